@@ -1,0 +1,1 @@
+"""Snapshots of a graph, queries over them, and their facts in words."""

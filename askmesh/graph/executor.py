@@ -1,0 +1,180 @@
+"""Runs queries. Every result is exact: nothing here samples or cuts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askmesh.graph.query import (
+    Comparator,
+    Compare,
+    Exists,
+    Extreme,
+    Follow,
+    Linked,
+    Measure,
+    Members,
+    Move,
+    Path,
+    Query,
+    Start,
+    Total,
+    reverse,
+)
+from askmesh.graph.snapshot import Graph, Ids, Kind
+
+Numbers = NDArray[np.float64]
+NOTHING: Ids = np.zeros(0, dtype=np.int64)
+
+
+@dataclass(frozen=True)
+class Result:
+    """The nodes left after each move, and the computed answer if the query ends in one."""
+
+    stages: tuple[Ids, ...] = ()
+    computed: str | None = None
+
+    @property
+    def nodes(self) -> Ids:
+        return self.stages[-1]
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes) if self.computed is None else 1
+
+
+def execute(graph: Graph, query: Query, done: Result | None = None) -> Result:
+    """Run a query, going on from the result of a prefix of it if one is given."""
+    stages = list(done.stages) if done else []
+    computed = done.computed if done else None
+    for index in range(len(stages), len(query)):
+        move = query[index]
+        if isinstance(move, Total):
+            nodes, computed = _total(graph, stages[-1], move)
+        elif isinstance(move, Exists):
+            nodes, computed = stages[-1], "yes" if len(stages[-1]) else "no"
+        else:
+            nodes = _apply(graph, stages[-1] if stages else None, move)
+            if returns_to_start(graph, query, index):
+                nodes = nodes[~np.isin(nodes, stages[0])]
+        stages.append(nodes)
+    return Result(tuple(stages), computed)
+
+
+def returns_to_start(graph: Graph, query: Query, index: int) -> bool:
+    """Whether this move doubles back, so that the start must go: nobody is their own colleague."""
+    steps = [move.step for move in query[: index + 1] if isinstance(move, Follow)]
+    if not isinstance(query[index], Follow) or not isinstance(query[0], Start) or len(steps) != 2:
+        return False
+    if steps[1] == steps[0] ^ 1:
+        return True
+    first = graph.neighbours(np.array(query[0].nodes), steps[0])
+    return bool(len(first)) and graph.kinds[first[0]] == Kind.MEDIATOR
+
+
+def walk(graph: Graph, nodes: Ids, path: Path) -> tuple[Ids, Ids]:
+    """Pairs of a position in `nodes` and a node at the path's end.
+
+    Pairs are distinct before the last step only, so that a sum counts equal values once per fact.
+    """
+    origins: Ids = np.arange(len(nodes))
+    for index, step in enumerate(path):
+        if index > 1:
+            origins, nodes = _distinct(graph, origins, nodes)
+        edges, owners = graph.edges(nodes, step)
+        origins, nodes = origins[owners], graph.targets[edges]
+    return origins, nodes
+
+
+def measures(graph: Graph, nodes: Ids, path: Path, measure: Measure) -> tuple[Ids, Numbers]:
+    """Pairs of a position in `nodes` and a number. A node with no value has no pair, but a count of 0."""
+    origins, ends = walk(graph, nodes, path)
+    if measure is Measure.COUNT:
+        counts = np.bincount(_distinct(graph, origins, ends)[0], minlength=len(nodes))
+        return np.arange(len(nodes)), counts.astype(np.float64)
+    values = graph.magnitudes[ends]
+    known = ~np.isnan(values)
+    origins, values = origins[known], values[known]
+    if measure is Measure.VALUE:
+        return origins, values
+    present, groups, counts = np.unique(origins, return_inverse=True, return_counts=True)
+    sums = np.bincount(groups, values).astype(np.float64)
+    return present, sums if measure is Measure.SUM else sums / counts
+
+
+def _distinct(graph: Graph, origins: Ids, nodes: Ids) -> tuple[Ids, Ids]:
+    return np.divmod(np.unique(origins.astype(np.int64) * len(graph.kinds) + nodes), len(graph.kinds))
+
+
+def _apply(graph: Graph, nodes: Ids | None, move: Move) -> Ids:
+    match move:
+        case Start():
+            return np.unique(move.nodes)
+        case Members() if nodes is None:
+            return graph.members(move.type)
+        case _ if nodes is None:
+            raise ValueError("a query begins with Start or Members")
+        case Members():
+            return nodes[_among(nodes, graph.members(move.type))]
+        case Follow():
+            return graph.neighbours(nodes, move.step)
+        case Linked():
+            return nodes[_linked(graph, nodes, move) != move.negated]
+        case Compare():
+            return nodes[_compared(graph, nodes, move) != move.negated]
+        case Extreme():
+            return _extreme(graph, nodes, move)
+    raise ValueError(f"cannot apply {move}")
+
+
+def _among(nodes: Ids, ordered: Ids) -> NDArray[np.bool_]:
+    return ordered.searchsorted(nodes, "right") > ordered.searchsorted(nodes)
+
+
+def _mask(size: int, positions: Ids) -> NDArray[np.bool_]:
+    mask = np.zeros(size, dtype=np.bool_)
+    mask[positions] = True
+    return mask
+
+
+def _linked(graph: Graph, nodes: Ids, move: Linked) -> NDArray[np.bool_]:
+    if not move.nodes:
+        return _mask(len(nodes), walk(graph, nodes, move.path)[0])
+    reached = np.unique(move.nodes)
+    for step in reverse(move.path):
+        reached = graph.neighbours(reached, step)
+    return _among(nodes, reached)
+
+
+def _compared(graph: Graph, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
+    low, high = move.low, move.high
+    if move.rival is not None:
+        rival = measures(graph, np.array([move.rival]), move.path, move.measure)[1]
+        low, high = (rival.min(), rival.max()) if len(rival) else (np.nan, np.nan)
+    origins, values = measures(graph, nodes, move.path, move.measure)
+    passed = {
+        Comparator.WITHIN: (values >= low) & (values <= high),
+        Comparator.ABOVE: values > high,
+        Comparator.BELOW: values < low,
+        Comparator.AT_LEAST: values >= low,
+        Comparator.AT_MOST: values <= high,
+    }[move.comparator]
+    return _mask(len(nodes), origins[passed])
+
+
+def _extreme(graph: Graph, nodes: Ids, move: Extreme) -> Ids:
+    origins, values = measures(graph, nodes, move.path, move.measure)
+    best = np.full(len(nodes), np.inf)
+    np.minimum.at(best, origins, -values if move.highest else values)
+    wanted = np.sort(best[best < np.inf])[move.rank - 1 : move.rank - 1 + move.places]
+    return nodes[(best >= wanted[0]) & (best <= wanted[-1])] if len(wanted) else NOTHING
+
+
+def _total(graph: Graph, nodes: Ids, move: Total) -> tuple[Ids, str | None]:
+    if move.measure is Measure.COUNT:
+        return nodes, str(len(nodes))
+    origins, values = measures(graph, nodes, move.path, Measure.VALUE)
+    if not len(values):
+        return NOTHING, None
+    total = values.sum() if move.measure is Measure.SUM else values.mean()
+    return nodes[np.unique(origins)], np.format_float_positional(float(f"{total:.15g}"), trim="-")

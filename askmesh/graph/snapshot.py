@@ -1,0 +1,139 @@
+"""A compiled graph, read-only: SQLite for texts, memory-mapped arrays for walking.
+
+graph.sqlite
+    nodes(node PRIMARY KEY, id indexed, name)      name is '' for a mediator, the stored text for a value
+    relations(relation PRIMARY KEY, id, label, owner, synonyms)
+    types(type PRIMARY KEY, id, label, synonyms)   synonyms are JSON lists
+    sources(source PRIMARY KEY, name)
+    names(rank PRIMARY KEY, key indexed, node, form)   best-connected nodes first
+    name_words                                     FTS5 over names.key, with rank as its rowid
+    words(length, word)                            every word of the keys, for typos
+
+A node's edges, in both directions, are grouped by step. Groups are sorted by node and step,
+and a group's targets are sorted and distinct.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ids = NDArray[np.signedinteger[Any]]
+NO_TYPE = -1
+
+
+class Kind(IntEnum):
+    ENTITY = 0
+    MEDIATOR = 1
+    TEXT = 2
+    NUMBER = 3
+    DATE = 4
+    BOOLEAN = 5
+
+
+class Form(IntEnum):
+    """How an entry of the name table relates to its node."""
+
+    NAME = 0
+    ALIAS = 1
+    SHORTENED = 2
+    CODE = 3
+
+
+class Relation(NamedTuple):
+    id: str
+    label: str
+    owner: str  # What the id says of its subjects ("person" in people.person.spouse), or ''.
+    synonyms: tuple[str, ...]
+
+
+class NodeType(NamedTuple):
+    id: str
+    label: str  # Singular; '' for an inferred type that nothing names.
+    synonyms: tuple[str, ...]
+
+
+class Node(NamedTuple):
+    id: str
+    name: str
+
+
+def spread(starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
+    """Every index in the ranges starts[i]..ends[i], and the i that each came from."""
+    lengths = ends - starts
+    origins = np.arange(len(lengths)).repeat(lengths)
+    return np.arange(len(origins)) + (ends - lengths.cumsum())[origins], origins
+
+
+class Graph:
+    def __init__(self, folder: Path) -> None:
+        def mapped(name: str) -> NDArray[Any]:
+            # A plain view indexes several times faster than the memmap subclass.
+            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+        self.kinds: NDArray[np.uint8] = mapped("kinds")
+        # A number itself, a date as yyyymmdd (00 where unknown), a boolean as 0 or 1; else NaN.
+        self.magnitudes: NDArray[np.float64] = mapped("magnitudes")
+        self.node_types: Ids = mapped("node_types")  # The most telling type, or NO_TYPE.
+        self.group_offsets: Ids = mapped("group_offsets")
+        self.group_steps: Ids = mapped("group_steps")
+        self.edge_offsets: Ids = mapped("edge_offsets")
+        self.targets: Ids = mapped("targets")
+        self.edge_sources: Ids = mapped("edge_sources")
+        self.member_offsets: Ids = mapped("member_offsets")
+        self.type_members: Ids = mapped("type_members")  # Sorted; subclasses' members included.
+        self.database = sqlite3.connect(
+            f"{(folder / 'graph.sqlite').resolve().as_uri()}?immutable=1", uri=True, check_same_thread=False
+        )
+        self.database.execute("PRAGMA mmap_size = 17179869184")
+        self.relations = [
+            Relation(key, label, owner, tuple(json.loads(synonyms)))
+            for key, label, owner, synonyms in self.database.execute(
+                "SELECT id, label, owner, synonyms FROM relations ORDER BY relation"
+            )
+        ]
+        self.types = [
+            NodeType(key, label, tuple(json.loads(synonyms)))
+            for key, label, synonyms in self.database.execute(
+                "SELECT id, label, synonyms FROM types ORDER BY type"
+            )
+        ]
+        self.sources = [name for (name,) in self.database.execute("SELECT name FROM sources ORDER BY source")]
+
+    def select(self, sql: str, values: Sequence[str | int]) -> list[Any]:
+        """Run a query whose one parameter is a list, written `IN {}`."""
+        listed = sql.format("(SELECT value FROM json_each(?))")
+        return self.database.execute(listed, (json.dumps(values),)).fetchall()
+
+    def describe(self, nodes: Iterable[int]) -> dict[int, Node]:
+        rows = self.select("SELECT node, id, name FROM nodes WHERE node IN {}", [int(node) for node in nodes])
+        return {node: Node(key, name) for node, key, name in rows}
+
+    def find(self, ids: Sequence[str]) -> dict[str, int]:
+        return dict(self.select("SELECT id, node FROM nodes WHERE id IN {}", ids))
+
+    def members(self, node_type: int) -> Ids:
+        return self.type_members[self.member_offsets[node_type] : self.member_offsets[node_type + 1]]
+
+    def degrees(self, nodes: Ids) -> Ids:
+        return self.edge_offsets[self.group_offsets[nodes + 1]] - self.edge_offsets[self.group_offsets[nodes]]
+
+    def groups(self, nodes: Ids) -> tuple[Ids, Ids]:
+        """The groups of all these nodes, and for each the position of its node in `nodes`."""
+        return spread(self.group_offsets[nodes], self.group_offsets[nodes + 1])
+
+    def edges(self, nodes: Ids, step: int) -> tuple[Ids, Ids]:
+        """The edges that leave these nodes by `step`, and for each the position of its node."""
+        groups, owners = self.groups(nodes)
+        wanted = self.group_steps[groups] == step
+        groups = groups[wanted]
+        edges, origins = spread(self.edge_offsets[groups], self.edge_offsets[groups + 1])
+        return edges, owners[wanted][origins]
+
+    def neighbours(self, nodes: Ids, step: int) -> Ids:
+        return np.unique(self.targets[self.edges(nodes, step)[0]])

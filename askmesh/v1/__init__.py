@@ -1,0 +1,1 @@
+"""Stubs generated from protos/askmesh/v1 by `make stubs`."""

@@ -1,0 +1,49 @@
+"""Words as the graph's names and the questions are both reduced to them."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+# Letters that Unicode does not decompose into a base and an accent.
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "æ": "ae", "œ": "oe", "đ": "d", "ð": "d", "þ": "th", "ł": "l", "ı": "i"}
+    | dict.fromkeys([*range(0x300, 0x370), "'", "’", "."])
+)
+_LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
+_WORD = re.compile(rf"(?:[^\W\d_]\.){{2,}}|{_LETTER}+(?:['’]{_LETTER}+)*(?:\+\+|#(?!\w))?")
+_POSSESSIVE = re.compile(r"['’]s$", re.IGNORECASE)
+_BRACKETED_SUFFIX = re.compile(r"(?<=\S)[\s_]*\([^()]*\)\s*$")
+_CAMEL_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+
+class Word(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+
+def fold(word: str) -> str:
+    """Drop one word's case, accents and possessive."""
+    bare = _POSSESSIVE.sub("", word).casefold()
+    return unicodedata.normalize("NFKD", bare).translate(_PLAIN_LETTERS)
+
+
+def split_words(text: str) -> list[Word]:
+    return [Word(fold(match[0]), match.start(), match.end()) for match in _WORD.finditer(text)]
+
+
+def name_key(name: str) -> str:
+    """The form in which a name is stored and looked up."""
+    return " ".join(
+        [word if word.isascii() and word.isalnum() else fold(word) for word in _WORD.findall(name.lower())]
+    )
+
+
+def without_suffix(name: str) -> str:
+    """Turn "Mercury (planet)" into "Mercury"."""
+    return _BRACKETED_SUFFIX.sub("", name)
+
+
+def identifier_words(identifier: str) -> str:
+    """Turn `headOffice`, `head_office` or `HEAD-OFFICE` into "head office"."""
+    return " ".join(re.findall(r"[^\W_]+", _CAMEL_BOUNDARY.sub(" ", identifier))).lower()

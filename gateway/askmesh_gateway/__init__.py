@@ -1,0 +1,1 @@
+"""The gateway: routes a question and merges the answers."""

@@ -1,0 +1,1 @@
+"""The entity linker: a question's mentions, with ranked candidates."""

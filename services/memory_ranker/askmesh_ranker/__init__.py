@@ -1,0 +1,1 @@
+"""The memory ranker: a question's readings, ranked by BAMnet."""

@@ -1,0 +1,1 @@
+"""Web QA: ranked answers from snippets and documents."""

@@ -1,0 +1,1 @@
+"""Turns users' files into graph snapshots and document indexes."""

@@ -1,0 +1,1 @@
+"""Question generation, training, calibration and evaluation."""
