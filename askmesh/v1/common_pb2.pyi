@@ -55,6 +55,38 @@ MEASURE_MEAN: Measure.ValueType  # 4
 """The mean of the numbers at the end."""
 Global___Measure: _TypeAlias = Measure  # noqa: Y015
 
+class _Reader:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ReaderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reader.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    READER_UNSPECIFIED: _Reader.ValueType  # 0
+    """Not set: Shapaqa for a form, otherwise neural."""
+    READER_NEURAL: _Reader.ValueType  # 1
+    """The extractive network, with pooled votes."""
+    READER_SHAPAQA: _Reader.ValueType  # 2
+    """Grammatical roles alone."""
+    READER_SNIPPETS: _Reader.ValueType  # 3
+    """A baseline that selects nothing: the first five snippets, whole."""
+    READER_SENTENCES: _Reader.ValueType  # 4
+    """A baseline that selects nothing: the first five sentences that hold all the question's phrases."""
+
+class Reader(_Reader, metaclass=_ReaderEnumTypeWrapper):
+    """How text is read."""
+
+READER_UNSPECIFIED: Reader.ValueType  # 0
+"""Not set: Shapaqa for a form, otherwise neural."""
+READER_NEURAL: Reader.ValueType  # 1
+"""The extractive network, with pooled votes."""
+READER_SHAPAQA: Reader.ValueType  # 2
+"""Grammatical roles alone."""
+READER_SNIPPETS: Reader.ValueType  # 3
+"""A baseline that selects nothing: the first five snippets, whole."""
+READER_SENTENCES: Reader.ValueType  # 4
+"""A baseline that selects nothing: the first five sentences that hold all the question's phrases."""
+Global___Reader: _TypeAlias = Reader  # noqa: Y015
+
 @_typing.final
 class Span(_message.Message):
     """A stretch of a text."""
@@ -663,6 +695,85 @@ class Snippet(_message.Message):
 Global___Snippet: _TypeAlias = Snippet  # noqa: Y015
 
 @_typing.final
+class Form(_message.Message):
+    """A question as Shapaqa takes it: phrases with their grammatical roles, and one role asked for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Slot:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _SlotEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Form._Slot.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        SLOT_UNSPECIFIED: Form._Slot.ValueType  # 0
+        """Not set, which is an error."""
+        SLOT_SUBJECT: Form._Slot.ValueType  # 1
+        """Who or what does it, whether the sentence is active or passive."""
+        SLOT_OBJECT: Form._Slot.ValueType  # 2
+        """To whom or what it is done."""
+        SLOT_WHEN: Form._Slot.ValueType  # 3
+        """When it happens."""
+        SLOT_WHERE: Form._Slot.ValueType  # 4
+        """Where it happens."""
+
+    class Slot(_Slot, metaclass=_SlotEnumTypeWrapper):
+        """A role that can be asked for."""
+
+    SLOT_UNSPECIFIED: Form.Slot.ValueType  # 0
+    """Not set, which is an error."""
+    SLOT_SUBJECT: Form.Slot.ValueType  # 1
+    """Who or what does it, whether the sentence is active or passive."""
+    SLOT_OBJECT: Form.Slot.ValueType  # 2
+    """To whom or what it is done."""
+    SLOT_WHEN: Form.Slot.ValueType  # 3
+    """When it happens."""
+    SLOT_WHERE: Form.Slot.ValueType  # 4
+    """Where it happens."""
+
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    VERB_FIELD_NUMBER: _builtins.int
+    OBJECT_FIELD_NUMBER: _builtins.int
+    WHEN_FIELD_NUMBER: _builtins.int
+    WHERE_FIELD_NUMBER: _builtins.int
+    OTHER_FIELD_NUMBER: _builtins.int
+    ASKED_FIELD_NUMBER: _builtins.int
+    subject: _builtins.str
+    """Who or what does it: "Bell"."""
+    verb: _builtins.str
+    """The verb, in any tense: "invented". Required."""
+    object: _builtins.str
+    """To whom or what it is done: "the telephone"."""
+    when: _builtins.str
+    """When it happens: "in 1876"."""
+    where: _builtins.str
+    """Where it happens: "in Boston"."""
+    asked: Global___Form.Slot.ValueType
+    """The role to extract; its own field stays empty."""
+    @_builtins.property
+    def other(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Further phrases that the sentence must hold."""
+
+    def __init__(
+        self,
+        *,
+        subject: _builtins.str = ...,
+        verb: _builtins.str = ...,
+        object: _builtins.str = ...,
+        when: _builtins.str = ...,
+        where: _builtins.str = ...,
+        other: _abc.Iterable[_builtins.str] | None = ...,
+        asked: Global___Form.Slot.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked", b"asked", "object", b"object", "other", b"other", "subject", b"subject", "verb", b"verb", "when", b"when", "where", b"where"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Form: _TypeAlias = Form  # noqa: Y015
+
+@_typing.final
 class Passage(_message.Message):
     """The place in a text where an answer was read."""
 
@@ -670,6 +781,15 @@ class Passage(_message.Message):
 
     SNIPPET_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    offset: _builtins.int
+    """For an indexed document: where the snippet starts in the document's text, or in its page's."""
+    page: _builtins.int
+    """For a PDF: the page, from 1. Otherwise 0."""
+    line: _builtins.int
+    """For a JSON Lines file: the line that holds the document, from 1. Otherwise 0."""
     @_builtins.property
     def snippet(self) -> Global___Snippet:
         """The text that was read."""
@@ -683,10 +803,13 @@ class Passage(_message.Message):
         *,
         snippet: Global___Snippet | None = ...,
         answer: Global___Span | None = ...,
+        offset: _builtins.int = ...,
+        page: _builtins.int = ...,
+        line: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "snippet", b"snippet"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "snippet", b"snippet"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "line", b"line", "offset", b"offset", "page", b"page", "snippet", b"snippet"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -734,6 +857,7 @@ class Answer(_message.Message):
     EVIDENCE_FIELD_NUMBER: _builtins.int
     WARRANT_FIELD_NUMBER: _builtins.int
     READING_FIELD_NUMBER: _builtins.int
+    RIVAL_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A name, a value as stored, a count in digits, "yes" or "no", or words from a text."""
     confidence: _builtins.float
@@ -744,6 +868,8 @@ class Answer(_message.Message):
     """Why the evidence supports it; generated."""
     reading: _builtins.int
     """Index of the reading that gave it; absent for an answer from text alone."""
+    rival: _builtins.bool
+    """True for a runner-up that other texts give in place of the first answer, and that may well be right."""
     @_builtins.property
     def evidence(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evidence]:
         """What supports it."""
@@ -757,10 +883,11 @@ class Answer(_message.Message):
         evidence: _abc.Iterable[Global___Evidence] | None = ...,
         warrant: _builtins.str = ...,
         reading: _builtins.int | None = ...,
+        rival: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "reading", b"reading"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "confidence", b"confidence", "evidence", b"evidence", "reading", b"reading", "selected", b"selected", "text", b"text", "warrant", b"warrant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "confidence", b"confidence", "evidence", b"evidence", "reading", b"reading", "rival", b"rival", "selected", b"selected", "text", b"text", "warrant", b"warrant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reading: _TypeAlias = _typing.Literal["reading"]  # noqa: Y015
     _WhichOneofArgType__reading: _TypeAlias = _typing.Literal["_reading", b"_reading"]  # noqa: Y015
@@ -790,6 +917,8 @@ class Refusal(_message.Message):
         """A name fits several things, with different answers."""
         REASON_LOW_CONFIDENCE: Refusal._Reason.ValueType  # 4
         """No answer is likely enough."""
+        REASON_OPINION: Refusal._Reason.ValueType  # 5
+        """The question asks for an opinion or advice."""
 
     class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
         """The kinds of "I don't know"."""
@@ -804,6 +933,8 @@ class Refusal(_message.Message):
     """A name fits several things, with different answers."""
     REASON_LOW_CONFIDENCE: Refusal.Reason.ValueType  # 4
     """No answer is likely enough."""
+    REASON_OPINION: Refusal.Reason.ValueType  # 5
+    """The question asks for an opinion or advice."""
 
     REASON_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int

@@ -63,12 +63,16 @@ class AskRequest(_message.Message):
     TOPICS_FIELD_NUMBER: _builtins.int
     SNIPPETS_FIELD_NUMBER: _builtins.int
     MAX_ANSWERS_FIELD_NUMBER: _builtins.int
+    FORM_FIELD_NUMBER: _builtins.int
+    READER_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     """The question as typed."""
     source: Global___Source.ValueType
     """Where to look."""
     max_answers: _builtins.int
     """The most answers to return; 0 means 1,000."""
+    reader: _common_pb2.Reader.ValueType
+    """How text is read."""
     @_builtins.property
     def topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids of its topic entities, if they are known."""
@@ -76,6 +80,10 @@ class AskRequest(_message.Message):
     @_builtins.property
     def snippets(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Snippet]:
         """Read in place of a search, best first."""
+
+    @_builtins.property
+    def form(self) -> _common_pb2.Form:
+        """Asked in place of the question, which may then be empty. A form is answered from text alone."""
 
     def __init__(
         self,
@@ -85,10 +93,12 @@ class AskRequest(_message.Message):
         topics: _abc.Iterable[_builtins.str] | None = ...,
         snippets: _abc.Iterable[_common_pb2.Snippet] | None = ...,
         max_answers: _builtins.int = ...,
+        form: _common_pb2.Form | None = ...,
+        reader: _common_pb2.Reader.ValueType = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["form", b"form"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_answers", b"max_answers", "question", b"question", "snippets", b"snippets", "source", b"source", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["form", b"form", "max_answers", b"max_answers", "question", b"question", "reader", b"reader", "snippets", b"snippets", "source", b"source", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

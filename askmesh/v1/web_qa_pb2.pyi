@@ -28,13 +28,21 @@ class ReadRequest(_message.Message):
     QUESTION_FIELD_NUMBER: _builtins.int
     SNIPPETS_FIELD_NUMBER: _builtins.int
     MAX_ANSWERS_FIELD_NUMBER: _builtins.int
+    FORM_FIELD_NUMBER: _builtins.int
+    READER_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     """The question as typed."""
     max_answers: _builtins.int
     """The most answers to return; 0 means 1,000."""
+    reader: _common_pb2.Reader.ValueType
+    """How to read."""
     @_builtins.property
     def snippets(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Snippet]:
         """Read in place of a search, best first."""
+
+    @_builtins.property
+    def form(self) -> _common_pb2.Form:
+        """Asked in place of the question, which may then be empty."""
 
     def __init__(
         self,
@@ -42,10 +50,12 @@ class ReadRequest(_message.Message):
         question: _builtins.str = ...,
         snippets: _abc.Iterable[_common_pb2.Snippet] | None = ...,
         max_answers: _builtins.int = ...,
+        form: _common_pb2.Form | None = ...,
+        reader: _common_pb2.Reader.ValueType = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["form", b"form"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_answers", b"max_answers", "question", b"question", "snippets", b"snippets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["form", b"form", "max_answers", b"max_answers", "question", b"question", "reader", b"reader", "snippets", b"snippets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
