@@ -1,0 +1,50 @@
+"""The stated limits on a request. The serving runtime applies them before a service sees it."""
+
+from typing import Any
+
+from askmesh.errors import BadInputError
+
+QUESTION_CHARACTERS = 1_000
+TOPICS = 32
+MENTIONS = 256
+SNIPPETS = 200
+SNIPPET_CHARACTERS = 200_000
+DEFAULT_ANSWERS = 1_000
+MAX_ANSWERS = 100_000
+MESSAGE_BYTES = 64 * 2**20
+
+STATED = {
+    "question_characters": QUESTION_CHARACTERS,
+    "topics": TOPICS,
+    "mentions": MENTIONS,
+    "snippets": SNIPPETS,
+    "snippet_characters": SNIPPET_CHARACTERS,
+    "max_answers": MAX_ANSWERS,
+    "message_bytes": MESSAGE_BYTES,
+}
+
+
+def answer_limit(max_answers: int) -> int:
+    """How many answers a request asks for; 0 on the wire means the default."""
+    return max_answers or DEFAULT_ANSWERS
+
+
+def check_question(question: str) -> None:
+    if not question.strip():
+        raise BadInputError('The question is empty. Ask something like "What is the capital of France?"')
+    _at_most("The question", len(question), QUESTION_CHARACTERS, "characters", "Shorten it.")
+
+
+def check_request(request: Any) -> None:
+    """Check whichever of the limited fields a request, or a line of a question file, has."""
+    check_question(request.question)
+    for field, limit in (("topics", TOPICS), ("mentions", MENTIONS), ("snippets", SNIPPETS)):
+        _at_most("The request", len(getattr(request, field, None) or ()), limit, field, "Send fewer.")
+    for number, snippet in enumerate(getattr(request, "snippets", None) or (), 1):
+        _at_most(f"Snippet {number}", len(snippet.text), SNIPPET_CHARACTERS, "characters", "Split it.")
+    _at_most("The request", getattr(request, "max_answers", 0), MAX_ANSWERS, "max_answers", "Ask for fewer.")
+
+
+def _at_most(subject: str, value: int, limit: int, unit: str, advice: str) -> None:
+    if value > limit:
+        raise BadInputError(f"{subject} has {value:,} {unit}, and the limit is {limit:,}. {advice}")

@@ -1,0 +1,3 @@
+from askmesh_cli.main import main
+
+main()
