@@ -1,0 +1,1 @@
+"""What staged tables mean: their nodes, names, types and facts."""

@@ -1,0 +1,54 @@
+"""The one shape that every format is brought to before it is compiled."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from askmesh.graph.snapshot import Kind, NodeType, Relation
+from askmesh_ingest.english import relation_words
+from askmesh_ingest.staged import Layout, Source, StagedTable
+
+_SCHEMA = """
+CREATE TABLE links(subject TEXT, relation TEXT, object TEXT, source INTEGER);
+CREATE TABLE literals(subject TEXT, relation TEXT, text TEXT, source INTEGER);
+-- A node is shown by its name of lowest rank, or else by its id.
+CREATE TABLE labels(node TEXT, name TEXT, form UTINYINT, rank INTEGER);
+CREATE TABLE typings(node TEXT, type TEXT);
+CREATE TABLE subclasses(type TEXT, parent TEXT);
+CREATE TABLE mediators(node TEXT);
+"""
+
+
+class Facts:
+    def __init__(self, database: duckdb.DuckDBPyConnection, sources: list[Source]) -> None:
+        self.database = database
+        self.sources = sources
+        self.relations: dict[str, Relation] = {}
+        self.types: dict[str, NodeType] = {}
+        self.kinds: dict[str, Kind] = {}  # For relations whose values' kind is declared.
+        self.notes: list[str] = []  # Guesses and omissions that the user should hear of.
+        database.execute(_SCHEMA)
+
+    def run(self, sql: str, *parameters: object) -> list[Any]:
+        return self.database.execute(sql, parameters).fetchall()
+
+    def put(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
+        """Create or replace a table from Python rows; `columns` is as in CREATE TABLE."""
+        self.run(f"CREATE OR REPLACE TABLE {table}({columns})")
+        if rows:
+            arrays = {str(index): list(column) for index, column in enumerate(zip(*rows, strict=True))}
+            self.database.from_arrow(pa.table(arrays)).insert_into(table)
+
+    def staged(self, layout: Layout) -> Iterator[tuple[int, StagedTable, str]]:
+        """Each table of this layout, with its source's number and its file."""
+        for number, source in enumerate(self.sources):
+            for table in source.tables:
+                if table.layout == layout:
+                    yield number, table, str(source.folder / table.file)
+
+    def relation(self, identifier: str) -> Relation:
+        if identifier not in self.relations:
+            self.relations[identifier] = Relation(identifier, *relation_words(identifier), ())
+        return self.relations[identifier]

@@ -1,0 +1,63 @@
+"""Triple tables: every string is a node whose id is that string, except numbers, dates and flags."""
+
+from askmesh.graph.snapshot import Form, NodeType
+from askmesh_ingest.english import holds_codes, local_name
+from askmesh_ingest.meaning.facts import Facts
+from askmesh_ingest.meaning.values import NEARLY_ALL
+from askmesh_ingest.staged import Layout
+
+# By owner and label.
+_TYPING = {("", "type"), ("", "is a"), ("", "isa"), ("", "instance of"), ("topic", "notable types")}
+_NAMING = {
+    ("", "name"): Form.NAME,
+    ("", "label"): Form.NAME,
+    ("object", "name"): Form.NAME,
+    ("", "alias"): Form.ALIAS,
+    ("", "alt label"): Form.ALIAS,
+    ("", "also known as"): Form.ALIAS,
+    ("topic", "alias"): Form.ALIAS,
+}
+_UNNAMED = r"[mg]\.[01][0-9a-z_]+|_:\S+"
+
+
+def add_triples(facts: Facts) -> None:
+    staged = list(facts.staged(Layout.TRIPLES))
+    if not staged:
+        return
+    facts.run("CREATE TABLE triples AS FROM links LIMIT 0")
+    for source, _, file in staged:
+        facts.run("INSERT INTO triples SELECT *, ? FROM read_parquet(?)", source, file)
+    relations = [facts.relation(key) for (key,) in facts.run("SELECT DISTINCT relation FROM triples")]
+    naming = [(r.id, _NAMING[r.owner, r.label]) for r in relations if (r.owner, r.label) in _NAMING]
+    typing = [(r.id,) for r in relations if (r.owner, r.label) in _TYPING]
+    facts.put("naming", "relation TEXT, form UTINYINT", naming)
+    facts.put("typing", "relation TEXT", typing)
+    facts.put("valued", "relation TEXT", [(key,) for key in _valued_relations(facts)])
+    facts.database.execute(f"""
+        INSERT INTO labels SELECT subject, object, form, form FROM triples JOIN naming USING (relation);
+        INSERT INTO typings SELECT subject, object FROM triples SEMI JOIN typing USING (relation);
+        INSERT INTO literals FROM triples SEMI JOIN valued USING (relation) ANTI JOIN naming USING (relation);
+        INSERT INTO links FROM triples ANTI JOIN valued USING (relation) ANTI JOIN naming USING (relation);
+        INSERT INTO mediators
+            SELECT node FROM (SELECT subject AS node FROM triples UNION SELECT object FROM triples)
+            WHERE regexp_full_match(node, '{_UNNAMED}')""")
+    for key, name in facts.run("""
+        SELECT type, min(name) FROM typings LEFT JOIN (FROM labels WHERE rank = 0) named ON named.node = type
+        GROUP BY type"""):
+        facts.types.setdefault(key, NodeType(key, (name or local_name(key)).replace("_", " ").lower(), ()))
+    facts.run("DROP TABLE triples")
+
+
+def _valued_relations(facts: Facts) -> list[str]:
+    """Relations whose objects are nearly all numbers, dates or flags, and have few facts of their own."""
+    facts.run(rf"""
+        CREATE TABLE objects AS
+        SELECT DISTINCT relation, object AS text FROM triples SEMI JOIN (
+            SELECT relation FROM triples GROUP BY relation
+            HAVING avg(regexp_matches(object, '(?i)(^|[^.\w])\d|^(true|false|yes|no|n/?a)$')::INTEGER) >= {NEARLY_ALL}
+        ) USING (relation)""")
+    rows = facts.run(f"""
+        SELECT relation FROM readings_of('objects') WHERE NOT is_gap GROUP BY relation
+        HAVING count(coalesce(point, comma, date, day_first, month_first, truth)) >= {NEARLY_ALL} * count(*)
+            AND avg((text IN (SELECT subject FROM triples))::INTEGER) <= 0.5""")
+    return [key for (key,) in rows if not holds_codes(facts.relation(key).label)]

@@ -1,0 +1,1 @@
+"""Readers: each copies one kind of file into plain tables of text, and interprets nothing."""

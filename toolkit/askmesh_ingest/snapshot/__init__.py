@@ -1,0 +1,1 @@
+"""Compiles facts into the snapshot that `askmesh.graph.snapshot` reads."""

@@ -1,0 +1,59 @@
+"""A source as it is kept in the data folder: `source.json`, and its tables as Parquet files of text.
+
+Nothing is interpreted at this stage, so a correction or a later release needs no original file.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from askmesh.home import Manifest
+
+PART_PREFIX = "source:"
+
+
+class Layout(StrEnum):
+    TRIPLES = "triples"  # subject, relation, object
+    RDF = "rdf"  # subject, relation, object, datatype (null unless the object is a literal), language
+    TABLE = "table"  # c0, c1, ..., whose headings are in `columns`
+
+
+@dataclass
+class StagedTable:
+    name: str
+    layout: str
+    file: str
+    rows: int
+    columns: list[str]
+    key: list[str] = field(default_factory=list)  # As the source declares them, like `references`.
+    references: dict[str, list[str]] = field(default_factory=dict)  # Column: [table, its column or ''].
+
+
+@dataclass
+class Source:
+    path: str
+    folder: Path
+    tables: list[StagedTable] = field(default_factory=list)
+    skipped_lines: int = 0
+    day_first: bool | None = None
+    decimal_comma: bool | None = None
+
+    @property
+    def name(self) -> str:
+        return Path(self.path).name
+
+    def save(self) -> None:
+        stored = {key: value for key, value in asdict(self).items() if key != "folder"}
+        (self.folder / "source.json").write_text(json.dumps(stored, indent=1))
+
+
+def staged_sources(manifest: Manifest) -> list[Source]:
+    """Every source of this version, in the order that numbers them in the snapshot."""
+    sources = []
+    for part in sorted(manifest.parts):
+        if part.startswith(PART_PREFIX) and (folder := manifest.folder(part)):
+            stored = json.loads((folder / "source.json").read_bytes())
+            stored["tables"] = [StagedTable(**table) for table in stored["tables"]]
+            sources.append(Source(folder=folder, **stored))
+    return sources
