@@ -5,6 +5,7 @@ from typing import Any
 from askmesh.errors import BadInputError
 
 QUESTION_CHARACTERS = 1_000
+FORM_BYTES = 2_000
 TOPICS = 32
 MENTIONS = 256
 SNIPPETS = 200
@@ -15,6 +16,7 @@ MESSAGE_BYTES = 64 * 2**20
 
 STATED = {
     "question_characters": QUESTION_CHARACTERS,
+    "form_bytes": FORM_BYTES,
     "topics": TOPICS,
     "mentions": MENTIONS,
     "snippets": SNIPPETS,
@@ -29,15 +31,14 @@ def answer_limit(max_answers: int) -> int:
     return max_answers or DEFAULT_ANSWERS
 
 
-def check_question(question: str) -> None:
-    if not question.strip():
-        raise BadInputError('The question is empty. Ask something like "What is the capital of France?"')
-    _at_most("The question", len(question), QUESTION_CHARACTERS, "characters", "Shorten it.")
-
-
 def check_request(request: Any) -> None:
     """Check whichever of the limited fields a request, or a line of a question file, has."""
-    check_question(request.question)
+    form = getattr(request, "form", None)
+    if form is not None and form.ByteSize():
+        _at_most("The form", form.ByteSize(), FORM_BYTES, "bytes", "Shorten its phrases.")
+    elif not request.question.strip():
+        raise BadInputError('The question is empty. Ask something like "What is the capital of France?"')
+    _at_most("The question", len(request.question), QUESTION_CHARACTERS, "characters", "Shorten it.")
     for field, limit in (("topics", TOPICS), ("mentions", MENTIONS), ("snippets", SNIPPETS)):
         _at_most("The request", len(getattr(request, field, None) or ()), limit, field, "Send fewer.")
     for number, snippet in enumerate(getattr(request, "snippets", None) or (), 1):

@@ -88,6 +88,79 @@ READER_SENTENCES: Reader.ValueType  # 4
 Global___Reader: _TypeAlias = Reader  # noqa: Y015
 
 @_typing.final
+class InfoRequest(_message.Message):
+    """Asks a process about itself."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InfoRequest: _TypeAlias = InfoRequest  # noqa: Y015
+
+@_typing.final
+class InfoResponse(_message.Message):
+    """What a process is and what it accepts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LimitsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SERVICE_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
+    service: _builtins.str
+    """"gateway", "linker", "ranker" or "web"."""
+    version: _builtins.str
+    """The askmesh release."""
+    snapshot: _builtins.str
+    """The current version of the data in its home; empty if there is none."""
+    @_builtins.property
+    def limits(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """Each limit by name, such as "question_characters"."""
+
+    def __init__(
+        self,
+        *,
+        service: _builtins.str = ...,
+        version: _builtins.str = ...,
+        snapshot: _builtins.str = ...,
+        limits: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "service", b"service", "snapshot", b"snapshot", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InfoResponse: _TypeAlias = InfoResponse  # noqa: Y015
+
+@_typing.final
 class Span(_message.Message):
     """A stretch of a text."""
 
@@ -919,6 +992,8 @@ class Refusal(_message.Message):
         """No answer is likely enough."""
         REASON_OPINION: Refusal._Reason.ValueType  # 5
         """The question asks for an opinion or advice."""
+        REASON_UNREACHABLE: Refusal._Reason.ValueType  # 6
+        """No source replied; see the reply's unreachable."""
 
     class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
         """The kinds of "I don't know"."""
@@ -935,6 +1010,8 @@ class Refusal(_message.Message):
     """No answer is likely enough."""
     REASON_OPINION: Refusal.Reason.ValueType  # 5
     """The question asks for an opinion or advice."""
+    REASON_UNREACHABLE: Refusal.Reason.ValueType  # 6
+    """No source replied; see the reply's unreachable."""
 
     REASON_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int

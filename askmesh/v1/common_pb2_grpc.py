@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from askmesh.v1 import common_pb2 as askmesh_dot_v1_dot_common__pb2
 
 GRPC_GENERATED_VERSION = '1.84.0'
 GRPC_VERSION = grpc.__version__
@@ -22,3 +23,79 @@ if _version_not_supported:
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
+
+
+class AboutStub:
+    """Offered by every askmesh process, beside its own service.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.Info = channel.unary_unary(
+                '/askmesh.v1.About/Info',
+                request_serializer=askmesh_dot_v1_dot_common__pb2.InfoRequest.SerializeToString,
+                response_deserializer=askmesh_dot_v1_dot_common__pb2.InfoResponse.FromString,
+                _registered_method=True)
+
+
+class AboutServicer:
+    """Offered by every askmesh process, beside its own service.
+    """
+
+    def Info(self, request, context):
+        """Returns the process's versions and limits.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_AboutServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'Info': grpc.unary_unary_rpc_method_handler(
+                    servicer.Info,
+                    request_deserializer=askmesh_dot_v1_dot_common__pb2.InfoRequest.FromString,
+                    response_serializer=askmesh_dot_v1_dot_common__pb2.InfoResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'askmesh.v1.About', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('askmesh.v1.About', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class About:
+    """Offered by every askmesh process, beside its own service.
+    """
+
+    @staticmethod
+    def Info(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/askmesh.v1.About/Info',
+            askmesh_dot_v1_dot_common__pb2.InfoRequest.SerializeToString,
+            askmesh_dot_v1_dot_common__pb2.InfoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -7,11 +7,18 @@ Offsets count Unicode code points from 0, and an end is exclusive.
 Ids are the source's own keys: an IRI, a name, "table/key", or "relation=value".
 """
 
+from askmesh.v1 import common_pb2 as _common_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
 import grpc as _grpc
+import sys
 import typing as _typing
+
+if sys.version_info >= (3, 11):
+    from typing import Self as _Self
+else:
+    from typing_extensions import Self as _Self
 
 _T = _typing.TypeVar("_T")
 
@@ -22,3 +29,34 @@ class _ServicerContext(_grpc.ServicerContext, _aio.ServicerContext):  # type: ig
 
 GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
+
+class AboutStub:
+    """Offered by every askmesh process, beside its own service."""
+
+    @_typing.overload
+    def __new__(cls, channel: _grpc.Channel) -> _Self: ...
+    @_typing.overload
+    def __new__(cls, channel: _aio.Channel) -> AboutAsyncStub: ...
+    Info: _grpc.UnaryUnaryMultiCallable[_common_pb2.InfoRequest, _common_pb2.InfoResponse]
+    """Returns the process's versions and limits."""
+
+@_typing.type_check_only
+class AboutAsyncStub(AboutStub):
+    """Offered by every askmesh process, beside its own service."""
+
+    def __init__(self, channel: _aio.Channel) -> None: ...
+    Info: _aio.UnaryUnaryMultiCallable[_common_pb2.InfoRequest, _common_pb2.InfoResponse]  # type: ignore[assignment]
+    """Returns the process's versions and limits."""
+
+class AboutServicer(metaclass=_abc_1.ABCMeta):
+    """Offered by every askmesh process, beside its own service."""
+
+    @_abc_1.abstractmethod
+    def Info(
+        self,
+        request: _common_pb2.InfoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_common_pb2.InfoResponse, _abc.Awaitable[_common_pb2.InfoResponse]]:
+        """Returns the process's versions and limits."""
+
+def add_AboutServicer_to_server(servicer: AboutServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
