@@ -1,23 +1,87 @@
 """The words that a schema's identifiers stand for."""
 
 import re
+from functools import cache
 from urllib.parse import unquote
 
+import wordninja
 from inflection import singularize
 
 from askmesh.words import identifier_words
 
 KEY_WORDS = frozenset({"id", "ids", "key", "uuid", "guid", "pk", "fk", "ref"})
-CODE_WORDS = KEY_WORDS | {"code", "no", "nr", "num", "number", "sku", "abbreviation", "abbr", "symbol"}
+CODE_WORDS = KEY_WORDS | {"code", "no", "nr", "num", "number", "sku", "abbreviation", "symbol"}
 _LABEL_NOT_QUANTITY = re.compile(
     r"\b(zip|zipcode|postcode|postal|phone|telephone|tel|mobile|fax|extension|isbn|issn|ean|upc|barcode|ssn"
     r"|version)\d*( number| no)?$|\b(id|code|codes|sku|key)$"
+)
+_QUANTITY = re.compile(
+    r"\b(count|number of|quantity|total|amount|price|cost|fee|level|score|rank|rating|stars|size|units|weight"
+    r"|length|height|elevation|altitude|area|salary|capacity|speed|distance|population|discount|goals|points"
+    r"|age|days|hours|minutes|seconds|months|years|stock|kg|km|cm|mm|mg|percent)\b"
 )
 _DOTTED_PATH = re.compile(r"/?(?:\w+[./])*(\w{2,})[./](\w+)")
 _PREPOSITIONS = frozenset(
     {"of", "in", "on", "at", "to", "by", "for", "from", "with", "as", "into", "under", "via", "about"}
 )
 _LEADING_FILLER = _PREPOSITIONS | {"has", "have", "had", "is", "was", "are", "a", "an", "the"}
+_SHORT_WORDS = _LEADING_FILLER - {"a", "an"} | {
+    "id",
+    "no",
+    "per",
+    "key",
+    "job",
+    "day",
+    "end",
+    "tax",
+    "zip",
+    "url",
+}
+_ABBREVIATIONS = dict(
+    pair.split(":")
+    for pair in [
+        "abbr:abbreviation",
+        "acct:account",
+        "addr:address",
+        "amt:amount",
+        "avg:average",
+        "bldg:building",
+        "cnt:count",
+        "ctry:country",
+        "cust:customer",
+        "dept:department",
+        "desc:description",
+        "descr:description",
+        "dest:destination",
+        "dist:distance",
+        "dob:date of birth",
+        "dod:date of death",
+        "dt:date",
+        "elev:elevation",
+        "emp:employee",
+        "fname:first name",
+        "grp:group",
+        "hq:headquarters",
+        "ht:height",
+        "lang:language",
+        "lat:latitude",
+        "lname:last name",
+        "lng:longitude",
+        "loc:location",
+        "lon:longitude",
+        "mfr:manufacturer",
+        "mgr:manager",
+        "nbr:number",
+        "nm:name",
+        "num:number",
+        "org:organization",
+        "pct:percent",
+        "qty:quantity",
+        "tel:telephone",
+        "wt:weight",
+        "yr:year",
+    ]
+)
 _IRREGULAR_AGENTS = {"written": "writer", "made": "maker", "built": "builder", "taught": "teacher"}
 
 
@@ -31,7 +95,21 @@ def relation_words(identifier: str) -> tuple[str, str]:
     """A relation's label, and its subjects' class where the id gives it, as in `people.person.spouse`."""
     if path := _DOTTED_PATH.fullmatch(identifier):
         return identifier_words(path[2]), identifier_words(path[1])
-    return identifier_words(local_name(identifier)), ""
+    return heading_words(local_name(identifier)), ""
+
+
+@cache
+def heading_words(heading: str) -> str:
+    """Like `identifier_words`, but also parts run-together words and spells out common abbreviations."""
+    words = [part for word in identifier_words(heading).split() for part in _parted(word)]
+    return " ".join(_ABBREVIATIONS.get(word, word) for word in words)
+
+
+def _parted(word: str) -> list[str]:
+    if len(word) < 6 or not (word.isascii() and word.isalpha()):
+        return [word]
+    parts: list[str] = wordninja.split(re.sub("id$", " id", word) if len(wordninja.split(word)) > 1 else word)
+    return parts if all(len(part) > 3 or part in _SHORT_WORDS for part in parts) else [word]
 
 
 def singular(words: str) -> str:
@@ -48,12 +126,20 @@ def holds_codes(label: str) -> bool:
     return bool(_LABEL_NOT_QUANTITY.search(label))
 
 
+def holds_quantities(label: str) -> bool:
+    return bool(_QUANTITY.search(label))
+
+
+def ends_in_preposition(label: str) -> bool:
+    return label.rpartition(" ")[2] in _PREPOSITIONS
+
+
 def object_noun(label: str) -> str:
     """What a relation calls its objects: "genre" for "has genre", "owner" for "owned by"; else ''."""
     words = label.split()
     if len(words) > 1 and words[-1] == "by":
         return _agent(words[-2])
-    if not words or words[-1] in _PREPOSITIONS or words[-1].endswith("ed"):
+    if not words or ends_in_preposition(label) or words[-1].endswith("ed"):
         return ""
     # A lone word in -s is as often a verb ("owns", "contains") as a plural.
     if len(words) == 1 and singular(label) != label and not label.endswith(("ors", "ents", "ions", "ren")):

@@ -4,6 +4,7 @@ Nothing is interpreted at this stage, so a correction or a later release needs n
 """
 
 import json
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 from askmesh.home import Manifest
 
 PART_PREFIX = "source:"
+ITEM_SEPARATOR = "\x1f"  # Between the items of a cell that holds a list.
 
 
 class Layout(StrEnum):
@@ -39,10 +41,6 @@ class Source:
     day_first: bool | None = None
     decimal_comma: bool | None = None
 
-    @property
-    def name(self) -> str:
-        return Path(self.path).name
-
     def save(self) -> None:
         stored = {key: value for key, value in asdict(self).items() if key != "folder"}
         (self.folder / "source.json").write_text(json.dumps(stored, indent=1))
@@ -57,3 +55,12 @@ def staged_sources(manifest: Manifest) -> list[Source]:
             stored["tables"] = [StagedTable(**table) for table in stored["tables"]]
             sources.append(Source(folder=folder, **stored))
     return sources
+
+
+def source_names(sources: list[Source]) -> list[str]:
+    """Each file's name, with its folder's where two files have the same name."""
+    paths = [Path(source.path) for source in sources]
+    counts = Counter(path.name for path in paths)
+    names = [path.name if counts[path.name] == 1 else f"{path.parent.name}/{path.name}" for path in paths]
+    counts = Counter(names)
+    return [name if counts[name] == 1 else str(path) for name, path in zip(names, paths, strict=True)]

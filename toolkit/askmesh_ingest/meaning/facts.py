@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from askmesh.graph.snapshot import Kind, NodeType, Relation
 from askmesh_ingest.english import relation_words
-from askmesh_ingest.staged import Layout, Source, StagedTable
+from askmesh_ingest.staged import Layout, Source, StagedTable, source_names
 
 _SCHEMA = """
 CREATE TABLE links(subject TEXT, relation TEXT, object TEXT, source INTEGER);
@@ -25,9 +25,11 @@ class Facts:
     def __init__(self, database: duckdb.DuckDBPyConnection, sources: list[Source]) -> None:
         self.database = database
         self.sources = sources
+        self.source_names = source_names(sources)
         self.relations: dict[str, Relation] = {}
         self.types: dict[str, NodeType] = {}
         self.kinds: dict[str, Kind] = {}  # For relations whose values' kind is declared.
+        self.unlisted: set[str] = set()  # Relations whose values already lead to their subjects by name.
         self.notes: list[str] = []  # Guesses and omissions that the user should hear of.
         database.execute(_SCHEMA)
 
@@ -37,6 +39,9 @@ class Facts:
     def put(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
         """Create or replace a table from Python rows; `columns` is as in CREATE TABLE."""
         self.run(f"CREATE OR REPLACE TABLE {table}({columns})")
+        self.add(table, rows)
+
+    def add(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:
             arrays = {str(index): list(column) for index, column in enumerate(zip(*rows, strict=True))}
             self.database.from_arrow(pa.table(arrays)).insert_into(table)

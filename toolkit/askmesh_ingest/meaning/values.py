@@ -5,15 +5,11 @@ from dataclasses import dataclass
 
 from askmesh.errors import BadInputError
 from askmesh.graph.snapshot import Kind
-from askmesh_ingest.english import holds_codes
+from askmesh_ingest.english import holds_codes, holds_quantities
 from askmesh_ingest.meaning.facts import Facts
 
 NEARLY_ALL = 0.9
 _YEAR_LABEL = re.compile(r"\b(year|yr|date|born|birth|death|since|until|built|inception|season|\w{2,}ed)\b")
-_QUANTITY_LABEL = re.compile(
-    r"\b(count|number|num|qty|quantity|total|amount|price|cost|level|score|rank|size|units|weight|length"
-    r"|height|elevation|altitude|area|salary|capacity|speed|distance|population|discount|goals|points)\b"
-)
 _WORDED_DATES = [
     pattern.replace("%b", month)
     for pattern in ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%a %d %b %Y", "%A %b %d %Y", "%A %d %b %Y")
@@ -100,7 +96,8 @@ def read_values(facts: Facts) -> None:
         WITH measured AS (
             SELECT relation, text, source, kind, CASE kind
                 WHEN {Kind.NUMBER} THEN if(is_other, coalesce(comma, point), coalesce(point, comma))
-                WHEN {Kind.DATE} THEN coalesce(date, year, if(is_other, day_first, month_first))
+                WHEN {Kind.DATE} THEN coalesce(date, if(is_other, day_first, month_first),
+                    if(point = floor(point) AND abs(point) < 3000, point * 10000, NULL))
                 WHEN {Kind.BOOLEAN} THEN truth END::DOUBLE AS magnitude
             FROM readings LEFT JOIN relation_kinds USING (relation) LEFT JOIN spellings USING (relation, source)
             WHERE NOT is_gap OR coalesce(kind, {Kind.TEXT}) = {Kind.TEXT})
@@ -113,7 +110,7 @@ def _kind(facts: Facts, tally: _Tally) -> Kind:
     if tally.relation in facts.kinds:
         return facts.kinds[tally.relation]
     label = facts.relation(tally.relation).label
-    is_quantity = bool(_QUANTITY_LABEL.search(label))
+    is_quantity = holds_quantities(label)
     if tally.truths == tally.values and not (tally.numbers and is_quantity):
         # One lone "1" or "F" is no sign of a flag.
         if tally.values > 1 or len(tally.example) > 1 or label.startswith(("is ", "has ")):
@@ -149,7 +146,9 @@ def _spellings(facts: Facts) -> list[tuple[str, int, bool]]:
         chosen = source.day_first if kind == Kind.DATE else source.decimal_comma
         vote = own or (0 if chosen is None else 1 if chosen else -1) or in_file
         if unclear and not vote:
-            vote = _settle(facts, f"{source.name}: {unclear} in {relation}", unclear, kind, overall)
+            vote = _settle(
+                facts, f"{facts.source_names[number]}: {unclear} in {relation}", unclear, kind, overall
+            )
         spellings.append((relation, number, vote > 0))
     return spellings
 
@@ -170,5 +169,7 @@ def _settle(facts: Facts, place: str, text: str, kind: Kind, vote_elsewhere: int
             "Import it with --dates day-first or --dates month-first."
         )
     order, other = ("day", "month") if vote_elsewhere > 0 else ("month", "day")
-    facts.notes.append(f"{place} was read {order} first, as in other files. If not, use --dates {other}-first.")
+    facts.notes.append(
+        f"{place} was read {order} first, as in other files. If not, use --dates {other}-first."
+    )
     return vote_elsewhere

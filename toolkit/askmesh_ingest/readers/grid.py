@@ -7,11 +7,12 @@ from itertools import chain, islice
 
 from askmesh.words import identifier_words
 from askmesh_ingest.english import CODE_WORDS
-from askmesh_ingest.readers.staging import Staging
-from askmesh_ingest.staged import Layout
+from askmesh_ingest.readers.staging import Row, Staging
+from askmesh_ingest.staged import Layout, StagedTable
 
 NumberedRow = tuple[int, list[str]]
 _SAMPLE_ROWS = 2_000
+_TRIPLE = ["subject", "relation", "object"]
 _RELATION_HEADINGS = {"predicate", "relation", "relationship", "rel", "p", "r", "edge", "property", "verb"}
 _SUBJECT_HEADINGS = {"subject", "head", "source", "from", "entity", "node", "start", "s", "h", "subj", "src"}
 _HEADING_WORDS = CODE_WORDS | {"name", "title", "description", "date"}
@@ -29,9 +30,20 @@ def stage_grid(staging: Staging, name: str, rows: Iterable[NumberedRow]) -> None
     layout = staging.options.layout if _usual_width(used) == 3 else Layout.TABLE
     if layout == Layout.TRIPLES or (layout is None and _are_triples(used, staging.suffix)):
         body = chain(sample[_is_triple_header(first) :], remaining)
-        staging.add_rows(name, Layout.TRIPLES, ["subject", "relation", "object"], _triples(staging, body))
+        staging.add_rows(name, Layout.TRIPLES, _TRIPLE, _triples(staging, body))
     else:
-        staging.add_rows(name, Layout.TABLE, first, _records(staging, sample[0][1], chain(sample[1:], remaining)))
+        staging.add_rows(
+            name, Layout.TABLE, first, _records(staging, sample[0][1], chain(sample[1:], remaining))
+        )
+
+
+def stage_records(staging: Staging, name: str, header: list[str], rows: Iterable[Row]) -> StagedTable:
+    """Stage rows from a format that names its columns."""
+    layout = staging.options.layout or (Layout.TRIPLES if _is_triple_header(header) else Layout.TABLE)
+    if len(header) == 3 and layout == Layout.TRIPLES:
+        numbered = enumerate(([cell or "" for cell in row] for row in rows), 1)
+        return staging.add_rows(name, Layout.TRIPLES, _TRIPLE, _triples(staging, numbered))
+    return staging.add_rows(name, Layout.TABLE, header, rows)
 
 
 def _width(cells: list[str]) -> int:

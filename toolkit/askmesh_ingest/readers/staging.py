@@ -2,23 +2,27 @@
 
 import bz2
 import gzip
+import io
 import lzma
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+import charset_normalizer
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from askmesh.errors import BadInputError
+from askmesh_ingest import limits
 from askmesh_ingest.staged import Layout, Source, StagedTable
 
-MAX_COLUMNS = 2_000
-MAX_CELL_CHARACTERS = 16_000_000
+_SAMPLE_BYTES = 1 << 22
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BATCH_ROWS = 20_000
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -42,6 +46,11 @@ def uncompressed_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _DECOMPRESSORS else path
 
 
+def lines_of(text: IO[str]) -> Iterator[str]:
+    """Like iterating over the file, but an endless line is cut, and so refused, before it fills memory."""
+    return iter(partial(text.readline, limits.LINE_CHARACTERS + 1), "")
+
+
 class Staging:
     """One file on its way into the data folder."""
 
@@ -59,6 +68,20 @@ class Staging:
         decompress = _DECOMPRESSORS.get(self.path.suffix.lower())
         with self.path.open("rb") as self._file:
             yield decompress(self._file) if decompress else self._file
+
+    @contextmanager
+    def open_text(self) -> Iterator[io.TextIOWrapper]:
+        with self.open() as file:
+            sample = file.read(_SAMPLE_BYTES)
+            if len(sample) == _SAMPLE_BYTES and not sample.startswith((b"\xff\xfe", b"\xfe\xff")):
+                sample = sample[: sample.rfind(b"\n") + 1 or None]
+            best = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=9).best()
+            if not best:
+                raise BadInputError(f"{self.path} is not text that can be read. Save it as UTF-8.")
+            file.seek(0)
+            yield io.TextIOWrapper(
+                file, "utf_8_sig" if best.encoding == "utf_8" else best.encoding, newline=""
+            )
 
     def broken(self, line: int, problem: str) -> None:
         if not self.options.skip_broken:
@@ -79,10 +102,7 @@ class Staging:
     def add_columns(
         self, name: str, layout: Layout, columns: Sequence[str], batches: Iterable[list[pa.Array]]
     ) -> StagedTable:
-        if len(columns) > MAX_COLUMNS:
-            raise BadInputError(
-                f"{self.path} has {len(columns):,} columns, and the limit is {MAX_COLUMNS:,}. Split it."
-            )
+        limits.check_limit(self.path, len(columns), limits.COLUMNS, "columns")
         table = StagedTable(name, layout, f"{len(self.source.tables)}.parquet", 0, list(columns))
         fields = [f"c{index}" for index in range(len(columns))] if layout == Layout.TABLE else columns
         schema = pa.schema([(field, pa.string()) for field in fields])

@@ -20,12 +20,14 @@ def assign_types(facts: Facts, relations: list[Relation]) -> None:
                 FROM subclasses UNION SELECT up.type, next.parent FROM up JOIN subclasses next ON up.parent = next.type)
             FROM up WHERE type <> parent;
         CREATE TABLE declared AS SELECT DISTINCT nodes.node, type FROM typings JOIN nodes ON typings.node = id;
-        -- How typical each declared type is of the nodes at each end of each relation.
+        -- For each end of a relation and each type: the type's share of the end, and the end's of the type.
         CREATE TABLE typical AS
-            SELECT step, type, count(*) / any_value(size) AS share, count(*) / any_value(typed) AS typed_share
+            SELECT step, type, count(*) / any_value(size) AS share, count(*) / any_value(typed) AS typed_share,
+                (count(*) - 1) / (any_value(members) + 3) AS habit
             FROM ends JOIN declared USING (node) JOIN (
                 SELECT step, count(*) AS size, count(*) FILTER (node IN (SELECT node FROM declared)) AS typed
                 FROM ends GROUP BY step) USING (step)
+                JOIN (SELECT type, count(*) AS members FROM declared GROUP BY type) USING (type)
             GROUP BY step, type;
         CREATE TABLE untyped AS FROM ends ANTI JOIN declared USING (node)""")
     adopted = dict(
@@ -37,7 +39,7 @@ def assign_types(facts: Facts, relations: list[Relation]) -> None:
     facts.put("end_types", "step INTEGER, type TEXT", [*(adopted | _clustered(facts, relations)).items()])
     facts.database.execute("""
         CREATE TABLE candidates AS
-            SELECT node, type, round(coalesce(sum(share), 0), 6) AS fit
+            SELECT node, type, round(coalesce(sum(habit), 0), 6) AS fit
             FROM declared LEFT JOIN ends USING (node) LEFT JOIN typical USING (step, type) GROUP BY node, type
             UNION ALL SELECT node, type, sum(edges) FROM untyped JOIN end_types USING (step) GROUP BY ALL;
         CREATE TABLE implied AS SELECT DISTINCT node, parent AS type FROM candidates JOIN ancestors USING (type);

@@ -25,7 +25,9 @@ def write_arrays(facts: Facts, types: list[NodeType], folder: Path) -> None:
         FROM nodes LEFT JOIN main_types USING (node) LEFT JOIN type_numbers USING (type) ORDER BY node""")
     owners, members = fetch("SELECT number, node FROM members JOIN type_numbers USING (type) ORDER BY ALL")
     nodes, steps, targets, sources = fetch("FROM edges ORDER BY node, step, target")
-    starts = np.flatnonzero((np.diff(nodes, prepend=np.int32(-1)) | np.diff(steps, prepend=np.int32(-1))) != 0)
+    starts = np.flatnonzero(
+        (np.diff(nodes, prepend=np.int32(-1)) | np.diff(steps, prepend=np.int32(-1))) != 0
+    )
     arrays = {
         "kinds": kinds,
         "magnitudes": magnitudes,
@@ -45,7 +47,9 @@ def write_arrays(facts: Facts, types: list[NodeType], folder: Path) -> None:
 def write_database(facts: Facts, relations: list[Relation], types: list[NodeType], folder: Path) -> None:
     with closing(Database(folder / "graph.sqlite")) as database:
         # The draft is flushed, or thrown away, as a whole.
-        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000")
+        database.executescript(
+            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000"
+        )
         _fill(database, "nodes", {"node": int, "id": str, "name": str}, _node_rows(facts))
         _fill(
             database,
@@ -59,7 +63,7 @@ def write_database(facts: Facts, relations: list[Relation], types: list[NodeType
             {"type": int, "id": str, "label": str, "synonyms": str},
             ((n, each.id, each.label, json.dumps(each.synonyms)) for n, each in enumerate(types)),
         )
-        _fill(database, "sources", {"source": int, "name": str}, enumerate(s.name for s in facts.sources))
+        _fill(database, "sources", {"source": int, "name": str}, enumerate(facts.source_names))
         entries = ((rank, *entry) for rank, entry in enumerate(name_entries(facts)))
         _fill(database, "names", {"rank": int, "key": str, "node": int, "form": int}, entries)
         database.table("nodes").create_index(["id"], unique=True)

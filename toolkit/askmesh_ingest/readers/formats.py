@@ -1,0 +1,107 @@
+"""Which reader takes which file, and what each library's errors mean to the user."""
+
+import lzma
+import sqlite3
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+from python_calamine import CalamineError
+
+from askmesh.errors import BadInputError
+from askmesh_ingest import limits
+from askmesh_ingest.readers.delimited import read_delimited
+from askmesh_ingest.readers.rdf import SYNTAXES, read_rdf
+from askmesh_ingest.readers.records import (
+    read_json,
+    read_json_lines,
+    read_parquet,
+    read_sqlite,
+    read_workbook,
+)
+from askmesh_ingest.readers.staging import Staging, uncompressed_name
+
+
+def _read_any_json(staging: Staging) -> None:
+    with staging.open_text() as text:
+        start = text.read(10_000)
+    (read_rdf if any(f'"@{word}"' in start for word in ("context", "graph", "id")) else read_json)(staging)
+
+
+_READERS: dict[str, Callable[[Staging], None]] = (
+    dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".txt"], read_delimited)
+    | dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook)
+    | dict.fromkeys([".sqlite", ".sqlite3", ".db", ".db3"], read_sqlite)
+    | dict.fromkeys([".jsonl", ".ndjson"], read_json_lines)
+    | dict.fromkeys(SYNTAXES, read_rdf)
+    | {".parquet": read_parquet, ".json": _read_any_json}
+)
+_OFTEN_NOT_DATA = {".txt", ".json", ".xml"}
+_DAMAGE = (
+    ValueError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    sqlite3.DatabaseError,
+    CalamineError,
+    pa.ArrowException,
+    duckdb.InvalidInputException,
+    OSError,
+)
+_FORMATS = "CSV, TSV, Excel, Parquet, JSON Lines, SQLite or RDF files"
+
+
+def _suffix(path: Path) -> str:
+    return uncompressed_name(path).suffix.lower()
+
+
+def find_files(path: Path) -> tuple[list[Path], list[Path]]:
+    """The files to import for this path, and those in a folder that are passed over."""
+    if path.is_file():
+        if _suffix(path) not in _READERS:
+            raise BadInputError(
+                f"{path} is not a kind of file that can be imported. Give {_FORMATS}; "
+                "add documents with `askmesh index`."
+            )
+        return [path], []
+    if not path.is_dir():
+        raise BadInputError(f"{path} is not a file or a folder. Check the path.")
+    visible = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file()
+        and not any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts)
+    ]
+    readable = [file for file in visible if _suffix(file) in _READERS and not _is_about_the_data(file)]
+    chosen = [file for file in readable if _suffix(file) not in _OFTEN_NOT_DATA] or readable
+    if not chosen:
+        raise BadInputError(f"{path} holds no {_FORMATS}. Add documents with `askmesh index`.")
+    return chosen, sorted(set(visible) - set(chosen))
+
+
+def _is_about_the_data(file: Path) -> bool:
+    return file.name.lower() in {"readme.txt", "license.txt", "licence.txt", "thumbs.db"}
+
+
+def read_file(staging: Staging) -> None:
+    path = staging.path
+    limits.check_limit(path, path.stat().st_size, limits.FILE_BYTES, "bytes")
+    try:
+        _READERS[staging.suffix](staging)
+    except UnicodeError as error:
+        raise BadInputError(f"{path} holds invalid text ({error}). Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise BadInputError(
+            f"{path} is nested more than {limits.NESTING} levels deep. Flatten it."
+        ) from error
+    except _DAMAGE as error:
+        if isinstance(error, OSError) and error.errno:  # The disk's fault, not the file's.
+            raise
+        reason = str(error).partition("\n")[0][:200].rstrip(".")
+        raise BadInputError(
+            f"Cannot read {path} ({reason}). Export it again, or correct its ending."
+        ) from error

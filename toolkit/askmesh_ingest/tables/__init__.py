@@ -1,0 +1,1 @@
+"""Works out what a user would say about ordinary tables: keys, names, links and types."""
