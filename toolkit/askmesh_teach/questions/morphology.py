@@ -1,0 +1,136 @@
+"""What a relation's label says by its own grammar."""
+
+from askmesh.graph.snapshot import Kind
+from askmesh.words import identifier_words
+from askmesh_teach.questions import english
+from askmesh_teach.questions.wording import Wording
+from askmesh_teach.questions.wordlists import word_class, word_table
+
+
+def tidy(label: str, kind: Kind) -> tuple[str, tuple[str, ...]]:
+    """Spell a label out, and take off its key suffix or its unit, which is returned too."""
+    short = word_table("abbreviations")
+    words = [full for word in identifier_words(label).split() for full in short.get(word, [word])]
+    units: tuple[str, ...] = ()
+    if len(words) > 1 and kind is Kind.NUMBER and words[-1] in word_class("units"):
+        units = (words.pop(),)
+        if len(words) > 1 and words[-1] == "in":
+            words.pop()
+    elif len(words) > 1 and kind <= Kind.MEDIATOR and words[-1] in word_class("key suffixes"):
+        words.pop()
+    return " ".join(words) or "link", units
+
+
+def event_of(label: str) -> str:
+    """Turn "date of birth" into "birth", and "hired on" into "hired"."""
+    filler = word_class("time words") | {"of", "at", "on", "in"}
+    return " ".join(word for word in label.split() if word not in filler)
+
+
+def read_label(label: str, kind: Kind) -> Wording:
+    """Word a tidy label. A relation that holds years counts as of kind DATE."""
+    if kind is Kind.BOOLEAN:
+        return _flag(label)
+    if kind is Kind.DATE:
+        return _date(label)
+    return _number(label) if kind is Kind.NUMBER else _link(label)
+
+
+def _flag(label: str) -> Wording:
+    first, _, rest = label.removesuffix(" flag").partition(" ")
+    if first in ("is", "was") and rest:
+        return Wording(verbs=(f"{first} {rest}",), high=(rest,))
+    if first == "can" and rest:
+        return Wording(verbs=(f"is able to {rest}",))
+    forms = english.known_verbs().get(first)
+    if forms and first == forms.present:
+        return Wording(verbs=(label,))
+    quality = f"{first} {rest}".strip()
+    return Wording(verbs=(f"is {quality}",), high=() if first in word_class("prepositions") else (quality,))
+
+
+def _date(label: str) -> Wording:
+    label = label.removeprefix("has ").removeprefix("was ")
+    event = event_of(label)
+    *before, last = event.split() or [""]
+    forms = english.known_verbs().get(last)
+    if not forms and not english.is_participle(last):
+        return Wording(nouns=(label,))
+    past = forms.participle if forms else last
+    active = forms and forms.base in word_class("intransitive verbs")
+    phrase = f"{forms.past} in" if forms and active else " ".join(["was", *before, past, "in"])
+    is_noun = word_class("time words") & set(label.split())
+    return Wording(nouns=(label if is_noun else f"{event} date",), verbs=(phrase,))
+
+
+def _number(label: str) -> Wording:
+    label = label.removeprefix("has ")
+    counted = label.removeprefix("total ").removeprefix("number of ").removeprefix("number ")
+    counted = counted.removesuffix(" count").removesuffix(" total")
+    head = english.head_word(counted)
+    if counted != label.removeprefix("total ") or english.singular(head) != head:
+        things = english.plural(counted)
+        return Wording(nouns=(label, f"number of {things}"), counted=(things,))
+    return Wording(nouns=(label,))
+
+
+def _link(label: str) -> Wording:
+    first, _, rest = label.partition(" ")
+    if first in ("has", "have", "had") and rest:
+        return _link(rest) if english.is_participle(rest.split()[0]) else _noun(rest)
+    copula = first if first in ("is", "was") and rest else ""
+    if copula:
+        label = rest.removeprefix("a ").removeprefix("an ")
+        first, _, rest = label.partition(" ")
+    forms = english.known_verbs().get(first)
+    last = label.rpartition(" ")[2]
+    prepositions = word_class("prepositions")
+    if last in prepositions:
+        return _prepositional(label, copula)
+    if first in prepositions:
+        return Wording(nouns=(rest,), verbs=(f"is {first}",))
+    if forms and first == forms.gerund and not rest:
+        return Wording(verbs=(forms.present,))
+    is_verb = (
+        forms and first != forms.base and first != forms.gerund and first not in word_class("plural nouns")
+    )
+    if not is_verb and not (english.is_participle(first) and first.endswith("ed")):
+        return _noun(label)
+    if not rest:
+        return Wording(verbs=(label,))
+    particle, _, noun = rest.partition(" ")
+    if particle in prepositions:
+        return _prepositional(f"{first} {particle}", copula).merged(_noun(noun))
+    if forms and first == forms.present:
+        return Wording(nouns=(english.singular(rest),), verbs=(first,))
+    return Wording(nouns=(english.singular(label), english.singular(rest)))
+
+
+def _prepositional(label: str, copula: str) -> Wording:
+    body, _, preposition = label.rpartition(" ")
+    first = label.partition(" ")[0]
+    forms = english.known_verbs().get(first)
+    if preposition == "by" and english.is_participle(body):
+        doing = english.verb_forms(body)
+        return Wording(
+            nouns=(english.agent_noun(doing.base),),
+            verbs=(f"{copula or 'was'} {label}",),
+            inverse_verbs=(doing.past, doing.present),
+        )
+    if preposition == "of" and body and not english.is_participle(first) and not first.endswith("s"):
+        return Wording(inverse_nouns=(body,), verbs=(f"is {english.indefinite(label)}",))
+    if forms and not copula:
+        if first == forms.present or (first == forms.past and forms.base in word_class("intransitive verbs")):
+            return Wording(verbs=(label,))
+        if first == forms.base != forms.participle:
+            rest = label.removeprefix(first)
+            return Wording(verbs=(forms.present + rest, f"was {forms.participle}{rest}"))
+    if english.is_participle(first) and not copula:
+        return Wording(verbs=(f"was {label}", f"is {label}"))
+    return Wording(verbs=(f"{copula or 'is'} {label}",))
+
+
+def _noun(label: str) -> Wording:
+    noun = english.singular(label)
+    doing = english.agent_verb(noun)
+    return Wording(nouns=(noun,), inverse_verbs=(doing.past, doing.present) if doing else ())

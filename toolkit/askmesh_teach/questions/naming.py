@@ -1,0 +1,127 @@
+"""Writes names as people type them, and names that the graph lacks."""
+
+import re
+import string
+from collections import defaultdict
+from functools import cache, cached_property
+
+from askmesh.graph.snapshot import NO_TYPE, Form, Graph, Kind
+from askmesh.words import name_key, without_suffix
+from askmesh_teach.questions.dice import DeadEnd, Dice
+from askmesh_teach.questions.invention import invent
+from askmesh_teach.questions.wordlists import word_class
+
+LONGEST_NAME = 60
+
+
+class Namer:
+    def __init__(self, graph: Graph, dice: Dice) -> None:
+        self.graph = graph
+        self.dice = dice
+        self.stored = cache(self._stored)
+
+    def _stored(self, node: int) -> str:
+        (name,) = self.graph.database.execute("SELECT name FROM nodes WHERE node = ?", (node,)).fetchone()
+        return " ".join(name.replace("_", " ").split())
+
+    def is_sayable(self, node: int) -> bool:
+        if self.graph.kinds[node] not in (Kind.ENTITY, Kind.TEXT):
+            return False
+        name = self.stored(node)
+        if len(name) > LONGEST_NAME or "://" in name:
+            return False
+        # A row's key or first name is stored as a value, but only the row is found by it.
+        sql = "SELECT 1 FROM names WHERE key = ? AND node = ?"
+        return self.graph.database.execute(sql, (name_key(name), node)).fetchone() is not None
+
+    @cached_property
+    def _other_names(self) -> dict[int, list[str]]:
+        names = defaultdict(list)
+        sql = "SELECT node, key, form FROM names WHERE form IN (?, ?)"
+        for node, key, form in self.graph.database.execute(sql, (Form.ALIAS, Form.CODE)):
+            if not key.isdigit() and len(key) <= LONGEST_NAME:
+                names[node].append(key.upper() if form == Form.CODE else key.title())
+        return dict(names)
+
+    def _holders(self, words: str) -> set[int]:
+        """A few of the nodes that have these words, in this order, in a name."""
+        rows = self.graph.database.execute(
+            "SELECT node FROM names WHERE rank IN (SELECT rowid FROM name_words WHERE name_words MATCH ? LIMIT 6)",
+            (f'"{name_key(words)}"',),
+        )
+        return {node for (node,) in rows}
+
+    def written(self, node: int, sort: str) -> str:
+        dice, name = self.dice, self.stored(node)
+        if dice.chance(0.8):
+            name = without_suffix(name)
+        if dice.chance(0.12) and node in self._other_names:
+            return dice.pick(self._other_names[node])
+        if dice.chance(0.13 if sort == "person" else 0.08):
+            return self._part(node, name, sort)
+        return self._mistyped(name) if dice.chance(0.09) else name
+
+    def _part(self, node: int, name: str, sort: str) -> str:
+        words = name.split()
+        if len(words) < 2 or any(map(str.isdigit, name)):
+            return name
+        if sort == "person":
+            part = words[-1] if self.dice.chance(0.75) else words[0]
+        else:
+            part = " ".join(
+                words[1:] if words[0].lower() == "the" else words[: self.dice.randrange(1, len(words))]
+            )
+        is_whole_word = len(part) > 3 and part.split()[-1].lower() not in word_class("function words")
+        if not is_whole_word or not part[-1].isalpha():
+            return name
+        return part if self._holders(part) == {node} else name
+
+    def _mistyped(self, name: str) -> str:
+        words = list(re.finditer(r"[^\W\d_]{5,}", name))
+        if not words:
+            return name
+        word = self.dice.pick(words)
+        at = self.dice.randrange(word.start() + 1, word.end() - 1)
+        here, following = name[at], name[at + 1]
+        slip = self.dice.pick("aeiou" if here in "aeiou" else string.ascii_lowercase)
+        pair = self.dice.pick((following, following + here, here + here + following, slip + following))
+        mistyped = name[:at] + pair + name[at + 2 :]
+        return name if self._holders(mistyped) else mistyped
+
+    def absent(self, node: int, sort: str) -> str:
+        """A name for something like this node, which the graph lacks."""
+        name = self.stored(node)
+        if any(map(str.isdigit, name)):
+            return self.near_miss(node, sort)
+        if self.graph.kinds[node] == Kind.TEXT and sort != "place":
+            return self._unless_known(invent("<word>", self.dice))
+        return self._unless_known(invent(f"<{sort or 'thing'}>", self.dice))
+
+    def near_miss(self, node: int, sort: str) -> str:
+        """This node's name with a number or one word changed."""
+        dice, name = self.dice, without_suffix(self.stored(node))
+        if numbers := list(re.finditer(r"\d+", name)):
+            number = dice.pick(numbers)
+            changed = dice.pick(
+                (f"{number[0]}{dice.randrange(10)}", "9" * len(number[0]), invent("#", dice) + number[0][1:])
+            )
+            return self._unless_known(name[: number.start()] + changed + name[number.end() :])
+        words, node_type = name.split(), int(self.graph.node_types[node])
+        if len(words) < 2:
+            return self._unless_known(f"{name} {invent('<sequel>', dice)}")
+        place = dice.pick((0, -1))
+        if words[place].lower() in word_class("function words") or len(words) > 4:
+            raise DeadEnd
+        if node_type != NO_TYPE and dice.chance(0.6):
+            donor = without_suffix(self.stored(dice.node(self.graph.members(node_type)))).split()
+        else:
+            donor = invent(f"<{sort or 'thing'}>", dice).split()
+        if not donor or donor[place].lower() in word_class("function words"):
+            raise DeadEnd
+        words[place] = donor[place]
+        return self._unless_known(" ".join(words))
+
+    def _unless_known(self, name: str) -> str:
+        if not name_key(name) or self._holders(name):
+            raise DeadEnd
+        return name

@@ -1,0 +1,182 @@
+"""How to say each relation and type of one graph. Everything is worked out on first use."""
+
+from collections import Counter
+from functools import cache
+
+from askmesh.graph.query import Path
+from askmesh.graph.snapshot import NO_TYPE, Graph, Kind
+from askmesh.words import identifier_words
+from askmesh_teach.questions import lexicon
+from askmesh_teach.questions.english import content_words, head_word, plural, singular
+from askmesh_teach.questions.lexicon import Concept
+from askmesh_teach.questions.morphology import read_label, tidy
+from askmesh_teach.questions.survey import LARGE_SCHEMA, Survey
+from askmesh_teach.questions.wording import Wording, pole_words
+from askmesh_teach.questions.wordlists import word_class
+
+MOST_CUES = 24
+
+
+class Phrasebook:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.survey = Survey(graph)
+        self.kind = cache(self._kind)
+        self.own_wording = cache(self._own_wording)
+        self.wording = cache(self._wording)
+        self.type_nouns = cache(self._type_nouns)
+        self.type_sort = cache(self._type_sort)
+        self._concept = cache(self._find_concept)
+
+    def relation_cues(self, relation: int) -> list[str]:
+        """Words that signal a relation beyond those of its label, best first."""
+        own = self.graph.relations[relation].label.lower().split()
+        return [word for word in self.wording(2 * relation).words() if word not in own][:MOST_CUES]
+
+    def pole_cues(self, relation: int) -> tuple[list[str], list[str]]:
+        """Words for the high end of a number or date (or for a true flag), and for the low end."""
+        wording = self.wording(2 * relation)
+        if self.kind(2 * relation) is Kind.BOOLEAN:
+            return content_words(" ".join(wording.high)), content_words(" ".join(wording.low))
+        return pole_words(wording.high), pole_words(wording.low)
+
+    def type_cues(self, node_type: int) -> list[str]:
+        own = self._type_label(node_type).split()
+        words = content_words(" ".join(self.type_nouns(node_type)))
+        return [word for word in dict.fromkeys(words) if word not in own][:MOST_CUES]
+
+    def type_noun(self, node_type: int) -> str:
+        """A singular noun for a type; "thing" if nothing suggests one."""
+        return (*self.type_nouns(node_type), "thing")[0]
+
+    def step_sort(self, step: int) -> str:
+        """Whether a step leads to a person, group, place or thing; '' if nothing tells."""
+        if sort := self.type_sort(self.survey.profile(step).type):
+            return sort
+        concept = self._step_concept(step)
+        nouns = (*self.own_wording(step).nouns[:1], concept.object if concept else "")
+        return next(filter(None, map(lexicon.sort_of, nouns)), "")
+
+    def through(self, path: Path) -> Wording:
+        """What a mediator's own name says of the hop through it: an employment is working somewhere."""
+        mediator = self._type_label(self.survey.profile(path[0]).type)
+        ends = [self.type_noun(self.survey.profile(step).type) for step in (path[0] ^ 1, path[1])]
+        concept = lexicon.match((f"{head_word(mediator)} link",), Kind.ENTITY, "", "")
+        if not concept:
+            return Wording()
+        fits = {
+            way: (lexicon.fit(way.subject, ends[0]), lexicon.fit(way.object, ends[1]))
+            for way in (concept, concept.flipped())
+        }
+        best = max(fits, key=lambda way: sum(fits[way]))
+        return _said(best).with_passives() if sum(fits[best]) > 0 and min(fits[best]) > -1 else Wording()
+
+    def _type_label(self, node_type: int) -> str:
+        return "" if node_type == NO_TYPE else identifier_words(self.graph.types[node_type].label)
+
+    def _kind(self, step: int) -> Kind:
+        """The kind of node that a step leads to, taking a column of years as dates."""
+        profile = self.survey.profile(step)
+        if profile.years:
+            label = tidy(self.graph.relations[step >> 1].label, Kind.DATE)[0]
+            if (
+                "year" in label
+                or read_label(label, Kind.DATE).verbs
+                or lexicon.match((label,), Kind.DATE, "", "")
+            ):
+                return Kind.DATE
+        return profile.kind
+
+    def _own_wording(self, step: int) -> Wording:
+        """What the label and the user's synonyms say."""
+        if step & 1:
+            return self.own_wording(step ^ 1).flipped()
+        relation, kind = self.graph.relations[step >> 1], self.kind(step)
+        labels = [tidy(label, kind) for label in (relation.label, *relation.synonyms)]
+        return Wording().merged(*(read_label(label, kind)._replace(units=units) for label, units in labels))
+
+    def _find_concept(self, relation: int) -> tuple[Concept | None, bool]:
+        """The relation's concept, and whether its whole label names it rather than one word of it."""
+        step, kind = 2 * relation, self.kind(2 * relation)
+        subject, target = (self._type_label(self.survey.profile(way).type) for way in (step ^ 1, step))
+        subject = subject or self.graph.relations[relation].owner
+        label, own = tidy(self.graph.relations[relation].label, kind)[0], self.own_wording(step)
+        whole = (label, label.removeprefix(f"{subject} "), *own.nouns, *own.verbs, *own.counted)
+        if concept := lexicon.match(whole, kind, subject, target):
+            return concept, True
+        if concept := lexicon.match(own.inverse_nouns + own.inverse_verbs, kind, target, subject):
+            return concept.flipped(), True
+        parts = [head_word(noun) for noun in own.nouns]
+        if kind > Kind.TEXT:
+            parts += content_words(label)
+        found = (lexicon.match((part,), kind, subject, target) for part in parts)
+        return next(filter(None, found), None), False
+
+    def _step_concept(self, step: int) -> Concept | None:
+        concept = self._concept(step >> 1)[0]
+        return concept.flipped() if concept and step & 1 else concept
+
+    def _wording(self, step: int) -> Wording:
+        if step & 1:
+            return self.wording(step ^ 1).flipped()
+        own = self.own_wording(step)
+        concept, is_whole = self._concept(step >> 1)
+        borrowed = _said(concept).without(self._taken(step, is_whole)) if concept else Wording()
+        if own.units:
+            borrowed = borrowed._replace(units=())
+        wording = own.merged(borrowed)
+        if self.kind(step) is Kind.DATE and not wording.high:
+            wording = wording._replace(high=("late", "recent"), low=("early",))
+        return wording.with_passives() if self.kind(step) <= Kind.TEXT else wording
+
+    def _taken(self, step: int, is_whole: bool) -> set[str]:
+        """Phrases that another relation of the same subjects has a better claim to."""
+        if len(self.graph.relations) > LARGE_SCHEMA:
+            return set()
+        taken: set[str] = set()
+        for other in self.survey.type_steps(self.survey.profile(step ^ 1).type):
+            if other != step and not other & 1:
+                concept, is_other_whole = self._concept(other >> 1)
+                better = _said(concept) if concept and is_other_whole and not is_whole else Wording()
+                taken.update(*self.own_wording(other).merged(better)[:-1])
+        return taken
+
+    def _usual_nouns(self, node_type: int) -> Counter[str]:
+        """What the relations around a type's members suggest that they are."""
+        votes: Counter[str] = Counter()
+        for place, step in enumerate(self.survey.type_steps(node_type)[:12]):
+            concept = self._step_concept(step)
+            if step & 1 and (roles := self.own_wording(step ^ 1).nouns):
+                votes[roles[0]] += 12 - place
+            if concept and concept.subject not in word_class("vague nouns"):
+                votes[concept.subject] += 13 - place
+        del votes[""]
+        return votes
+
+    def _type_nouns(self, node_type: int) -> tuple[str, ...]:
+        if node_type == NO_TYPE:
+            return ()
+        own = [self._type_label(node_type), *self.graph.types[node_type].synonyms]
+        nouns = [singular(noun) for noun in own if noun]
+        nouns = nouns or [noun for noun, _ in self._usual_nouns(node_type).most_common(1)]
+        if nouns and (known := lexicon.noun_class(nouns[0])):
+            others = {
+                word
+                for other in self.graph.types[:LARGE_SCHEMA]
+                for word in (other.label, plural(other.label))
+            }
+            nouns += [noun for noun in known.synonyms if noun not in others]
+        return tuple(dict.fromkeys(nouns))
+
+    def _type_sort(self, node_type: int) -> str:
+        if node_type == NO_TYPE:
+            return ""
+        if sort := next(filter(None, map(lexicon.sort_of, self.type_nouns(node_type))), ""):
+            return sort
+        usual = self._usual_nouns(node_type).most_common(2)
+        return next(filter(None, (lexicon.sort_of(noun) for noun, _ in usual)), "")
+
+
+def _said(concept: Concept) -> Wording:
+    """A concept's wording, less the "... link" nouns that only serve to find it for a mediator."""
+    return concept.wording.without({noun for noun in concept.wording.nouns if noun.endswith(" link")})
