@@ -6,10 +6,14 @@ from typing import Annotated, NoReturn
 import typer
 
 from askmesh.errors import AskmeshError
+from askmesh_cli import importing, schema, sources
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 # One line for each command, in the order that --help lists them.
+app.command("import")(importing.import_files)
+app.command("schema")(schema.schema)
+app.command("sources")(sources.sources)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,16 +1,32 @@
-"""The user's corrections: a TOML file, kept in the data folder and applied whenever the graph is compiled."""
+"""The mapping file, in which the user corrects what was inferred.
+
+Only the corrections are kept, so that everything else is inferred afresh when the data changes.
+"""
 
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+import tomli_w
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from askmesh.errors import BadInputError
 from askmesh.home import Manifest
 
 _PART = "mapping"
-_FILE = "mapping.toml"
+_FILE = "corrections.json"
+_PREAMBLE = """\
+# What askmesh understood. Correct any entry, then run: askmesh schema --apply FILE
+# Remove an entry to have it inferred again.
+#
+# [tables.*]     key: the column that identifies a row, or ""      name: the columns that name it
+#                aliases: columns of other names and codes         ignore: columns to leave out
+#                references: column = "table", or "" if it holds plain values
+# [types.*]      label, synonyms: what people call such a thing
+# [relations.*]  label, synonyms; kind: text, number, date or boolean
+# [aliases]      "an id or a name" = ["other", "names"]
+
+"""
 
 
 class _Section(BaseModel):
@@ -40,6 +56,15 @@ class Mapping(_Section):
     relations: dict[str, RelationMapping] = {}
     aliases: dict[str, list[str]] = {}
 
+    def entries(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+def write_mapping(mapping: Mapping, path: Path) -> None:
+    if path.exists():
+        raise BadInputError(f"{path} is there already. Remove it, or choose another name.")
+    path.write_text(_PREAMBLE + tomli_w.dumps(mapping.entries()), encoding="utf-8")
+
 
 def read_mapping(path: Path) -> Mapping:
     try:
@@ -49,15 +74,28 @@ def read_mapping(path: Path) -> Mapping:
         place = ".".join(map(str, first["loc"]))
         raise BadInputError(f"{path}, {place}: {first['msg']}. Correct that entry.") from error
     except (ValueError, RecursionError) as error:
-        raise BadInputError(f"{path} is not TOML in UTF-8 ({error}). Correct it.") from error
+        raise BadInputError(f"{path} is not TOML in UTF-8: {error}. Correct it.") from error
 
 
-def stored_mapping(manifest: Manifest) -> Mapping:
+def stored_corrections(manifest: Manifest) -> Mapping:
     folder = manifest.folder(_PART)
-    return read_mapping(folder / _FILE) if folder else Mapping()
+    return Mapping.model_validate_json((folder / _FILE).read_bytes()) if folder else Mapping()
 
 
-def store_mapping(draft: Manifest, path: Path) -> Mapping:
-    mapping = read_mapping(path)
-    (draft.create(_PART) / _FILE).write_bytes(path.read_bytes())
-    return mapping
+def store_corrections(draft: Manifest, edited: Mapping, current: Mapping) -> None:
+    """Keep the entries that differ from the current state, or that were corrections already."""
+    kept = _corrections(edited.entries(), current.entries(), stored_corrections(draft).entries())
+    (draft.create(_PART) / _FILE).write_text(
+        Mapping(**kept).model_dump_json(exclude_none=True), encoding="utf-8"
+    )
+
+
+def _corrections(edited: dict[str, Any], current: dict[str, Any], earlier: dict[str, Any]) -> dict[str, Any]:
+    kept = {}
+    for key, value in edited.items():
+        if isinstance(value, dict):
+            if inner := _corrections(value, current.get(key, {}), earlier.get(key, {})):
+                kept[key] = inner
+        elif key in earlier or value != current.get(key):
+            kept[key] = value
+    return kept

@@ -1,21 +1,110 @@
-"""Adds files to a draft of the data folder, or takes them out, and compiles the graph again."""
+"""Changes what a draft of the data folder is made from, and compiles its graph again."""
 
-from collections.abc import Iterable
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import duckdb
+
+from askmesh.errors import BadInputError, StorageError
 from askmesh.home import Manifest
+from askmesh_ingest.account import Account, graph_folder, stored_account
 from askmesh_ingest.compiler import compile_graph
+from askmesh_ingest.mapping import Mapping, read_mapping, store_corrections
 from askmesh_ingest.readers.formats import find_files, read_file
 from askmesh_ingest.readers.staging import Options, Progress, Staging, no_progress
-from askmesh_ingest.staged import PART_PREFIX, Source
+from askmesh_ingest.staged import PART_PREFIX, Source, source_names, staged_sources
+
+_LISTED = 5
 
 
 def add_sources(
-    draft: Manifest, paths: Iterable[Path], options: Options | None = None, progress: Progress = no_progress
-) -> None:
-    options = options or Options()
-    for path in [f for p in paths for f in find_files(p)[0]]:
-        source = Source(str(path.resolve()), draft.create(PART_PREFIX + str(path.resolve())))
-        read_file(Staging(path, source, options, progress))
-        source.save()
-    compile_graph(draft, progress)
+    draft: Manifest,
+    paths: Iterable[Path],
+    options: Options | None = None,
+    progress: Progress = no_progress,
+    mapping: Path | None = None,
+) -> Account:
+    """Import files and folders. A file that was imported before replaces its earlier facts."""
+    found = [(path, *find_files(path)) for path in paths]
+    passed_over = [file for _, _, others in found for file in others]
+    notes = []
+    with _writing(draft):
+        if mapping:
+            _correct(draft, mapping)
+        for path, files, _ in found:
+            sources = [_stage(draft, file, options or Options(), progress) for file in files]
+            if not any(source.tables for source in sources):
+                raise BadInputError(f"{path} holds no records or facts. Check that it is the right one.")
+            passed_over += [Path(source.path) for source in sources if not source.tables]
+            notes += [
+                f"Broken lines skipped in {Path(source.path).name}: {source.skipped_lines:,}."
+                for source in sources
+                if source.skipped_lines
+            ]
+        account = compile_graph(draft, progress, has_new_corrections=bool(mapping))
+    if passed_over:
+        more = f" and {len(passed_over) - _LISTED:,} more" if len(passed_over) > _LISTED else ""
+        notes.append(f"Not imported: {', '.join(file.name for file in passed_over[:_LISTED])}{more}.")
+    account.notes += notes
+    return account
+
+
+def remove_sources(draft: Manifest, names: Iterable[str], progress: Progress = no_progress) -> Account | None:
+    """Take out sources by name, path or folder. There is no account if none is left."""
+    sources = staged_sources(draft)
+    for name in names:
+        matches = [
+            source
+            for source, shown in zip(sources, source_names(sources), strict=True)
+            if name == shown or (name and Path(source.path).is_relative_to(Path(name).resolve()))
+        ]
+        if not matches:
+            raise BadInputError(f'"{name}" has not been imported. `askmesh sources` lists what has.')
+        for source in matches:
+            draft.parts.pop(PART_PREFIX + source.path, None)
+    if not any(source.tables for source in staged_sources(draft)):
+        draft.parts.pop("graph", None)
+        return None
+    with _writing(draft):
+        return compile_graph(draft, progress)
+
+
+def apply_mapping(draft: Manifest, mapping: Path, progress: Progress = no_progress) -> Account:
+    graph_folder(draft)
+    with _writing(draft):
+        _correct(draft, mapping)
+        return compile_graph(draft, progress, has_new_corrections=True)
+
+
+def _correct(draft: Manifest, mapping: Path) -> None:
+    current = stored_account(draft).mapping if draft.folder("graph") else Mapping()
+    store_corrections(draft, read_mapping(mapping), current)
+
+
+def _stage(draft: Manifest, file: Path, options: Options, progress: Progress) -> Source:
+    path = str(file.resolve())
+    source = Source(path, draft.create(PART_PREFIX + path))
+    source.day_first, source.decimal_comma = options.day_first, options.decimal_comma
+    read_file(Staging(file, source, options, progress))
+    source.save()
+    return source
+
+
+@contextmanager
+def _writing(draft: Manifest) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
+        if (
+            isinstance(error, OSError)
+            and error.filename
+            and not Path(error.filename).is_relative_to(draft.store)
+        ):
+            raise
+        reason = str(error).partition("\n")[0]
+        raise StorageError(
+            f"Cannot build the graph in {draft.store.parent} ({reason}). Nothing was changed. "
+            "Free some disk space or memory, and try again."
+        ) from error

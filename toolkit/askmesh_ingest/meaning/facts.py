@@ -22,13 +22,15 @@ CREATE TABLE mediators(node TEXT);
 
 
 class Facts:
-    def __init__(self, database: duckdb.DuckDBPyConnection, sources: list[Source]) -> None:
+    def __init__(
+        self, database: duckdb.DuckDBPyConnection, sources: list[Source], kinds: dict[str, Kind]
+    ) -> None:
         self.database = database
         self.sources = sources
         self.source_names = source_names(sources)
         self.relations: dict[str, Relation] = {}
         self.types: dict[str, NodeType] = {}
-        self.kinds: dict[str, Kind] = {}  # For relations whose values' kind is declared.
+        self.kinds = kinds  # For relations whose values' kind is declared.
         self.unlisted: set[str] = set()  # Relations whose values already lead to their subjects by name.
         self.notes: list[str] = []  # Guesses and omissions that the user should hear of.
         database.execute(_SCHEMA)

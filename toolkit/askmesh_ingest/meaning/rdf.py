@@ -139,7 +139,7 @@ def _take_facts(facts: Facts) -> None:
         INSERT INTO labels FROM rdf_names""")
     for (key,) in facts.run("SELECT DISTINCT relation FROM statements WHERE datatype LIKE '%#gYear'"):
         if not holds_codes(facts.relation(key).label):
-            facts.kinds[key] = Kind.DATE
+            facts.kinds.setdefault(key, Kind.DATE)
 
 
 def _name_the_rest(facts: Facts) -> None:

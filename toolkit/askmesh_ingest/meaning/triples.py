@@ -32,7 +32,7 @@ def add_triples(facts: Facts) -> None:
     typing = [(r.id,) for r in relations if (r.owner, r.label) in _TYPING]
     facts.put("naming", "relation TEXT, form UTINYINT", naming)
     facts.put("typing", "relation TEXT", typing)
-    facts.put("valued", "relation TEXT", [(key,) for key in _valued_relations(facts)])
+    facts.put("valued", "relation TEXT", [(key,) for key in {*_valued_relations(facts), *facts.kinds}])
     facts.database.execute(f"""
         INSERT INTO labels SELECT subject, object, form, form FROM triples JOIN naming USING (relation);
         INSERT INTO typings SELECT subject, object FROM triples SEMI JOIN typing USING (relation);

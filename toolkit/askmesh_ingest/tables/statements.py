@@ -190,7 +190,7 @@ class _Writer:
             return
         if column is table.key or column in table.names or column in table.aliases:
             self.facts.unlisted.add(column.relation)
-            self.facts.kinds[column.relation] = Kind.TEXT
+            self.facts.kinds.setdefault(column.relation, Kind.TEXT)
         self.run(
             f"INSERT INTO literals SELECT {subject}, ?, text, source FROM cells JOIN row_nodes USING (row) WHERE col = ?",
             column.relation,

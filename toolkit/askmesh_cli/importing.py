@@ -1,0 +1,52 @@
+"""`askmesh import`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from askmesh_cli.account import TeachOption, print_account, progress_bar, teach_graph
+from askmesh_cli.options import HomeOption, open_home
+
+
+def import_files(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Graph files, tables, or folders of them.")
+    ],
+    teach: TeachOption = True,
+    skip_broken: Annotated[
+        bool, typer.Option("--skip-broken", help="Skip broken lines, and count them.")
+    ] = False,
+    layout: Annotated[
+        Literal["triples", "table"] | None,
+        typer.Option("--as", help="What a file of three columns holds, if that was judged wrongly."),
+    ] = None,
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None, typer.Option("--dates", help="How to read 01/02/2024.")
+    ] = None,
+    decimal: Annotated[
+        Literal["point", "comma"] | None,
+        typer.Option("--decimal", help="The decimal mark, for 1,250 or 1.250."),
+    ] = None,
+    mapping: Annotated[
+        Path | None,
+        typer.Option("--mapping", metavar="FILE", help="Corrections, as `schema --write` lays them out."),
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Add CSV, Excel, Parquet, JSON, SQLite, RDF or triple files, or bring them up to date."""
+    from askmesh_ingest.readers.staging import Options
+    from askmesh_ingest.sources import add_sources
+    from askmesh_ingest.staged import Layout
+
+    options = Options(
+        skip_broken=skip_broken,
+        layout=Layout(layout) if layout else None,
+        day_first=dates == "day-first" if dates else None,
+        decimal_comma=decimal == "comma" if decimal else None,
+    )
+    with open_home(home).draft() as draft:
+        with progress_bar() as progress:
+            account = add_sources(draft, paths, options, progress, mapping)
+        teach_graph(draft, account, teach)
+    print_account(account)

@@ -1,0 +1,98 @@
+"""The account of what an import understood, kept beside the snapshot for `askmesh schema` to show."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from askmesh.errors import NoDataError
+from askmesh.graph.snapshot import Kind, NodeType, Relation
+from askmesh.home import Manifest
+from askmesh_ingest.mapping import Mapping, RelationMapping, TableMapping, TypeMapping
+from askmesh_ingest.meaning.facts import Facts
+from askmesh_ingest.tables.model import Shape, Table
+
+_FILE = "account.json"
+
+
+class Account(BaseModel):
+    facts: int
+    entities: int
+    tables: list[str]
+    types: list[tuple[str, int]]  # Largest first, like `relations`.
+    relations: list[tuple[str, int]]
+    notes: list[str]
+    mapping: Mapping
+    questions: list[str] = []
+
+    def save(self, folder: Path) -> None:
+        (folder / _FILE).write_text(self.model_dump_json(exclude_none=True), encoding="utf-8")
+
+
+def graph_folder(manifest: Manifest) -> Path:
+    if folder := manifest.folder("graph"):
+        return folder
+    raise NoDataError("Nothing has been imported yet. Run `askmesh import PATH`, or choose another --home.")
+
+
+def stored_account(manifest: Manifest) -> Account:
+    return Account.model_validate_json((graph_folder(manifest) / _FILE).read_bytes())
+
+
+def give_account(
+    facts: Facts, tables: list[Table], relations: list[Relation], types: list[NodeType], corrections: Mapping
+) -> Account:
+    kinds = {key: Kind(kind).name.lower() for key, kind in facts.run("FROM relation_kinds")}
+    uses = facts.run("SELECT step // 2, count(*) FROM edges WHERE step % 2 = 0 GROUP BY 1 ORDER BY 2 DESC, 1")
+    members = facts.run("SELECT type, count(*) FROM members GROUP BY 1 ORDER BY 2 DESC, 1")
+    labels = {each.id: each.label for each in types}
+    return Account(
+        facts=sum(count for _, count in uses),
+        entities=facts.run(f"SELECT count(*) FROM nodes WHERE kind = {Kind.ENTITY}")[0][0],
+        tables=[_in_words(table) for table in tables],
+        types=[(labels[key] or f"({key})", count) for key, count in members],
+        relations=[(_described(relations[n], kinds.get(relations[n].id)), count) for n, count in uses],
+        notes=list(dict.fromkeys(facts.notes)),
+        mapping=Mapping(
+            tables={table.name: _as_mapping(table) for table in tables},
+            types={each.id: TypeMapping(label=each.label, synonyms=list(each.synonyms)) for each in types},
+            relations={
+                each.id: RelationMapping.model_validate(
+                    {"label": each.label, "synonyms": each.synonyms, "kind": kinds.get(each.id)}
+                )
+                for each in relations
+            },
+            aliases=corrections.aliases,
+        ),
+    )
+
+
+def _described(relation: Relation, kind: str | None) -> str:
+    return f"{relation.owner}{': ' if relation.owner else ''}{relation.label}{f' [{kind}]' if kind else ''}"
+
+
+def _as_mapping(table: Table) -> TableMapping:
+    return TableMapping(
+        key=table.key.heading if table.key else "",
+        name=[column.heading for column in table.names],
+        aliases=[column.heading for column in table.aliases],
+        ignore=[column.heading for column in table.columns if column.is_ignored and column.filled],
+        references={column.heading: column.target.table.name for column in table.used if column.target},
+    )
+
+
+def _in_words(table: Table) -> str:
+    entry = _as_mapping(table)
+    if table.owner:
+        role = f"more about {entry.references[table.owner.heading]}"
+    elif table.shape == Shape.LINKS:
+        role = "links"
+    else:
+        role = f"named by {' + '.join(entry.name)}" if entry.name else f'named "{table.noun} …"'
+    parts = [
+        f"{table.rows:,} rows, {role}",
+        entry.key and f"key {entry.key}",
+        entry.aliases and f"also known by {', '.join(entry.aliases)}",
+        ", ".join(f"{heading} → {target}" for heading, target in entry.references.items()),
+        entry.ignore and f"left out: {', '.join(entry.ignore)}",
+    ]
+    return f"{table.name}: {'; '.join(str(part) for part in parts if part)}"
