@@ -1,10 +1,12 @@
 """Server settings. Each is also an ASKMESH_* variable, and an option given on the command line wins."""
 
+import os
+import re
 from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from askmesh.errors import BadInputError
@@ -32,8 +34,35 @@ class Settings(BaseSettings):
     max_deadline_seconds: float = Field(60, gt=0)
     shutdown_seconds: float = Field(5, ge=0)
     max_calls: int = Field(64, ge=1)
-    threads: int | None = Field(None, ge=1)
+    threads: int = Field(max(4, os.cpu_count() or 1), ge=1)
     log_questions: bool = False
+
+    # Outside search. With none of these five set, no question leaves the machine.
+    searxng_url: SecretStr | None = None
+    brave_key: SecretStr | None = None
+    mediawiki_url: SecretStr | None = None
+    opensearch_url: SecretStr | None = None
+    search_plugins: str = ""
+    brave_url: str = "https://api.search.brave.com"
+    opensearch_fields: str = Field("text,title,url", pattern=r"^[^,]+(,[^,]*){0,2}$")
+    search_contact: str = ""
+    search_seconds: float = Field(4, gt=0)
+    # Calls a second to each service; unset, each has its own.
+    search_rate: float | None = Field(None, gt=0)
+    search_rest_seconds: float = Field(30, ge=0)
+    search_cache_size: int = Field(500, ge=1)
+    search_cache_seconds: float = Field(600, ge=0)
+
+    @field_validator("token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        if token is not None and not re.fullmatch(r"[!-~]+", token.get_secret_value()):
+            raise ValueError("use ASCII letters, digits and punctuation, with no spaces")
+        return token
+
+    @property
+    def plain_token(self) -> str | None:
+        return self.token.get_secret_value() if self.token else None
 
 
 def load_settings(**options: Any) -> Settings:

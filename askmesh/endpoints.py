@@ -1,0 +1,47 @@
+"""The four services: their names, their one method each, and their default ports."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from google.protobuf.message import Message
+
+from askmesh.v1.common_pb2 import InfoRequest, InfoResponse
+from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
+from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
+from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
+from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse
+
+Request = TypeVar("Request", bound=Message)
+Response = TypeVar("Response", bound=Message)
+
+
+@dataclass(frozen=True)
+class Endpoint(Generic[Request, Response]):
+    name: str
+    service: str
+    method: str
+    request: type[Request]
+    response: type[Response]
+    port: int = 0
+
+    @property
+    def path(self) -> str:
+        return f"/{self.service}/{self.method}"
+
+    @property
+    def http_port(self) -> int:
+        return self.port + 100
+
+    @property
+    def address(self) -> str:
+        return f"127.0.0.1:{self.port}"
+
+
+GATEWAY = Endpoint("gateway", "askmesh.v1.Gateway", "Ask", AskRequest, AskResponse, 7700)
+LINKER = Endpoint("linker", "askmesh.v1.EntityLinker", "Link", LinkRequest, LinkResponse, 7701)
+RANKER = Endpoint("ranker", "askmesh.v1.MemoryRanker", "Rank", RankRequest, RankResponse, 7702)
+WEB = Endpoint("web", "askmesh.v1.WebQa", "Read", ReadRequest, ReadResponse, 7703)
+INFO = Endpoint("server", "askmesh.v1.About", "Info", InfoRequest, InfoResponse)
+
+INNER: tuple[Endpoint[Any, Any], ...] = (LINKER, RANKER, WEB)
+ENDPOINTS: dict[str, Endpoint[Any, Any]] = {endpoint.name: endpoint for endpoint in (GATEWAY, *INNER)}

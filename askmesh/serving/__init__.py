@@ -1,0 +1,1 @@
+"""The one runtime that serves all four processes."""

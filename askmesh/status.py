@@ -1,0 +1,45 @@
+"""The one table between askmesh's errors and gRPC's status codes, read in both directions."""
+
+from grpc import StatusCode
+
+from askmesh.errors import AskmeshError, BadInputError, NoDataError, StorageError
+
+# gRPC turns a status of more than a few KiB into RESOURCE_EXHAUSTED, and a character can take 12 bytes.
+_DETAIL_CHARACTERS = 500
+
+_CODES: dict[type[AskmeshError], StatusCode] = {
+    BadInputError: StatusCode.INVALID_ARGUMENT,
+    NoDataError: StatusCode.FAILED_PRECONDITION,
+    StorageError: StatusCode.DATA_LOSS,
+}
+_ERRORS = {code: error for error, code in _CODES.items()}
+_FAILURES = {
+    StatusCode.UNAVAILABLE: "is unavailable. Check the address, and that `askmesh serve` is ready.",
+    StatusCode.DEADLINE_EXCEEDED: "did not reply in time. Try again, or allow a longer deadline.",
+    StatusCode.UNAUTHENTICATED: "refused the call. Set ASKMESH_TOKEN to the server's token.",
+    StatusCode.UNIMPLEMENTED: "is some other service. Check the address.",
+}
+
+
+class CallError(AskmeshError):
+    """A call failed through no fault of its content: the service is down, late, full or broken."""
+
+    def __init__(self, code: StatusCode, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def status_of(error: AskmeshError) -> tuple[StatusCode, str]:
+    if isinstance(error, CallError):
+        code = error.code
+    else:
+        code = next((code for kind, code in _CODES.items() if isinstance(error, kind)), StatusCode.UNKNOWN)
+    return code, str(error)[:_DETAIL_CHARACTERS]
+
+
+def error_of(code: StatusCode, detail: str | None, peer: str) -> AskmeshError:
+    """The error for a failed call to `peer`, such as "The ranker at 127.0.0.1:7702"."""
+    detail = (detail or code.name)[:_DETAIL_CHARACTERS]
+    if code in _ERRORS:
+        return _ERRORS[code](detail)
+    return CallError(code, f"{peer} {_FAILURES.get(code) or f'failed with {code.name}: {detail}'}")
