@@ -1,0 +1,21 @@
+"""What the gateway counts beside the metrics that every process has."""
+
+from prometheus_client import Counter
+
+from askmesh.v1.common_pb2 import Refusal
+from askmesh.v1.gateway_pb2 import AskResponse
+
+ROUTES = Counter("askmesh_routes_total", "Replies, by the sources that were used.", ("route",))
+REFUSALS = Counter("askmesh_refusals_total", "Replies that select nothing, by reason.", ("reason",))
+UNREACHABLE = Counter("askmesh_unreachable_total", "Failed sources in partial replies.", ("source",))
+
+_REASONS = {number: name.removeprefix("REASON_").lower() for name, number in Refusal.Reason.items()}
+
+
+def count(reply: AskResponse) -> None:
+    stages = {timing.stage for timing in reply.timings}
+    ROUTES.labels("both" if {"link", "read"} <= stages else "text" if "read" in stages else "graph").inc()
+    if reply.HasField("refusal"):
+        REFUSALS.labels(_REASONS.get(reply.refusal.reason, "unspecified")).inc()
+    for failure in reply.unreachable:
+        UNREACHABLE.labels(failure.source).inc()

@@ -1,0 +1,79 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from askmesh.answers import answer_key
+from askmesh.questions import Question
+from askmesh.v1.common_pb2 import Answer, Refusal
+from askmesh.v1.gateway_pb2 import AskResponse
+from askmesh_gateway.merging import Merger
+from askmesh_gateway.warrants import add_warrants
+from askmesh_teach.merging import Case, fit
+
+MERGER = Merger.shipped()
+NAMES = st.sampled_from(["Ona", "Ona Quill", "the Marl Bridge", "Bram", "1961"])
+LISTS = st.lists(st.tuples(NAMES, st.floats(0, 1, width=32), st.booleans()), unique_by=lambda row: row[0])
+
+
+def said(rows, **fields):
+    ordered = sorted(rows, key=lambda row: -row[1])
+    return AskResponse(
+        answers=[Answer(text=text, confidence=p, selected=chosen) for text, p, chosen in ordered], **fields
+    )
+
+
+@given(LISTS, LISTS)
+def test_a_merge_is_ranked_keeps_every_answer_once_and_never_punishes_agreement(graph, text):
+    merged = MERGER.merge(said(graph), said([(name.upper(), *rest) for name, *rest in text])).answers
+    assert sorted(answer_key(answer.text) for answer in merged) == sorted(
+        {answer_key(row[0]) for row in graph + text}
+    )
+    confidences = {answer.text: answer.confidence for answer in merged}
+    assert list(confidences.values()) == sorted(confidences.values(), reverse=True)
+    assert all(0 <= confidence <= 1 for confidence in confidences.values())
+    for name in {row[0] for row in graph} & {row[0] for row in text}:
+        assert confidences[name] >= max(row[1] for row in graph + text if row[0] == name) - 2e-4
+
+
+def test_a_list_stays_whole_when_text_knows_one_member():
+    merged = MERGER.merge(
+        said([("Ona", 0.6, True), ("Bram", 0.6, True)]), said([("Bram", 0.7, True), ("Ida", 0.1, False)])
+    )
+    assert [answer.text for answer in merged.answers if answer.selected] == ["Bram", "Ona"]
+
+
+def test_unsure_text_does_not_settle_an_ambiguous_name():
+    graph = said(
+        [("1961", 0.48, False), ("1930", 0.48, False)], refusal=Refusal(reason=Refusal.REASON_AMBIGUOUS)
+    )
+    merged = MERGER.merge(graph, said([("1961", 0.3, False)]))
+    assert not any(answer.selected for answer in merged.answers)
+    assert merged.refusal.reason == Refusal.REASON_AMBIGUOUS
+
+
+def test_warrants_explain_counts_and_noes_which_no_fact_states():
+    def warrant(text, **operator):
+        reading = {"words": "founders of it", "query": {"stages": [{"operator": operator}]}}
+        reply = AskResponse(answers=[Answer(text=text, selected=True, reading=0)], readings=[reading])
+        add_warrants(reply)
+        return reply.answers[0].warrant
+
+    assert warrant("2", kind="KIND_TOTAL", measure="MEASURE_COUNT").endswith(
+        "counting what matches in the data gives 2."
+    )
+    assert warrant("no", kind="KIND_EXISTS").endswith("nothing in the data matches that.")
+
+
+def test_fitting_learns_to_distrust_the_source_that_is_usually_wrong():
+    cases = [
+        Case(
+            Question(number, "?", answers=(("Ona" if number >= 40 else "Bram",),)),
+            said([("Ona", 0.4, True)]),
+            said([("Bram", 0.7, True)]),
+        )
+        for number in range(200)
+    ]
+    merger, _ = fit(cases)
+    first, second = merger.merge(cases[0].graph, cases[0].text).answers
+    assert (first.text, first.selected, second.selected) == ("Ona", True, False)
+    assert (first.confidence, second.confidence) == pytest.approx((0.8, 0.2), abs=0.07)
