@@ -6,11 +6,14 @@ from typing import Annotated, NoReturn
 import typer
 
 from askmesh.errors import AskmeshError
-from askmesh_cli import importing, schema, sources
+from askmesh_cli import ask, evaluate, importing, schema, serve, sources
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 # One line for each command, in the order that --help lists them.
+app.command("ask")(ask.ask)
+app.command("serve")(serve.serve)
+app.command("eval")(evaluate.evaluate)
 app.command("import")(importing.import_files)
 app.command("schema")(schema.schema)
 app.command("sources")(sources.sources)

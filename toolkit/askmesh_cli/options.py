@@ -1,12 +1,15 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from askmesh.errors import BadInputError
+
 if TYPE_CHECKING:
     from askmesh.home import Home
+    from askmesh.settings import Settings
 
 HomeOption = Annotated[
     Path | None,
@@ -15,6 +18,22 @@ HomeOption = Annotated[
 DeviceOption = Annotated[
     str | None, typer.Option("--device", help="Where the ranker runs.", metavar="auto|cpu|cuda")
 ]
+DemoOption = Annotated[bool, typer.Option("--demo", help="Use the built-in data.")]
+SourceOption = Annotated[
+    Literal["auto", "graph", "text", "both"],
+    typer.Option("--source", help="Where to look; auto reads text unless the graph is confident."),
+]
+ReaderOption = Annotated[
+    Literal["neural", "shapaqa", "snippets", "sentences"] | None,
+    typer.Option("--reader", help="How text is read; the last two are baselines."),
+]
+GivenTopicsOption = Annotated[
+    bool, typer.Option("--given-topics", help="Use each line's topics as its topic entities.")
+]
+ServerOption = Annotated[str | None, typer.Option("--server", help="Ask a running gateway.", metavar="ADDR")]
+LinkerOption = Annotated[str | None, typer.Option("--linker", help="Use the linker there.", metavar="ADDR")]
+RankerOption = Annotated[str | None, typer.Option("--ranker", help="Use the ranker there.", metavar="ADDR")]
+WebOption = Annotated[str | None, typer.Option("--web", help="Use the web QA there.", metavar="ADDR")]
 
 
 def open_home(path: Path | None) -> "Home":
@@ -22,3 +41,18 @@ def open_home(path: Path | None) -> "Home":
     from askmesh.settings import load_settings
 
     return Home(load_settings(home=path).home)
+
+
+def settings_from(demo: bool, server: str | None = None, **options: Any) -> "Settings":
+    """The settings of a command that answers; with `demo`, their home is the built-in data."""
+    from askmesh.settings import load_settings
+
+    given = [name for name in ("linker", "ranker", "web") if options[name] is not None] + ["demo"] * demo
+    if server is not None and given:
+        raise BadInputError(f"--{given[0]} has no effect on the gateway at --server. Leave one out.")
+    settings = load_settings(**options)
+    if demo:
+        from askmesh_cli.demo_home import demo_home
+
+        return settings.model_copy(update={"home": demo_home()})
+    return settings

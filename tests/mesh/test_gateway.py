@@ -1,0 +1,213 @@
+"""A real gateway process in front of replacement services."""
+
+import asyncio
+import threading
+import time
+
+import pytest
+from grpc import StatusCode
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from askmesh.channels import Connection
+from askmesh.client import AsyncClient, Client
+from askmesh.endpoints import GATEWAY
+from askmesh.errors import BadInputError, NoDataError
+from askmesh.serving.access import check_exposure
+from askmesh.settings import load_settings
+from askmesh.status import CallError
+from askmesh.v1.common_pb2 import Form, Refusal, Unreachable
+from askmesh.v1.gateway_pb2 import AskRequest
+
+QUESTION = "Who founded Brindle Works?"
+
+
+@pytest.fixture(scope="module")
+def gateway(serve, running_replacements):
+    return serve("gateway", *running_replacements.options)
+
+
+@pytest.fixture
+def client(gateway, inner):
+    with Client(gateway.address, timeout=30) as client:
+        yield client
+
+
+def selected(reply):
+    return [answer.text for answer in reply.answers if answer.selected]
+
+
+def failed(reply):
+    return [failure.source for failure in reply.unreachable]
+
+
+def test_a_confident_graph_answer_needs_no_text(client, inner):
+    inner.web.reply = StatusCode.INTERNAL
+    reply = client.ask(QUESTION, topics=["Brindle Works"])
+    assert (selected(reply), failed(reply)) == (["Ona Quill"], [])
+    assert [mention.text for mention in reply.mentions] == ["Brindle Works"]
+    assert [timing.stage for timing in reply.timings] == ["link", "rank", "merge", "total"]
+    assert list(inner.linker.calls[0][0].topics) == ["Brindle Works"]
+    assert inner.ranker.calls[0][0].snapshot == "v1"
+    assert reply.answers[0].warrant == (
+        "The question was read as “founder of Brindle Works”, "
+        "and the data states: Brindle Works → founder → Ona Quill."
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "calls"),
+    [
+        ({"source": "graph"}, [1, 1, 0]),
+        ({"source": "text"}, [0, 0, 1]),
+        ({"source": "both"}, [1, 1, 1]),
+        ({"reader": "shapaqa"}, [0, 0, 1]),
+        ({"form": Form(verb="founded", asked=Form.SLOT_SUBJECT)}, [0, 0, 1]),
+    ],
+)
+def test_the_request_chooses_the_route(client, inner, options, calls):
+    client.ask(QUESTION, **options)
+    assert [len(service.calls) for service in inner.all] == calls
+
+
+def test_equal_answers_become_one_with_all_their_evidence(client, inner):
+    inner.graph_says(("Ona Quill", 0.45, False), refusal=Refusal(reason=Refusal.REASON_LOW_CONFIDENCE))
+    inner.text_says(("ona quill.", 0.45, False))
+    reply = client.ask(QUESTION)
+    (answer,) = reply.answers
+    assert answer.text == "Ona Quill" and answer.selected and answer.confidence > 0.5
+    assert [bool(evidence.facts) for evidence in answer.evidence] == [True, False]
+    assert "founder → Ona Quill" in answer.warrant and "history.md" in answer.warrant
+    assert not reply.HasField("refusal")
+
+
+def test_the_graphs_refusal_stays_unless_text_is_sure(client, inner):
+    refusal = Refusal(reason=Refusal.REASON_UNKNOWN_NAME, message="No Zephyr 12.")
+    inner.graph_says(("Ona Quill", 0.02, False), refusal=refusal)
+    assert selected(client.ask(QUESTION)) == ["Bram Quill"]
+    inner.text_says(("Bram Quill", 0.1, False), refusal=Refusal(reason=Refusal.REASON_LOW_CONFIDENCE))
+    reply = client.ask(QUESTION)
+    assert (selected(reply), reply.refusal) == ([], refusal)
+
+
+def test_max_answers_cuts_the_reply_and_says_so(client, inner):
+    inner.graph_says(*[(f"Founder {number}", 0.999, True) for number in range(3)])
+    whole, cut = client.ask(QUESTION, max_answers=3), client.ask(QUESTION, max_answers=2)
+    assert (len(whole.answers), whole.truncated, whole.readings[0].truncated) == (3, False, False)
+    assert (len(cut.answers), cut.truncated, cut.readings[0].truncated) == (2, True, True)
+
+
+def test_a_source_without_data_is_not_unreachable(client, inner):
+    inner.linker.reply = StatusCode.FAILED_PRECONDITION
+    reply = client.ask(QUESTION)
+    assert (selected(reply), failed(reply)) == (["Bram Quill"], [])
+    with pytest.raises(NoDataError, match="no graph"):
+        client.ask(QUESTION, source="graph")
+    inner.web.reply = StatusCode.FAILED_PRECONDITION
+    with pytest.raises(NoDataError, match=r"askmesh import.*askmesh index.*--demo"):
+        client.ask(QUESTION)
+
+
+def test_failed_sources_are_named_and_counted(client, inner, gateway, scrape):
+    inner.ranker.reply = StatusCode.INTERNAL
+    inner.text_says(("Bram Quill", 0.8, True), unreachable=[Unreachable(source="searxng", reason="403")])
+    reply = client.ask(QUESTION)
+    assert (selected(reply), failed(reply)) == (["Bram Quill"], ["ranker", "searxng"])
+    assert len(inner.ranker.calls) == 1
+    inner.web.reply = StatusCode.RESOURCE_EXHAUSTED
+    reply = client.ask(QUESTION)
+    assert (reply.refusal.reason, failed(reply)) == (Refusal.REASON_UNREACHABLE, ["ranker", "web"])
+    value = scrape(f"http://127.0.0.1:{gateway.http_port}/metrics")
+    assert value("askmesh_unreachable_total", source="searxng") == 1
+    assert value("askmesh_refusals_total", reason="unreachable") == 1
+
+
+def test_only_unavailable_is_retried(client, inner):
+    replies = iter([StatusCode.UNAVAILABLE, inner.ranker.reply])
+    inner.ranker.reply = lambda _: next(replies)
+    assert selected(client.ask(QUESTION)) == ["Ona Quill"]
+
+
+def test_a_stalled_ranker_leaves_time_for_text_and_for_the_reply(client, inner):
+    released, late_reply = threading.Event(), inner.ranker.reply
+    inner.ranker.reply = lambda _: released.wait(30) and late_reply
+    reply = client.ask(QUESTION, timeout=2)
+    released.set()
+    assert (selected(reply), failed(reply)) == (["Bram Quill"], ["ranker"])
+    assert "in time" in reply.unreachable[0].reason
+
+
+def test_the_deadline_and_the_request_id_reach_every_hop(client, inner):
+    client.ask(QUESTION, source="both", timeout=5)
+    calls = [service.calls[0] for service in inner.all]
+    assert all(0 < remaining < 5 for _, remaining, _ in calls)
+    assert len({metadata["x-request-id"] for _, _, metadata in calls}) == 1
+
+
+def test_the_graph_is_back_soon_after_a_long_outage(client, inner, eventually):
+    inner.ranker.stop()
+    try:
+        for _ in range(30):
+            reply = client.ask(QUESTION)
+            assert (selected(reply), failed(reply)) == (["Bram Quill"], ["ranker"])
+            time.sleep(1)
+    finally:
+        inner.ranker.start()
+    eventually(lambda: selected(client.ask(QUESTION)) == ["Ona Quill"], 2)
+
+
+def test_the_async_client_asks_side_by_side(gateway, inner):
+    async def ask():
+        async with AsyncClient(gateway.address) as client:
+            return await client.info(), await asyncio.gather(*(client.ask(QUESTION) for _ in range(5)))
+
+    info, replies = asyncio.run(ask())
+    assert info.service == "gateway"
+    assert [selected(reply) for reply in replies] == [["Ona Quill"]] * 5
+
+
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.builds(
+        AskRequest,
+        question=st.text(),
+        source=st.integers(0, 6),
+        topics=st.lists(st.text(), max_size=3),
+        max_answers=st.integers(0, 2**32 - 1),
+        reader=st.integers(0, 6),
+    )
+)
+def test_any_request_is_answered_or_called_invalid(gateway, inner, request_message):
+    connection = Connection(gateway.address, None, 30)
+    try:
+        assert selected(connection.call(GATEWAY, request_message))
+    except BadInputError as error:
+        assert "\n" not in str(error)
+    finally:
+        connection.close()
+
+
+def test_a_second_server_on_the_port_exits_and_names_it(gateway, cli, free_port):
+    for service in ([], ["gateway"]):
+        result = cli("serve", *service, "--port", gateway.port, "--http-port", free_port())
+        assert result.returncode == 1
+        assert f"port {gateway.port}" in result.stderr and len(result.stderr.splitlines()) == 1
+
+
+def test_listening_beyond_loopback_needs_a_token_or_the_flag():
+    check_exposure(load_settings())
+    check_exposure(load_settings(host="0.0.0.0", token="sesame"))
+    check_exposure(load_settings(host="0.0.0.0", insecure=True))
+    for host in ("0.0.0.0", "::", ""):
+        with pytest.raises(BadInputError, match=r"ASKMESH_TOKEN.*--insecure"):
+            check_exposure(load_settings(host=host))
+
+
+def test_the_token_is_needed_and_passed_on(serve, inner):
+    guarded = serve("gateway", *inner.options, env={"ASKMESH_TOKEN": "sesame"})
+    with Client(guarded.address) as client, pytest.raises(CallError, match="ASKMESH_TOKEN"):
+        client.ask(QUESTION)
+    with Client(guarded.address, token="sesame") as client:
+        assert selected(client.ask(QUESTION)) == ["Ona Quill"]
+    assert inner.ranker.calls[0][2]["authorization"] == "Bearer sesame"
+    assert "sesame" not in guarded.log_file.read_text()

@@ -1,0 +1,86 @@
+"""Gets replies for `ask` and `eval`, from a server or from services hosted in this process."""
+
+import asyncio
+import os
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Unpack
+
+from askmesh.channels import AsyncConnection
+from askmesh.client import AskOptions, ask_request
+from askmesh.endpoints import GATEWAY
+from askmesh.errors import NoDataError
+from askmesh.questions import Question
+from askmesh.settings import Settings
+from askmesh.v1.common_pb2 import Refusal
+from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
+from askmesh_cli.hosting import open_gateway
+
+Ask = Callable[[AskRequest], Awaitable[AskResponse]]
+OnReply = Callable[[int, AskResponse], None]
+
+# The models release the interpreter's lock, but the code around them does not, so more would not help.
+_SIDE_BY_SIDE = min(os.cpu_count() or 1, 4)
+
+
+def requests_for(
+    questions: Sequence[Question], given_topics: bool, **options: Unpack[AskOptions]
+) -> list[AskRequest]:
+    requests = []
+    for question in questions:
+        options["topics"] = question.topics if given_topics else ()
+        # On the wire, no snippets means "search". One blank snippet means "there is nothing to read".
+        options["snippets"] = () if question.snippets is None else question.snippets or [""]
+        requests.append(ask_request(question.question, **options))
+    return requests
+
+
+def answer_all(
+    requests: Sequence[AskRequest], settings: Settings, server: str | None, on_reply: OnReply
+) -> None:
+    """Call `on_reply` with each request's index and reply, in order."""
+    asyncio.run(_answer_all(requests, settings, server, on_reply))
+
+
+async def _answer_all(
+    requests: Sequence[AskRequest], settings: Settings, server: str | None, on_reply: OnReply
+) -> None:
+    async with _connect(settings, server) as ask:
+        if any(request.snippets for request in requests):
+            ask = partial(_refusing_without_data, ask)
+        pending: deque[asyncio.Future[AskResponse]] = deque()
+        try:
+            for index in range(len(requests)):
+                # The first goes alone, since it loads the models.
+                ahead = requests[index + len(pending) : index + (_SIDE_BY_SIDE if index else 1)]
+                pending.extend(asyncio.ensure_future(ask(request)) for request in ahead)
+                on_reply(index, await pending.popleft())
+        finally:
+            for future in pending:
+                future.cancel()
+            await asyncio.gather(*pending, return_exceptions=True)
+
+
+async def _refusing_without_data(ask: Ask, request: AskRequest) -> AskResponse:
+    """Where other lines bring their own snippets, one line without any does not end the run."""
+    try:
+        return await ask(request)
+    except NoDataError as error:
+        if request.snippets:
+            raise
+        return AskResponse(refusal=Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message=str(error)))
+
+
+@asynccontextmanager
+async def _connect(settings: Settings, server: str | None) -> AsyncIterator[Ask]:
+    if server is None:
+        async with open_gateway(settings, host_the_rest=True) as gateway:
+            yield gateway.ask
+        return
+    connection = AsyncConnection(server, settings.plain_token, settings.deadline_seconds)
+    try:
+        yield partial(connection.call, GATEWAY)
+    finally:
+        await connection.close()

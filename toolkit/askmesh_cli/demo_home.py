@@ -1,0 +1,53 @@
+"""The built-in data, compiled once into the cache folder."""
+
+import hashlib
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from askmesh.home import FORMAT_VERSION, Home
+
+DATA = Path(__file__).with_name("demo")
+
+
+def demo_home() -> Path:
+    folder = platformdirs.user_cache_path("askmesh") / "demo" / _fingerprint()
+    finished = folder / "finished"
+    if not finished.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not finished.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                _build(Home(folder))
+                finished.touch()
+    return folder
+
+
+def _fingerprint() -> str:
+    """Changes with the data, the weights that are adapted to it, and the path that evidence cites."""
+    files = [path for name in ("tables", "documents") for path in (DATA / name).rglob("*") if path.is_file()]
+    for package in ("askmesh_linker", "askmesh_ranker"):
+        spec = find_spec(package)
+        assert spec is not None and spec.origin is not None
+        files += Path(spec.origin).parent.rglob("*.safetensors")
+    digest = hashlib.sha256(f"{FORMAT_VERSION}".encode())
+    for path in sorted(files):
+        digest.update(bytes(path))
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _build(home: Home) -> None:
+    from askmesh_ingest.documents.indexer import index_documents
+    from askmesh_ingest.sources import add_sources
+    from askmesh_teach.lessons import adapt
+
+    print("Preparing the demo data. This happens once.", file=sys.stderr)
+    with home.draft() as draft:
+        add_sources(draft, [DATA / "tables"])
+        adapt(draft, teach=False)
+    index_documents(home, [DATA / "documents"])

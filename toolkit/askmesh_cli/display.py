@@ -1,0 +1,103 @@
+"""Replies as JSON for programs, and as styled text for people."""
+
+import json
+import re
+from collections.abc import Iterator
+
+import typer
+from google.protobuf.json_format import MessageToDict
+
+from askmesh.v1.common_pb2 import Answer, Evidence, Passage, Refusal
+from askmesh.v1.gateway_pb2 import AskResponse
+from askmesh_gateway.warrants import excerpt, fact_words
+
+_EXPLAINED_ANSWERS = 3
+_RUNNERS_UP = 3
+_EVIDENCE_LINES = 4
+_EXCERPT_MARGIN = 70
+# Below this, a runner-up would be shown as 0%.
+_WORTH_SHOWING = 0.005
+_SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+
+
+def json_line(identifier: str | int, reply: AskResponse) -> str:
+    fields = MessageToDict(reply, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+    return json.dumps({"id": identifier} | fields)
+
+
+def one_line(text: str) -> str:
+    """Stored text must not move the cursor or restyle the terminal."""
+    return _SPACE_OR_CONTROL.sub(" ", text)
+
+
+def print_reply(reply: AskResponse, question: str | None = None) -> None:
+    lines = list(_lines(reply))
+    if question is not None:
+        lines = [typer.style(one_line(question), underline=True), *lines, ""]
+    typer.echo("\n".join(lines))
+
+
+def _dim(text: str) -> str:
+    return typer.style(one_line(text), dim=True)
+
+
+def _lines(reply: AskResponse) -> Iterator[str]:
+    selected = [answer for answer in reply.answers if answer.selected]
+    others = [answer for answer in reply.answers if not answer.selected]
+    for place, answer in enumerate(selected):
+        yield f"{typer.style(one_line(answer.text), fg='green', bold=True)}  {_dim(_percent(answer))}"
+        if place == 0 and answer.warrant:
+            yield f"  {one_line(answer.warrant)}"
+        if place < _EXPLAINED_ANSWERS:
+            yield from _evidence_lines(answer)
+    if reply.truncated:
+        yield _dim(f"The list was cut at {len(reply.answers):,}; raise --max-answers for more.")
+    if not selected:
+        yield typer.style("I don't know. ", fg="yellow", bold=True) + one_line(reply.refusal.message)
+    if reply.refusal.reason == Refusal.REASON_AMBIGUOUS:
+        yield from _rival_readings(reply)
+    elif shown := [answer for answer in others if answer.rival or not selected][:_RUNNERS_UP]:
+        # The baselines give answers without any confidence.
+        shown = [answer for answer in shown if not 0 < answer.confidence < _WORTH_SHOWING]
+        if shown:
+            heading = "Other sources say" if selected else "Not likely enough"
+            yield _dim(f"{heading}: " + "; ".join(f"{answer.text} ({_percent(answer)})" for answer in shown))
+    for failure in reply.unreachable:
+        yield typer.style(one_line(f"Without {failure.source}: {failure.reason}"), fg="red")
+
+
+def _percent(answer: Answer) -> str:
+    # Rounding must not promise certainty.
+    return f"{min(answer.confidence, 0.99):.0%}"
+
+
+def _rival_readings(reply: AskResponse) -> Iterator[str]:
+    for index, reading in enumerate(reply.readings[:_RUNNERS_UP]):
+        answers = [
+            answer for answer in reply.answers if answer.HasField("reading") and answer.reading == index
+        ]
+        if answers:
+            texts = ", ".join(answer.text for answer in answers[:_RUNNERS_UP])
+            more = ", …" if len(answers) > _RUNNERS_UP else ""
+            yield f"  {one_line(f'{reading.words}: {texts}{more}')}  {_dim(_percent(answers[0]))}"
+
+
+def _evidence_lines(answer: Answer) -> Iterator[str]:
+    lines = list(dict.fromkeys(line for evidence in answer.evidence for line in _cite(evidence)))
+    for line in lines[:_EVIDENCE_LINES]:
+        yield f"  · {line}"
+    if len(lines) > _EVIDENCE_LINES:
+        yield "  " + _dim(f"and {len(lines) - _EVIDENCE_LINES:,} more with --json")
+
+
+def _cite(evidence: Evidence) -> Iterator[str]:
+    for fact in evidence.facts:
+        yield f"{one_line(fact_words(fact))}  {_dim(fact.source)}"
+    if evidence.HasField("passage"):
+        before, answer, after = map(one_line, excerpt(evidence.passage, _EXCERPT_MARGIN))
+        yield f"“{before}{typer.style(answer, bold=True)}{after}”  {_dim(_place(evidence.passage))}"
+
+
+def _place(passage: Passage) -> str:
+    within = f", page {passage.page}" if passage.page else f", line {passage.line}" if passage.line else ""
+    return (passage.snippet.url or passage.snippet.title) + within

@@ -1,0 +1,93 @@
+"""Puts the services together: each one in this process, loaded on first use, or at an address."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from grpc import StatusCode
+
+from askmesh.channels import AsyncConnection
+from askmesh.endpoints import INNER, LINKER, RANKER, WEB, Endpoint
+from askmesh.errors import AskmeshError, NoDataError
+from askmesh.home import Home
+from askmesh.serving.logs import log_crash
+from askmesh.settings import Settings
+from askmesh.status import CallError
+from askmesh_gateway.service import Gateway
+
+# Two threads that import torch or spaCy at once can each see the other's half-made modules.
+_IMPORTING = threading.Lock()
+
+
+class Service(NamedTuple):
+    handle: Callable[[Any], Any]
+    warm: Callable[[], None]
+
+
+def create_service(endpoint: Endpoint[Any, Any], settings: Settings) -> Service:
+    home = Home(settings.home)
+    if endpoint is LINKER:
+        from askmesh_linker.service import Linker
+
+        linker = Linker(home)
+        return Service(linker.link, linker.warm)
+    if endpoint is RANKER:
+        from askmesh_ranker.service import Ranker
+
+        ranker = Ranker(home, settings.device)
+        return Service(ranker.rank, ranker.warm)
+    from askmesh_web.service import WebQa
+
+    web = WebQa(home, settings)
+    return Service(web.read, web.warm)
+
+
+class _Local:
+    def __init__(self, endpoint: Endpoint[Any, Any], settings: Settings) -> None:
+        self._endpoint = endpoint
+        self._settings = settings
+        self._service: Service | None = None
+
+    async def __call__(self, request: Any) -> Any:
+        return await asyncio.to_thread(self._handle, request)
+
+    def _handle(self, request: Any) -> Any:
+        try:
+            return (self._service or self._load()).handle(request)
+        except AskmeshError:
+            raise
+        except Exception as error:
+            # As behind a server: one bad question does not cost a file its other replies.
+            log_crash(self._endpoint.name, error, request.question)
+            message = f"The {self._endpoint.name} failed with an internal error ({type(error).__name__})."
+            raise CallError(StatusCode.INTERNAL, message) from None
+
+    def _load(self) -> Service:
+        # The service would say so itself, but only after importing its libraries.
+        if self._endpoint is not WEB and Home(self._settings.home).current().folder("graph") is None:
+            raise NoDataError("There is no graph.")
+        with _IMPORTING:
+            self._service = self._service or create_service(self._endpoint, self._settings)
+        return self._service
+
+
+@asynccontextmanager
+async def open_gateway(settings: Settings, host_the_rest: bool) -> AsyncIterator[Gateway]:
+    """A service that has no address in `settings` is hosted here, or else sought on its default port."""
+    async with AsyncExitStack() as connections:
+        calls: list[Callable[[Any], Awaitable[Any]]] = []
+        for endpoint in INNER:
+            address = getattr(settings, endpoint.name)
+            if address is None and host_the_rest:
+                calls.append(_Local(endpoint, settings))
+                continue
+            connection = AsyncConnection(
+                address or endpoint.address, settings.plain_token, settings.deadline_seconds, retry=True
+            )
+            connections.push_async_callback(connection.close)
+            calls.append(partial(connection.call, endpoint))
+        link, rank, read = calls
+        yield Gateway(link, rank, read)

@@ -1,0 +1,48 @@
+"""`askmesh serve`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from askmesh_cli import options
+
+
+def serve(
+    service: Annotated[
+        Literal["gateway", "linker", "ranker", "web"] | None, typer.Argument(help="Run this service alone.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(help="The gRPC port; the gateway's is 7700.")] = None,
+    http_port: Annotated[int | None, typer.Option(help="The /metrics port; the gateway's is 7800.")] = None,
+    host: Annotated[str | None, typer.Option(help="Listen there and not on 127.0.0.1.")] = None,
+    insecure: Annotated[
+        bool, typer.Option("--insecure", help="Allow any --host without ASKMESH_TOKEN.")
+    ] = False,
+    demo: options.DemoOption = False,
+    home: options.HomeOption = None,
+    linker: options.LinkerOption = None,
+    ranker: options.RankerOption = None,
+    web: options.WebOption = None,
+    device: options.DeviceOption = None,
+    supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
+) -> None:
+    """Run the four gRPC services, or one of them."""
+    settings = options.settings_from(
+        demo,
+        home=home,
+        port=port,
+        http_port=http_port,
+        host=host,
+        insecure=insecure or None,
+        linker=linker,
+        ranker=ranker,
+        web=web,
+        device=device,
+    )
+    if service is None:
+        from askmesh_cli.supervisor import supervise
+
+        supervise(settings)
+    else:
+        from askmesh_cli.service_process import run_service
+
+        run_service(service, settings, supervised)

@@ -1,0 +1,59 @@
+"""Runs one service as this process."""
+
+import asyncio
+import os
+import sys
+from functools import cache, partial
+from typing import Any
+
+from askmesh.endpoints import ENDPOINTS, GATEWAY, Endpoint
+from askmesh.serving.server import Server
+from askmesh.settings import Settings
+from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
+from askmesh_cli.hosting import create_service, open_gateway
+
+
+def run_service(name: str, settings: Settings, supervised: bool) -> None:
+    endpoint = ENDPOINTS[name]
+    asyncio.run(
+        _run_gateway(settings, supervised)
+        if endpoint is GATEWAY
+        else _run_inner(endpoint, settings, supervised)
+    )
+
+
+async def _run_gateway(settings: Settings, supervised: bool) -> None:
+    from askmesh_gateway import metrics
+
+    async with open_gateway(settings, host_the_rest=False) as gateway:
+
+        async def ask(request: AskRequest) -> AskResponse:
+            reply = await gateway.ask(request)
+            metrics.count(reply)
+            return reply
+
+        await _stoppable(Server(GATEWAY, ask, settings), supervised).run()
+
+
+async def _run_inner(endpoint: Endpoint[Any, Any], settings: Settings, supervised: bool) -> None:
+    # Created while warming, so that the port and liveness do not wait for the imports.
+    service = cache(partial(create_service, endpoint, settings))
+    server = Server(endpoint, lambda request: service().handle(request), settings)
+    await _stoppable(server, supervised).run(lambda: service().warm())
+    # A normal exit would wait for threads that are still loading, or working for callers who have gone.
+    sys.stderr.flush()
+    os._exit(0)
+
+
+def _stoppable(server: Server, supervised: bool) -> Server:
+    server.stop_on_signals()
+    if supervised:
+        # The supervisor never writes to this pipe, so it turns readable only when the supervisor dies.
+        loop = asyncio.get_running_loop()
+
+        def on_orphaned() -> None:
+            loop.remove_reader(sys.stdin)
+            server.stop()
+
+        loop.add_reader(sys.stdin, on_orphaned)
+    return server
