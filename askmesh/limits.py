@@ -31,14 +31,19 @@ def answer_limit(max_answers: int) -> int:
     return max_answers or DEFAULT_ANSWERS
 
 
+def check_question(question: str) -> None:
+    if not question.strip():
+        raise BadInputError('The question is empty. Ask something like "What is the capital of France?"')
+    _at_most("The question", len(question), QUESTION_CHARACTERS, "characters", "Shorten it.")
+
+
 def check_request(request: Any) -> None:
     """Check whichever of the limited fields a request, or a line of a question file, has."""
     form = getattr(request, "form", None)
     if form is not None and form.ByteSize():
         _at_most("The form", form.ByteSize(), FORM_BYTES, "bytes", "Shorten its phrases.")
-    elif not request.question.strip():
-        raise BadInputError('The question is empty. Ask something like "What is the capital of France?"')
-    _at_most("The question", len(request.question), QUESTION_CHARACTERS, "characters", "Shorten it.")
+    if request.question or form is None or not form.ByteSize():
+        check_question(request.question)
     for field, limit in (("topics", TOPICS), ("mentions", MENTIONS), ("snippets", SNIPPETS)):
         _at_most("The request", len(getattr(request, field, None) or ()), limit, field, "Send fewer.")
     for number, snippet in enumerate(getattr(request, "snippets", None) or (), 1):

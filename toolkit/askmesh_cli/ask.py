@@ -49,6 +49,7 @@ def ask(
             'Give either one question or a file: `askmesh ask "QUESTION"` or `--questions FILE`.'
         )
 
+    from askmesh.endpoints import ENDPOINTS
     from askmesh.questions import Question, read_questions
     from askmesh.v1.common_pb2 import Refusal
     from askmesh.v1.gateway_pb2 import AskResponse
@@ -74,7 +75,7 @@ def ask(
         else:
             display.print_reply(reply, lines[index].question if questions else None)
         if reply.refusal.reason == Refusal.REASON_UNREACHABLE:
-            outages.extend(failure.reason for failure in reply.unreachable)
+            outages.extend(failure.reason for failure in reply.unreachable if failure.source in ENDPOINTS)
 
     asking.answer_all(requests, settings, server, show)
     if outages:

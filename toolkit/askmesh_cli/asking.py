@@ -53,8 +53,7 @@ async def _answer_all(
         pending: deque[asyncio.Future[AskResponse]] = deque()
         try:
             for index in range(len(requests)):
-                # The first goes alone, since it loads the models.
-                ahead = requests[index + len(pending) : index + (_SIDE_BY_SIDE if index else 1)]
+                ahead = requests[index + len(pending) : index + _SIDE_BY_SIDE]
                 pending.extend(asyncio.ensure_future(ask(request)) for request in ahead)
                 on_reply(index, await pending.popleft())
         finally:

@@ -56,7 +56,7 @@ class _Local:
 
     def _handle(self, request: Any) -> Any:
         try:
-            return (self._service or self._load()).handle(request)
+            return self._service.handle(request) if self._service else self._load_and_handle(request)
         except AskmeshError:
             raise
         except Exception as error:
@@ -65,13 +65,17 @@ class _Local:
             message = f"The {self._endpoint.name} failed with an internal error ({type(error).__name__})."
             raise CallError(StatusCode.INTERNAL, message) from None
 
-    def _load(self) -> Service:
+    def _load_and_handle(self, request: Any) -> Any:
         # The service would say so itself, but only after importing its libraries.
         if self._endpoint is not WEB and Home(self._settings.home).current().folder("graph") is None:
             raise NoDataError("There is no graph.")
         with _IMPORTING:
-            self._service = self._service or create_service(self._endpoint, self._settings)
-        return self._service
+            service = self._service or create_service(self._endpoint, self._settings)
+            try:
+                # A service imports more of its libraries during its first call.
+                return service.handle(request)
+            finally:
+                self._service = service
 
 
 @asynccontextmanager
