@@ -1,4 +1,4 @@
-"""What the commands that change the graph share: a progress bar, teaching, and the account that they print."""
+"""What the commands that change the graph share: a progress bar, teaching, and the printed account."""
 
 import textwrap
 from collections.abc import Iterator

@@ -76,6 +76,7 @@ def _as_mapping(table: Table) -> TableMapping:
         name=[column.heading for column in table.names],
         aliases=[column.heading for column in table.aliases],
         ignore=[column.heading for column in table.columns if column.is_ignored and column.filled],
+        lists=[column.heading for column in table.columns if column.is_list],
         references={column.heading: column.target.table.name for column in table.used if column.target},
     )
 
@@ -93,6 +94,7 @@ def _in_words(table: Table) -> str:
         entry.key and f"key {entry.key}",
         entry.aliases and f"also known by {', '.join(entry.aliases)}",
         ", ".join(f"{heading} → {target}" for heading, target in entry.references.items()),
+        entry.lists and f"lists in {', '.join(entry.lists)}",
         entry.ignore and f"left out: {', '.join(entry.ignore)}",
     ]
     return f"{table.name}: {'; '.join(str(part) for part in parts if part)}"

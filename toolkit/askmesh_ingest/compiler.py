@@ -23,7 +23,7 @@ from askmesh_ingest.snapshot.node_types import assign_types
 from askmesh_ingest.snapshot.numbering import number_graph
 from askmesh_ingest.snapshot.writer import write_arrays, write_database
 from askmesh_ingest.staged import staged_sources
-from askmesh_ingest.tables.statements import add_tables
+from askmesh_ingest.tables.inference import add_tables
 
 _TASK = "Building the graph"
 
@@ -36,9 +36,9 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
         progress(_TASK, 0.0)
         facts = Facts(database, staged_sources(draft), declared_kinds(corrections))
         define_readings(facts)
+        tables = add_tables(facts, corrections)
         add_triples(facts)
         add_rdf(facts)
-        tables = add_tables(facts, corrections)
         progress(_TASK, 0.15)
         read_values(facts)
         number_graph(facts)

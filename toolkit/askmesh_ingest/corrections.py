@@ -49,6 +49,7 @@ def check_corrections(facts: Facts, tables: list[Table], corrections: Mapping) -
     _check("table", corrections.tables, by_name)
     for name, entry in corrections.tables.items():
         named = [entry.key or "", *(entry.name or []), *(entry.aliases or []), *(entry.ignore or [])]
+        named += entry.lists or []
         headings = [column.heading for column in by_name[name].columns]
         _check(f"column of {name}", [*filter(None, named), *entry.references], headings)
         _check("table", [*filter(None, entry.references.values())], by_name)

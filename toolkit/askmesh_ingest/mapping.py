@@ -21,6 +21,7 @@ _PREAMBLE = """\
 #
 # [tables.*]     key: the column that identifies a row, or ""      name: the columns that name it
 #                aliases: columns of other names and codes         ignore: columns to leave out
+#                lists: columns with several values in a cell, parted by , ; or |
 #                references: column = "table", or "" if it holds plain values
 # [types.*]      label, synonyms: what people call such a thing
 # [relations.*]  label, synonyms; kind: text, number, date or boolean
@@ -38,6 +39,7 @@ class TableMapping(_Section):
     name: list[str] | None = None
     aliases: list[str] | None = None
     ignore: list[str] | None = None
+    lists: list[str] | None = None
     references: dict[str, str] = {}
 
 

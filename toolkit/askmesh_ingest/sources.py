@@ -34,15 +34,11 @@ def add_sources(
         if mapping:
             _correct(draft, mapping)
         for path, files, _ in found:
-            sources = [_stage(draft, file, options or Options(), progress) for file in files]
-            if not any(source.tables for source in sources):
+            staged = [_stage(draft, file, options or Options(), progress) for file in files]
+            if not any(each.source.tables for each in staged):
                 raise BadInputError(f"{path} holds no records or facts. Check that it is the right one.")
-            passed_over += [Path(source.path) for source in sources if not source.tables]
-            notes += [
-                f"Broken lines skipped in {Path(source.path).name}: {source.skipped_lines:,}."
-                for source in sources
-                if source.skipped_lines
-            ]
+            passed_over += [each.path for each in staged if not each.source.tables]
+            notes += [note for each in staged for note in each.notes]
         account = compile_graph(draft, progress, has_new_corrections=bool(mapping))
     if passed_over:
         more = f" and {len(passed_over) - _LISTED:,} more" if len(passed_over) > _LISTED else ""
@@ -83,13 +79,16 @@ def _correct(draft: Manifest, mapping: Path) -> None:
     store_corrections(draft, read_mapping(mapping), current)
 
 
-def _stage(draft: Manifest, file: Path, options: Options, progress: Progress) -> Source:
+def _stage(draft: Manifest, file: Path, options: Options, progress: Progress) -> Staging:
     path = str(file.resolve())
     source = Source(path, draft.create(PART_PREFIX + path))
     source.day_first, source.decimal_comma = options.day_first, options.decimal_comma
-    read_file(Staging(file, source, options, progress))
+    staging = Staging(file, source, options, progress)
+    read_file(staging)
     source.save()
-    return source
+    if source.skipped_lines:
+        staging.notes.append(f"Broken lines skipped in {file.name}: {source.skipped_lines:,}.")
+    return staging
 
 
 @contextmanager

@@ -17,7 +17,7 @@ ITEM_SEPARATOR = "\x1f"  # Between the items of a cell that holds a list.
 
 class Layout(StrEnum):
     TRIPLES = "triples"  # subject, relation, object
-    RDF = "rdf"  # subject, relation, object, datatype (null unless the object is a literal), language
+    RDF = "rdf"  # subject, relation, object, datatype ('' unless the object is a literal), language
     TABLE = "table"  # c0, c1, ..., whose headings are in `columns`
 
 

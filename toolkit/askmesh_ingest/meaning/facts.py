@@ -18,6 +18,7 @@ CREATE TABLE labels(node TEXT, name TEXT, form UTINYINT, rank INTEGER);
 CREATE TABLE typings(node TEXT, type TEXT);
 CREATE TABLE subclasses(type TEXT, parent TEXT);
 CREATE TABLE mediators(node TEXT);
+CREATE TABLE row_keys(tab INTEGER, key TEXT, node TEXT);
 """
 
 

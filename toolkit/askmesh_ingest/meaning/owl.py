@@ -18,7 +18,8 @@ def simplify_owl(facts: Facts) -> None:
             places AS (
                 SELECT subject, relation, object FROM statements
                 WHERE relation <> '{RDF}rest' AND object IN (SELECT subject FROM items)
-                UNION SELECT places.subject, places.relation, rests.object FROM places JOIN rests ON places.object = rests.subject)
+                UNION SELECT places.subject, places.relation, rests.object FROM places
+                    JOIN rests ON places.object = rests.subject)
             SELECT places.subject, places.relation, items.* EXCLUDE (subject, relation)
             FROM places JOIN items ON places.object = items.subject;
         CREATE TABLE scaffolding AS SELECT DISTINCT subject AS node FROM statements
@@ -29,7 +30,8 @@ def simplify_owl(facts: Facts) -> None:
             reached AS (
                 SELECT subject, object, source FROM steps
                 WHERE object IN (FROM scaffolding) AND subject NOT IN (FROM scaffolding)
-                UNION SELECT reached.subject, steps.object, steps.source FROM reached JOIN steps ON reached.object = steps.subject
+                UNION SELECT reached.subject, steps.object, steps.source FROM reached
+                    JOIN steps ON reached.object = steps.subject
                 WHERE reached.object IN (FROM scaffolding))
             FROM reached;
         INSERT INTO statements
@@ -50,7 +52,8 @@ def set_vocabulary_aside(facts: Facts) -> None:
         CREATE TABLE terms AS
         SELECT node FROM rdf_types WHERE {_TERM_TYPE} UNION SELECT type FROM rdf_types
         UNION SELECT relation FROM statements
-        UNION SELECT subject FROM statements WHERE relation IN ('{RDFS}subClassOf', '{RDFS}domain', '{RDFS}range')""")
+        UNION SELECT subject FROM statements
+        WHERE relation IN ('{RDFS}subClassOf', '{RDFS}domain', '{RDFS}range')""")
     [(share,)] = facts.run("""
         SELECT avg((node IN (FROM terms))::INTEGER)
         FROM (SELECT subject AS node FROM statements UNION SELECT node FROM rdf_types)""")

@@ -16,7 +16,8 @@ _IF_UNNAMED = 5
 _ALIASES = {"alt label", "hidden label", "alternate name", "alternative name", "alias", "also known as"}
 _ASKABLE_ALIASES = {"nick", "nickname", "short name", "official name"}
 _ADDRESS = re.compile(r"\b(homepage|page|url|website|mbox|email|image|depiction|thumbnail|logo|see also)$")
-_FOREIGN = 20
+_CAMEL_CASE = r"\pL*\p{Ll}\p{Lu}\pL*"
+_FOREIGN = 20  # Added to the rank of a name in another language than English.
 
 
 def add_rdf(facts: Facts) -> None:
@@ -26,12 +27,13 @@ def add_rdf(facts: Facts) -> None:
     facts.database.execute("""
         CREATE TABLE statements(
             subject TEXT, relation TEXT, object TEXT, datatype TEXT, is_foreign BOOLEAN, source INTEGER);
-        CREATE MACRO scoped(node, file) AS if(node LIKE '\\_:%' ESCAPE '\\', '_:' || file || '/' || node[3:], node)""")
+        CREATE MACRO scoped(node, file) AS
+            if(starts_with(node, '_:'), '_:' || file || '/' || node[3:], node)""")
     for source, _, file in staged:
         facts.run(
             """INSERT INTO statements
-            SELECT scoped(subject, $1), relation, if(datatype IS NULL, scoped(object, $1), object), datatype,
-                coalesce(NOT regexp_matches(language, '^(en|mul)(-|$)'), false), $2
+            SELECT scoped(subject, $1), relation, if(datatype = '', scoped(object, $1), object),
+                nullif(datatype, ''), NOT regexp_matches(language, '^((en|mul)(-|$)|$)'), $2
             FROM read_parquet($3) WHERE object <> ''""",
             facts.source_names[source],
             source,
@@ -58,9 +60,11 @@ def _take_types(facts: Facts) -> None:
             WHERE {typing} AND NOT starts_with(object, '_:')
                 AND object NOT IN ('{OWL}NamedIndividual', '{OWL}Thing', '{RDFS}Resource');
         DELETE FROM statements WHERE {typing};
-        INSERT INTO rdf_types SELECT DISTINCT if(rule.relation = '{RDFS}domain', fact.subject, fact.object) AS node, rule.object
+        INSERT INTO rdf_types
+            SELECT DISTINCT if(rule.relation = '{RDFS}domain', fact.subject, fact.object) AS node, rule.object
             FROM statements rule JOIN statements fact ON fact.relation = rule.subject
-            WHERE (rule.relation = '{RDFS}domain' OR (rule.relation = '{RDFS}range' AND fact.datatype IS NULL))
+            WHERE (rule.relation = '{RDFS}domain' OR (rule.relation = '{RDFS}range'
+                AND fact.datatype IS NULL))
                 AND node NOT IN (SELECT node FROM rdf_types) AND rule.object <> '{OWL}Thing';
         INSERT INTO subclasses SELECT subject, object FROM statements
             WHERE relation IN ('{RDFS}subClassOf', '{_WIKIDATA}P279') AND object <> '{OWL}Thing'""")
@@ -84,19 +88,24 @@ def _take_names(facts: Facts) -> None:
             SELECT subject AS node, object AS name, form, rank, is_foreign, relation, is_only_name
             FROM statements JOIN naming USING (relation) WHERE datatype IS NOT NULL
             UNION ALL
-            SELECT subject, given.object || ' ' || family.object, {Form.NAME}, {_IF_UNNAMED - 1}, false, NULL, false
+            SELECT subject, given.object || ' ' || family.object, {Form.NAME}, {_IF_UNNAMED - 1}, false, NULL,
+                false
             FROM statements given JOIN statements family USING (subject)
             WHERE regexp_matches(given.relation, '(?i)[/#](given|first)_?name$')
                 AND regexp_matches(family.relation, '(?i)[/#](family_?|last_?|sur)name$')
             UNION ALL  -- The `productName` of a `Product`.
             SELECT subject, object, {Form.NAME}, {_IF_UNNAMED - 1}, is_foreign, relation, true
-            FROM statements JOIN rdf_types ON subject = node WHERE datatype IS NOT NULL AND relation ILIKE '%name'
-                AND lower(regexp_extract(relation, '(?i)([^/#]*?)_?name$', 1)) = lower(regexp_extract(type, '[^/#]*$'));
+            FROM statements JOIN rdf_types ON subject = node WHERE datatype IS NOT NULL
+                AND relation ILIKE '%name'
+                AND lower(regexp_extract(relation, '(?i)([^/#]*?)_?name$', 1))
+                    = lower(regexp_extract(type, '[^/#]*$'));
         CREATE TABLE taken AS FROM offered QUALIFY rank < {_IF_UNNAMED}
             OR rank = min(rank) FILTER (form = {Form.NAME}) OVER (PARTITION BY node);
         DELETE FROM statements USING taken
-            WHERE subject = node AND statements.relation = taken.relation AND (is_only_name OR form = {Form.NAME});
-        CREATE TABLE rdf_names AS SELECT node, name, form, rank + is_foreign::INTEGER * {_FOREIGN} AS rank FROM taken;
+            WHERE subject = node AND statements.relation = taken.relation
+                AND (is_only_name OR form = {Form.NAME});
+        CREATE TABLE rdf_names AS
+            SELECT node, name, form, rank + is_foreign::INTEGER * {_FOREIGN} AS rank FROM taken;
         DROP TABLE offered; DROP TABLE taken""")
 
 
@@ -133,7 +142,8 @@ def _take_facts(facts: Facts) -> None:
             AND object NOT IN (SELECT subject FROM statements UNION SELECT node FROM rdf_names);
         INSERT INTO links SELECT subject, relation, object, source FROM statements WHERE datatype IS NULL;
         -- A translation is left out where the English is there too.
-        INSERT INTO literals SELECT subject, relation, object, source FROM statements WHERE datatype IS NOT NULL
+        INSERT INTO literals
+            SELECT subject, relation, object, source FROM statements WHERE datatype IS NOT NULL
             QUALIFY is_foreign = min(is_foreign) OVER (PARTITION BY subject, relation);
         INSERT INTO typings FROM rdf_types;
         INSERT INTO labels FROM rdf_names""")
@@ -143,14 +153,14 @@ def _take_facts(facts: Facts) -> None:
 
 
 def _name_the_rest(facts: Facts) -> None:
-    """Name a node that has no English label after its IRI, unless that is blank or a hash."""
+    """Name a node with no English label after its IRI, unless that is a hash; part camel-case names."""
     rows = facts.run(f"""
         SELECT node, min(name), min(type) FROM (
             SELECT subject AS node FROM statements UNION SELECT object FROM statements WHERE datatype IS NULL
             UNION SELECT node FROM rdf_types
         ) LEFT JOIN (FROM rdf_names WHERE form = {Form.NAME} AND rank < {_FOREIGN}) USING (node)
             LEFT JOIN rdf_types USING (node)
-        GROUP BY node HAVING min(name) IS NULL OR regexp_full_match(min(name), '\\pL*\\p{{Ll}}\\p{{Lu}}\\pL*')""")
+        GROUP BY node HAVING min(name) IS NULL OR regexp_full_match(min(name), '{_CAMEL_CASE}')""")
     names, unnamed = [], []
     for node, label, node_type in rows:
         name = label or local_name(node).replace("_", " ").strip() or node

@@ -17,6 +17,7 @@ _NAMING = {
     ("", "also known as"): Form.ALIAS,
     ("topic", "alias"): Form.ALIAS,
 }
+_MAY_BE_VALUE = r"(?i)(^|[^.\w])\d|^(true|false|yes|no|n/?a)$"
 _UNNAMED = r"[mg]\.[01][0-9a-z_]+|_:\S+"
 
 
@@ -27,6 +28,7 @@ def add_triples(facts: Facts) -> None:
     facts.run("CREATE TABLE triples AS FROM links LIMIT 0")
     for source, _, file in staged:
         facts.run("INSERT INTO triples SELECT *, ? FROM read_parquet(?)", source, file)
+    _join_to_tables(facts)
     relations = [facts.relation(key) for (key,) in facts.run("SELECT DISTINCT relation FROM triples")]
     naming = [(r.id, _NAMING[r.owner, r.label]) for r in relations if (r.owner, r.label) in _NAMING]
     typing = [(r.id,) for r in relations if (r.owner, r.label) in _TYPING]
@@ -48,16 +50,36 @@ def add_triples(facts: Facts) -> None:
     facts.run("DROP TABLE triples")
 
 
+def _join_to_tables(facts: Facts) -> None:
+    """Where a list of edges goes by the keys of a table of nodes, its ends are that table's rows."""
+    if not facts.run("FROM row_keys LIMIT 1"):
+        return
+    for source, table in facts.run(f"""
+        WITH subjects AS (SELECT DISTINCT source, subject AS key FROM triples),
+        sized AS (SELECT *, count(*) OVER (PARTITION BY source) AS size FROM subjects),
+        fitting AS (
+            SELECT source, tab FROM sized JOIN row_keys USING (key)
+            GROUP BY source, tab, size HAVING count(*) >= {NEARLY_ALL} * size)
+        SELECT source, min(tab) FROM fitting GROUP BY source HAVING count(*) = 1"""):
+        matching = f"FROM row_keys WHERE source = {source} AND tab = {table}"
+        facts.run(f"UPDATE triples SET subject = node {matching} AND subject = key")
+        facts.run(f"""
+            UPDATE triples SET object = node {matching} AND object = key AND relation IN (
+                SELECT relation FROM triples WHERE source = {source} GROUP BY relation
+                HAVING avg((object IN (SELECT key FROM row_keys WHERE tab = {table}))::INTEGER)
+                    >= {NEARLY_ALL})""")
+
+
 def _valued_relations(facts: Facts) -> list[str]:
     """Relations whose objects are nearly all numbers, dates or flags, and have few facts of their own."""
-    facts.run(rf"""
+    facts.run(f"""
         CREATE TABLE objects AS
         SELECT DISTINCT relation, object AS text FROM triples SEMI JOIN (
             SELECT relation FROM triples GROUP BY relation
-            HAVING avg(regexp_matches(object, '(?i)(^|[^.\w])\d|^(true|false|yes|no|n/?a)$')::INTEGER) >= {NEARLY_ALL}
+            HAVING avg(regexp_matches(object, '{_MAY_BE_VALUE}')::INTEGER) >= {NEARLY_ALL}
         ) USING (relation)""")
     rows = facts.run(f"""
         SELECT relation FROM readings_of('objects') WHERE NOT is_gap GROUP BY relation
-        HAVING count(coalesce(point, comma, date, day_first, month_first, truth)) >= {NEARLY_ALL} * count(*)
+        HAVING avg((is_measured OR truth IS NOT NULL)::INTEGER) >= {NEARLY_ALL}
             AND avg((text IN (SELECT subject FROM triples))::INTEGER) <= 0.5""")
     return [key for (key,) in rows if not holds_codes(facts.relation(key).label)]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -49,7 +50,8 @@ def _sniff(lines: list[str], scratch: Path) -> tuple[str, bool]:
         ).fetchall()
     scratch.unlink()
     # Tabs and bars are chosen so as to need no quoting, and there a quotation mark is part of a name.
-    return delimiter, quote == '"' or delimiter in ",;"
+    is_escaped = any(re.search(r'(^|[\t|])"[^\t|]*""', line) for line in lines)
+    return delimiter, quote == '"' or delimiter in ",;" or is_escaped
 
 
 def _rows(staging: Staging, text: io.TextIOWrapper, delimiter: str, is_quoted: bool) -> Iterator[NumberedRow]:

@@ -90,8 +90,11 @@ def _is_about_the_data(file: Path) -> bool:
 def read_file(staging: Staging) -> None:
     path = staging.path
     limits.check_limit(path, path.stat().st_size, limits.FILE_BYTES, "bytes")
+    reader = _READERS[staging.suffix]
+    if reader is not read_delimited and staging.source.decimal_comma is None:
+        staging.source.decimal_comma = False  # The other formats write numbers one way everywhere.
     try:
-        _READERS[staging.suffix](staging)
+        reader(staging)
     except UnicodeError as error:
         raise BadInputError(f"{path} holds invalid text ({error}). Save it as UTF-8.") from error
     except RecursionError as error:

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from operator import itemgetter
 
+from askmesh.errors import BadInputError
 from askmesh.words import identifier_words
 from askmesh_ingest.english import CODE_WORDS
 from askmesh_ingest.readers.staging import Row, Staging
@@ -13,8 +15,13 @@ from askmesh_ingest.staged import Layout, StagedTable
 NumberedRow = tuple[int, list[str]]
 _SAMPLE_ROWS = 2_000
 _TRIPLE = ["subject", "relation", "object"]
-_RELATION_HEADINGS = {"predicate", "relation", "relationship", "rel", "p", "r", "edge", "property", "verb"}
-_SUBJECT_HEADINGS = {"subject", "head", "source", "from", "entity", "node", "start", "s", "h", "subj", "src"}
+_TRIPLE_HEADINGS = [
+    re.compile(
+        r"(s|h|subj|subject|head|source|src|from|start|entity|(node|entity) ?1)( entity| node| name)?"
+    ),
+    re.compile(r"(p|r|pred|predicate|rel|relation|relationship|edge|property|attribute|verb)( type| name)?"),
+    re.compile(r"(o|t|obj|object|tail|target|dst|to|end|value|(node|entity) ?2)( entity| node| name)?"),
+]
 _HEADING_WORDS = CODE_WORDS | {"name", "title", "description", "date"}
 _NUMERIC = re.compile(r"[-+(]?\d[\d\W]*")
 
@@ -27,23 +34,49 @@ def stage_grid(staging: Staging, name: str, rows: Iterable[NumberedRow]) -> None
     sample = sample[_title_rows([cells for _, cells in sample]) :]
     first = [cell.strip() for cell in sample[0][1]]
     used = [cells for _, cells in sample]
-    layout = staging.options.layout if _usual_width(used) == 3 else Layout.TABLE
-    if layout == Layout.TRIPLES or (layout is None and _are_triples(used, staging.suffix)):
-        body = chain(sample[_is_triple_header(first) :], remaining)
-        staging.add_rows(name, Layout.TRIPLES, _TRIPLE, _triples(staging, body))
+    layout = staging.options.layout
+    if _triple_columns(first, layout) or not (_usual_width(used) == 3 and _are_triples(used, staging)):
+        records = _records(staging, sample[0][1], chain(sample[1:], remaining))
+        _check_header(staging, sample[0][0], first)
+        stage_records(staging, name, first, records)
     else:
-        staging.add_rows(
-            name, Layout.TABLE, first, _records(staging, sample[0][1], chain(sample[1:], remaining))
-        )
+        staging.add_rows(name, Layout.TRIPLES, _TRIPLE, _triples(staging, chain(sample, remaining)))
 
 
 def stage_records(staging: Staging, name: str, header: list[str], rows: Iterable[Row]) -> StagedTable:
-    """Stage rows from a format that names its columns."""
-    layout = staging.options.layout or (Layout.TRIPLES if _is_triple_header(header) else Layout.TABLE)
-    if len(header) == 3 and layout == Layout.TRIPLES:
-        numbered = enumerate(([cell or "" for cell in row] for row in rows), 1)
-        return staging.add_rows(name, Layout.TRIPLES, _TRIPLE, _triples(staging, numbered))
-    return staging.add_rows(name, Layout.TABLE, header, rows)
+    """Stage rows whose columns have headings."""
+    if not (places := _triple_columns(header, staging.options.layout)):
+        return staging.add_rows(name, Layout.TABLE, header, rows)
+    if others := [heading for index, heading in enumerate(header) if heading and index not in places]:
+        staging.notes.append(
+            f"{staging.path.name} was read as triples, without {', '.join(others)}. "
+            "To keep them, import it with --as table."
+        )
+    # As in any table, an empty cell is a fact that is not known.
+    return staging.add_rows(name, Layout.TRIPLES, _TRIPLE, filter(all, map(itemgetter(*places), rows)))
+
+
+def _triple_columns(header: list[str], layout: Layout | None) -> list[int]:
+    """Where the header puts the subject, the relation and the object, if it names them all."""
+    headings = [identifier_words(heading) for heading in header]
+    places = [
+        [i for i, heading in enumerate(headings) if role.fullmatch(heading)] for role in _TRIPLE_HEADINGS
+    ]
+    if not all(places) or layout == Layout.TABLE:
+        return []
+    # A booking, too, has a start, a property and an end.
+    is_clear = sum(map(bool, header)) == 3 or headings[places[1][0]].startswith(("pred", "rel"))
+    return [found[0] for found in places] if is_clear else []
+
+
+def _check_header(staging: Staging, line: int, header: list[str]) -> None:
+    numbers = [cell for cell in header if _NUMERIC.fullmatch(cell)]
+    # Years and months are fair headings, but not of the first column.
+    if header[0] in numbers or (len(numbers) == 1 and not re.match(r"(19|20)\d\d$", numbers[0])):
+        raise BadInputError(
+            f'{staging.path}, line {line}: "{numbers[0][:40]}" is a value where a heading should be. '
+            "Add a first line that names the columns."
+        )
 
 
 def _width(cells: list[str]) -> int:
@@ -63,17 +96,14 @@ def _title_rows(rows: list[list[str]]) -> int:
     return next(index for index, count in enumerate(filled) if count * 2 > usual)
 
 
-def _is_triple_header(cells: list[str]) -> bool:
-    words = [set(re.findall("[a-z]+", identifier_words(cell))) for cell in cells]
-    return len(cells) > 2 and bool(words[0] & _SUBJECT_HEADINGS and words[1] & _RELATION_HEADINGS)
-
-
-def _are_triples(rows: list[list[str]], suffix: str) -> bool:
+def _are_triples(rows: list[list[str]], staging: Staging) -> bool:
     """Whether three columns hold subject, relation and object, or a header and its records."""
+    if staging.options.layout:
+        return staging.options.layout == Layout.TRIPLES
     first, *body = [[cell.strip() for cell in cells[:3]] for cells in rows if _width(cells) == 3]
     body = [cells for cells in body if cells != first]
-    if _is_triple_header(first) or not body:
-        return True
+    if not body:
+        return not _is_heading(first)
     subjects, relations, objects = zip(*body, strict=True)
     if sum(not relation or bool(_NUMERIC.fullmatch(relation)) for relation in relations) * 2 > len(body):
         return False
@@ -81,12 +111,17 @@ def _are_triples(rows: list[list[str]], suffix: str) -> bool:
         return True
     if any(_NUMERIC.fullmatch(cell) for cell in first):
         return True
-    if _HEADING_WORDS & set(identifier_words(f"{first[0]} {first[2]}").split()):
+    if _is_heading(first):
         return False
     # A heading is written unlike the cells below it, and like the other headings.
     if any(_style(first[index]) not in {_style(cells[index]) for cells in body} for index in (0, 1)):
         return False
-    return _style(first[0]) != _style(first[1]) or (suffix != ".csv" and _style(first[1]) == "lower")
+    return _style(first[0]) != _style(first[1]) or (staging.suffix != ".csv" and _style(first[1]) == "lower")
+
+
+def _is_heading(cells: list[str]) -> bool:
+    ends = [identifier_words(cell).split() for cell in (cells[0], cells[2])]
+    return any(0 < len(words) <= 2 and words[-1] in _HEADING_WORDS for words in ends)
 
 
 def _style(cell: str) -> str:

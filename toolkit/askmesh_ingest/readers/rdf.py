@@ -31,7 +31,6 @@ _XML_START = re.compile(r"\s*<(\?xml|!|[\w:]+\s)")
 
 
 def read_rdf(staging: Staging) -> None:
-    staging.source.decimal_comma = False
     syntax = SYNTAXES[staging.suffix]
     with staging.open_text() as text:
         start = text.read(10_000)
@@ -69,7 +68,8 @@ def _rows(staging: Staging, quads: Iterator[Quad], syntax: RdfFormat) -> Iterato
             problem = re.sub(r"^Parser error [^:]*: ", "", error.msg)[:200].rstrip(".")
             if "remote context" in problem.lower() or "LoadDocumentCallback" in problem:
                 raise BadInputError(
-                    f"{staging.path} names a remote @context, which is never fetched. Put the context in the file."
+                    f"{staging.path} names a remote @context, which is never fetched. "
+                    "Put the context in the file."
                 ) from error
             if syntax in (RdfFormat.RDF_XML, RdfFormat.JSON_LD) or not error.lineno:
                 place = f", line {error.lineno}" if error.lineno else ""

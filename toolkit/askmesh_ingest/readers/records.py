@@ -73,7 +73,8 @@ def read_sqlite(staging: Staging) -> None:
             table = stage_records(staging, name, header, ([cell_text(c) for c in row] for row in cursor))
             table.key = [column.name for column in database.table(name).columns if column.is_pk]
             references = database.execute(
-                'SELECT "from", "table", "to" FROM pragma_foreign_key_list(?) GROUP BY id HAVING count(*) = 1',
+                """SELECT "from", "table", "to" FROM pragma_foreign_key_list(?)
+                GROUP BY id HAVING count(*) = 1""",
                 [name],
             )
             table.references = {column: [target, key or ""] for column, target, key in references}
@@ -103,7 +104,11 @@ def read_json_lines(staging: Staging) -> None:
 def read_json(staging: Staging) -> None:
     """A list of records, or an object whose members are such lists."""
     with staging.open_text() as text:
-        document = _JSON.decode(text.read())
+        content = text.read().strip()
+    document, end = _JSON.raw_decode(content)
+    if end < len(content):  # Database tools write JSON Lines under this ending too.
+        read_json_lines(staging)
+        return
     lists = document if isinstance(document, dict) else {staging.stem: document}
     for name, records in lists.items():
         if isinstance(records, list) and all(isinstance(record, dict) for record in records):

@@ -51,6 +51,12 @@ def lines_of(text: IO[str]) -> Iterator[str]:
     return iter(partial(text.readline, limits.LINE_CHARACTERS + 1), "")
 
 
+def _tidied(cells: pa.Array) -> pa.Array:
+    """Without the differences that nobody can see: outer and no-break spaces, accents stored apart."""
+    cells = pc.utf8_trim_whitespace(cells.fill_null("") if cells.null_count else cells)
+    return pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\xa0", " ")
+
+
 class Staging:
     """One file on its way into the data folder."""
 
@@ -60,6 +66,7 @@ class Staging:
         self.options = options
         self.stem = uncompressed_name(path).stem
         self.suffix = uncompressed_name(path).suffix.lower()
+        self.notes: list[str] = []
         self._progress = progress
         self._file: IO[bytes] | None = None
 
@@ -108,7 +115,7 @@ class Staging:
         schema = pa.schema([(field, pa.string()) for field in fields])
         with pq.ParquetWriter(self.source.folder / table.file, schema) as writer:
             for batch in batches:
-                trimmed = [pc.utf8_trim_whitespace(column) for column in batch]
+                trimmed = [_tidied(column) for column in batch]
                 writer.write_batch(pa.record_batch(trimmed, schema=schema))
                 table.rows += len(batch[0])
                 if self._file and not self._file.closed:

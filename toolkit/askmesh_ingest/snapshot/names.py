@@ -13,15 +13,16 @@ _ARTICLES = ("the ", "a ", "an ")
 
 def name_entries(facts: Facts) -> Iterator[tuple[str, int, int]]:
     """Key, node and form, for the best-connected nodes first."""
-    facts.put("unlisted", "id TEXT", [(key,) for key in facts.unlisted])
     cursor = facts.database.execute(rf"""
         WITH spellings AS (
             SELECT node, name, {Form.NAME} AS form FROM nodes
             WHERE kind = {Kind.ENTITY} OR (kind = {Kind.TEXT} AND NOT contains(name, '://')
                 AND len(string_split(name, ' ')) <= {_MOST_WORDS_IN_A_VALUE} AND node NOT IN (
-                    SELECT target FROM edges JOIN relations ON step = number * 2 SEMI JOIN unlisted USING (id)))
+                    SELECT target FROM edges JOIN relations ON step = number * 2
+                        SEMI JOIN unlisted USING (id)))
             UNION ALL
-            SELECT nodes.node, labels.name, greatest(form, {Form.ALIAS}) FROM labels JOIN nodes ON labels.node = id
+            SELECT nodes.node, labels.name, greatest(form, {Form.ALIAS}) FROM labels
+                JOIN nodes ON labels.node = id
             WHERE kind = {Kind.ENTITY} AND labels.name <> nodes.name)
         SELECT node, name, form
         FROM spellings LEFT JOIN (SELECT node, count(*) AS degree FROM edges GROUP BY node) USING (node)

@@ -17,12 +17,15 @@ def assign_types(facts: Facts, relations: list[Relation]) -> None:
             FROM edges SEMI JOIN (FROM nodes WHERE kind <= {Kind.MEDIATOR}) USING (node) GROUP BY ALL;
         CREATE TABLE ancestors AS
             WITH RECURSIVE up AS (
-                FROM subclasses UNION SELECT up.type, next.parent FROM up JOIN subclasses next ON up.parent = next.type)
+                FROM subclasses UNION SELECT up.type, next.parent FROM up
+                    JOIN subclasses next ON up.parent = next.type)
             FROM up WHERE type <> parent;
-        CREATE TABLE declared AS SELECT DISTINCT nodes.node, type FROM typings JOIN nodes ON typings.node = id;
+        CREATE TABLE declared AS
+            SELECT DISTINCT nodes.node, type FROM typings JOIN nodes ON typings.node = id;
         -- For each end of a relation and each type: the type's share of the end, and the end's of the type.
         CREATE TABLE typical AS
-            SELECT step, type, count(*) / any_value(size) AS share, count(*) / any_value(typed) AS typed_share,
+            SELECT step, type, count(*) / any_value(size) AS share,
+                count(*) / any_value(typed) AS typed_share,
                 (count(*) - 1) / (any_value(members) + 3) AS habit
             FROM ends JOIN declared USING (node) JOIN (
                 SELECT step, count(*) AS size, count(*) FILTER (node IN (SELECT node FROM declared)) AS typed
@@ -42,7 +45,8 @@ def assign_types(facts: Facts, relations: list[Relation]) -> None:
             SELECT node, type, round(coalesce(sum(habit), 0), 6) AS fit
             FROM declared LEFT JOIN ends USING (node) LEFT JOIN typical USING (step, type) GROUP BY node, type
             UNION ALL SELECT node, type, sum(edges) FROM untyped JOIN end_types USING (step) GROUP BY ALL;
-        CREATE TABLE implied AS SELECT DISTINCT node, parent AS type FROM candidates JOIN ancestors USING (type);
+        CREATE TABLE implied AS
+            SELECT DISTINCT node, parent AS type FROM candidates JOIN ancestors USING (type);
         CREATE TABLE members AS SELECT node, type FROM candidates UNION FROM implied
             UNION SELECT node, type FROM untyped JOIN roles USING (step);
         CREATE TABLE main_types AS
@@ -82,7 +86,8 @@ def _merge(facts: Facts, clusters: dict[int, list[int]]) -> dict[int, list[int]]
     hosts = facts.run(f"""
         WITH held AS (SELECT DISTINCT node, cluster FROM open_ends JOIN clusters USING (step)),
         sizes AS (SELECT cluster, count(*) AS size FROM held GROUP BY cluster),
-        shared AS (SELECT a.cluster, b.cluster AS host, count(*) AS nodes FROM held a JOIN held b USING (node) GROUP BY ALL)
+        shared AS (SELECT a.cluster, b.cluster AS host, count(*) AS nodes FROM held a JOIN held b USING (node)
+            GROUP BY ALL)
         SELECT own.cluster, arg_max(host, (nodes, host))
         FROM shared JOIN sizes own USING (cluster) JOIN sizes other ON host = other.cluster
         WHERE (other.size, host) > (own.size, own.cluster) AND nodes >= {_OVERLAP} * own.size

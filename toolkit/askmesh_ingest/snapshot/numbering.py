@@ -11,7 +11,8 @@ def number_graph(facts: Facts) -> None:
     """
     facts.database.execute(f"""
         CREATE TABLE value_nodes AS
-            SELECT relation || '=' || text AS id, min(text) AS name, min(kind) AS kind, min(magnitude) AS magnitude
+            SELECT relation || '=' || text AS id, min(text) AS name, min(kind) AS kind,
+                min(magnitude) AS magnitude
             FROM values_read GROUP BY ALL;
         INSERT INTO links SELECT subject, relation, relation || '=' || text, source
             FROM literals SEMI JOIN values_read USING (relation, text, source);
@@ -21,7 +22,8 @@ def number_graph(facts: Facts) -> None:
         WITH ids AS (
             SELECT subject AS id FROM links UNION SELECT object FROM links UNION SELECT node FROM typings
         ), shown AS (
-            SELECT node AS id, arg_min(name, (rank, name)) AS name FROM labels WHERE form = {Form.NAME} GROUP BY node
+            SELECT node AS id, arg_min(name, (rank, name)) AS name FROM labels WHERE form = {Form.NAME}
+            GROUP BY node
         ), described AS (
             SELECT id, coalesce(value_nodes.name, shown.name) AS label, magnitude, coalesce(kind,
                 if(label IS NULL AND id IN (FROM mediators), {Kind.MEDIATOR}, {Kind.ENTITY})) AS kind

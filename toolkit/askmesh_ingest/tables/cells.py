@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.staged import ITEM_SEPARATOR, StagedTable
 from askmesh_ingest.tables.model import Column, Table
+from askmesh_ingest.tables.tidy import drop_rows_that_are_not_records, split_lists
 
-_MISSING = ("", "NULL", "null", "\\N", "N/A", "n/a", "#N/A", "NaN", "(null)")
+_MISSING = r"|NULL|null|\(null\)|\\N|N/A|n/a|NaN|#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)"
 _SCHEMA = r"""
 CREATE TABLE cells(col INTEGER, row BIGINT, text TEXT);
 CREATE TABLE table_rows(tab INTEGER, row BIGINT, source INTEGER);
@@ -46,7 +47,7 @@ class Cells:
         facts.database.execute(_SCHEMA)
 
     def load(self, title: str, pieces: list[Piece]) -> Table:
-        """Make one table of these pieces. Empty rows are left out, as are those that another file gave already."""
+        """Make one table of these pieces, without empty rows or those that another file gave already."""
         name, source = title, pieces[0].source
         while any(table.name == name for table in self.tables):
             name = f"{self.facts.source_names[source]}/{name}"
@@ -56,35 +57,39 @@ class Cells:
             self.columns.append(table.columns[-1])
         self.facts.run("CREATE OR REPLACE TABLE loading(texts TEXT[], source INTEGER, place BIGINT)")
         for piece in pieces:
-            texts = ", ".join(piece.cells.get(column.heading, "NULL") for column in table.columns)
+            texts = ", ".join(piece.cells.get(column.heading, "''") for column in table.columns)
             self.facts.run(
-                f"""INSERT INTO loading SELECT [coalesce(t, '') FOR t IN [{texts}]], {piece.source}, file_row_number
+                f"""INSERT INTO loading SELECT [{texts}], {piece.source}, file_row_number
                 FROM read_parquet(?, file_row_number = true) WHERE {piece.condition}""",
                 piece.file,
                 *piece.parameters,
             )
         self.facts.database.execute(f"""
             CREATE OR REPLACE TABLE loading AS
-                SELECT texts, min(source) AS source, {self._rows} + row_number() OVER (ORDER BY min((source, place))) AS row
-                FROM (SELECT *, row_number() OVER (PARTITION BY texts, source ORDER BY place) AS copy FROM loading)
+                SELECT texts, min(source) AS source,
+                    {self._rows} + row_number() OVER (ORDER BY min((source, place))) AS row
+                FROM (SELECT *, row_number() OVER (PARTITION BY texts, source ORDER BY place) AS copy
+                    FROM loading)
                 WHERE list_max(texts) <> '' GROUP BY texts, copy;
             INSERT INTO table_rows SELECT {table.number}, row, source FROM loading""")
         self.facts.run(
             """INSERT INTO cells SELECT col, row, trim(text) FROM (
                 SELECT col, row, unnest(string_split(cell, ?)) AS text FROM (
                     SELECT unnest(texts) AS cell, generate_subscripts(texts, 1) + ? AS col, row FROM loading))
-            WHERE NOT list_contains(?, trim(text))""",
+            WHERE NOT regexp_full_match(trim(text), ?)""",
             ITEM_SEPARATOR,
             len(self.columns) - len(table.columns) - 1,
-            list(_MISSING),
+            _MISSING,
         )
         [(table.rows,)] = self.facts.run("SELECT count(*) FROM loading")
-        self._rows += table.rows
+        first, self._rows = self._rows + 1, self._rows + table.rows
+        drop_rows_that_are_not_records(self.facts, table, first, self._rows)
         self.tables.append(table)
         return table
 
     def measure(self) -> None:
         self.facts.run("DROP TABLE IF EXISTS loading")
+        split_lists(self.facts, self.columns)
         self.facts.run(
             "CREATE TABLE column_values AS SELECT col, text, count(*) AS uses FROM cells GROUP BY ALL"
         )
@@ -92,7 +97,7 @@ class Cells:
         blobs = set()
         for number, *measures, binary in self.facts.run(r"""
             SELECT col, sum(uses), count(*),
-                avg((coalesce(point, comma, date, day_first, month_first) IS NOT NULL)::INTEGER),
+                avg(is_measured::INTEGER),
                 avg(regexp_full_match(text, '\d+([.,]0)?')::INTEGER),
                 avg(regexp_full_match(text, '\S*\d\S*|[A-Z_-]{1,8}')::INTEGER),
                 avg(len(string_split(text, ' '))), coalesce(min(point), 0),

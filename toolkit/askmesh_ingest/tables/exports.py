@@ -11,7 +11,7 @@ from askmesh.graph.snapshot import NodeType, Relation
 from askmesh_ingest.english import heading_words, singular
 from askmesh_ingest.staged import ITEM_SEPARATOR
 from askmesh_ingest.tables.cells import Cells, Piece
-from askmesh_ingest.tables.model import Table
+from askmesh_ingest.tables.model import Column, Table
 
 _ROLES = {
     "id": re.compile(r"(?i)(.*):id(?:\((.*)\))?(?:\{.*\})?|~id|_id"),
@@ -91,42 +91,53 @@ class GraphExport:
             self._add_edges(table, *spaces)
 
     def _add_edges(self, table: Table, from_space: str, to_space: str) -> None:
-        facts, words = self.facts, heading_words(table.title)
         start, end, *properties = table.columns
-        properties = [column for column in properties if not column.is_ignored]
-        facts.run(
+        self.facts.run(
             """CREATE OR REPLACE TABLE joined AS
-            SELECT row, source, ? || a.text AS start, ? || b.text AS finish, ? || row_number() OVER (ORDER BY row) AS edge
-            FROM cells a JOIN cells b USING (row) JOIN table_rows USING (row) WHERE a.col = ? AND b.col = ?""",
+            SELECT a.row, own.source, $1 || a.text AS start, $2 || b.text AS finish,
+                $3 || dense_rank() OVER (ORDER BY a.row) AS edge, coalesce(origin.tab, -1) AS origin
+            FROM cells a JOIN cells b USING (row) JOIN table_rows own USING (row)
+                LEFT JOIN row_nodes origin ON origin.node = $1 || a.text
+            WHERE a.col = $4 AND b.col = $5""",
             *(from_space, to_space, f"{table.space}#", start.number, end.number),
         )
-        facts.relations[table.name] = Relation(table.name, words, "", ())
-        if not properties:
-            facts.run("INSERT INTO links SELECT start, ?, finish, source FROM joined", table.name)
-            return
-        # The edge's own name leads to the mediator, and the name of what it ends at leads on.
-        noun, origin, goal = singular(words), self._usual_noun("start"), self._usual_noun("finish")
+        properties = [column for column in properties if not column.is_ignored]
+        # That a country contains an airport, and that a continent does, are two relations to whoever asks.
+        origins = [number for (number,) in self.facts.run("SELECT DISTINCT origin FROM joined ORDER BY 1")]
+        for number in origins:
+            origin = self.cells.tables[number] if number >= 0 else None
+            key = f"{origin.name}.{table.name}" if origin and len(origins) > 1 else table.name
+            self.facts.relations[key] = Relation(
+                key, heading_words(table.title), origin.noun if origin else "", ()
+            )
+            target = "edge" if properties else "finish"
+            self.facts.run(
+                f"INSERT INTO links SELECT start, ?, {target}, source FROM joined WHERE origin = ?",
+                key,
+                number,
+            )
+        if properties:
+            self._add_mediators(table, properties, origins)
+
+    def _add_mediators(self, table: Table, properties: list[Column], origins: list[int]) -> None:
+        """The edge's own name leads to the mediator, and the name of what it ends at leads on."""
+        facts, noun, onward = self.facts, singular(heading_words(table.title)), table.columns[1].relation
+        goals = facts.run("SELECT DISTINCT tab FROM joined JOIN row_nodes ON node = finish")
+        is_telling = len(goals) == 1 and goals[0][0] not in origins
+        label = self.cells.tables[goals[0][0]].noun if is_telling else "to"
         facts.types[table.name] = NodeType(table.name, noun, ())
-        facts.relations[end.relation] = Relation(
-            end.relation, goal if goal and goal != origin else "to", noun, ()
-        )
+        facts.relations[onward] = Relation(onward, label, noun, ())
         facts.run("INSERT INTO mediators SELECT edge FROM joined")
         facts.run("INSERT INTO typings SELECT edge, ? FROM joined", table.name)
-        facts.run("INSERT INTO links SELECT start, ?, edge, source FROM joined", table.name)
-        facts.run("INSERT INTO links SELECT edge, ?, finish, source FROM joined", end.relation)
+        facts.run("INSERT INTO links SELECT edge, ?, finish, source FROM joined", onward)
         for column in properties:
             facts.relations[column.relation] = Relation(column.relation, column.words, noun, ())
             facts.run(
-                "INSERT INTO literals SELECT edge, ?, text, source FROM joined JOIN cells USING (row) WHERE col = ?",
+                """INSERT INTO literals SELECT edge, ?, text, source
+                FROM joined JOIN cells USING (row) WHERE col = ?""",
                 column.relation,
                 column.number,
             )
-
-    def _usual_noun(self, end: str) -> str:
-        rows = self.facts.run(
-            f"SELECT tab FROM joined JOIN row_nodes ON node = {end} GROUP BY tab ORDER BY count(*) DESC, tab LIMIT 1"
-        )
-        return self.cells.tables[rows[0][0]].noun if rows else ""
 
 
 def _properties(piece: Piece, special: set[str]) -> dict[str, str]:

@@ -13,34 +13,14 @@ _ALIAS = re.compile(
 )
 _CODE = re.compile(r"\b(iata|icao|iso|isbn|ticker|acronym|username|login|handle|registration|serial)")
 # Rows that record an event go by their number, whatever else they mention.
-_EVENTS = frozenset(
-    [
-        "order",
-        "invoice",
-        "payment",
-        "transaction",
-        "sale",
-        "purchase",
-        "booking",
-        "reservation",
-        "shipment",
-        "delivery",
-        "visit",
-        "admission",
-        "appointment",
-        "rental",
-        "loan",
-        "claim",
-        "review",
-        "log",
-        "entry",
-        "line",
-        "item",
-        "detail",
-        "trip",
-        "transfer",
-    ]
+_EVENT = re.compile(
+    r"\b(order|invoice|payment|transaction|sale|purchase|booking|reservation|shipment|delivery|visit|admission"
+    r"|appointment|rental|loan|claim|review|ticket|trip|flight|transfer|match|game|session|contract)$"
 )
+
+
+def records_events(table: Table) -> bool:
+    return bool(_EVENT.search(table.noun))
 
 
 def has_person_names(table: Table) -> bool:
@@ -61,8 +41,10 @@ def _key_merit(column: Column) -> int:
     is_own = column.has_code_heading and (not column.stem or table.is_called(column.stem))
     if is_own and column.is_unique:
         return 5 if column.words.endswith("id") else 4 if column is table.used[0] or column.coded > 0.9 else 0
-    if is_own and column.words.endswith("id") and column.distinct >= 0.95 * table.rows:
+    if column.words in ("id", f"{table.noun} id") and column.distinct >= 0.95 * table.rows:
         return 3  # A few repeated or missing ids are slips.
+    if column.is_unique and column.words.endswith(" id") and table.noun.startswith(column.stem):
+        return 1
     if column is not table.used[0] or not column.is_unique or holds_quantities(column.words):
         return 0
     is_coded = column.coded > 0.9 and (column.is_text or column.integers == 1)
@@ -103,7 +85,7 @@ def _name_merit(column: Column, others: list[Table]) -> int:
         return 0
     if words in ("title", "label", "headline", "subject") or (last in ("title", "label") and is_own):
         return 5 if column.distinct >= 0.5 * column.filled else 0
-    if table.noun.rpartition(" ")[2] in _EVENTS - {"item"} or any(o.is_called(column.stem) for o in others):
+    if records_events(table) or any(o.is_called(column.stem) for o in others):
         return 0
     if column is not table.key and table.is_called(words):
         return 4
@@ -130,7 +112,7 @@ def _is_code(column: Column) -> bool:
     )
     looks_coded = column.is_text and column.coded == 1 and column.table.rows >= 5 and not holds_codes(words)
     is_own = is_headed or bool(_CODE.search(words)) or (looks_coded and column in column.table.used[:3])
-    return is_own and column.distinct == column.values and column.mean_words <= 2
+    return is_own and column.distinct >= 0.95 * column.values and column.mean_words <= 2
 
 
 def choose_aliases(table: Table) -> list[Column]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from askmesh_ingest.english import CODE_WORDS, heading_words, singular
 from askmesh_ingest.mapping import TableMapping
 
-_TABLE_FILLER = {"tbl", "table", "dim", "fact", "data", "list", "export", "master", "info", "dbo", "public"}
+_TABLE_FILLER = {"tbl", "table", "dim", "data", "dataset", "list", "export", "master", "info", "dbo", "final"}
 
 
 class Shape(StrEnum):
@@ -31,6 +31,7 @@ class Column:
     mean_words: float = 0.0
     lowest: float = 0.0
     is_ignored: bool = False
+    is_list: bool = False
     varies: bool = False  # Between rows with the same name.
     target: "Column | None" = field(default=None, repr=False)
 
@@ -83,8 +84,11 @@ class Table:
 
     @cached_property
     def noun(self) -> str:
+        """What a row is. A file called "export" does not say, but a heading such as "product id" does."""
         words = heading_words(self.title).split()
-        return singular(" ".join([w for w in words if w not in _TABLE_FILLER and not w.isdigit()] or words))
+        told = " ".join(word for word in words if word not in _TABLE_FILLER and not word.isdigit())
+        headed = (column.stem for column in self.columns[:2] if column.words.endswith((" id", " name")))
+        return singular(told or next((s for s in headed if s not in ("first", "last", "full")), "item"))
 
     @property
     def used(self) -> list[Column]:

@@ -1,7 +1,6 @@
 """Finds foreign keys: declared, named alike, or evident from their values alone."""
 
 import re
-from os.path import commonprefix
 from typing import NamedTuple
 
 from askmesh_ingest.english import ends_in_preposition, holds_quantities, singular
@@ -14,6 +13,7 @@ _PERSON = re.compile(
     r"\b(employee|staff|person|user|member|author|owner|manager|supervisor|boss|lead|leader|head|chair|captain"
     r"|rep|agent|assignee|assigned|advisor|coach|teacher|doctor|driver|buyer|seller|reviewer|reporter)\b"
 )
+_CALENDAR = re.compile(r"\b(year|month|day|week|date)\b")
 _LIKELY = 2
 
 
@@ -100,7 +100,7 @@ def _likeness(overlap: _Overlap) -> int:
     head = noun.rpartition(" ")[2]
     if abbreviates(stem, head):
         return _LIKELY
-    return int(any(len(commonprefix([word, head])) >= 4 for word in stem.split()))
+    return int(any(len(word) >= 4 and word[:4] == head[:4] for word in stem.split()))
 
 
 def _is_plausible(overlap: _Overlap) -> bool:
@@ -132,26 +132,26 @@ def _evidence(overlap: _Overlap, referred: set[Table]) -> float:
     if target.target or (column in [*_targets(own), *own.names] and not is_doubtful):
         return 0
     if target is not other.key or not target.coded:
-        # A copy of a name, beside a key to the same table, adds nothing.
-        is_repeated = any(each.target and each.target.table is other for each in own.references)
-        is_copy = is_repeated and target is not other.key and other.key is not None
-        enough = 0.6 if overlap.shared >= 10 and other is not own else 0.9
-        return (
-            overlap.contained
-            if column.is_text and not is_copy and overlap.shared > 1 and overlap.contained >= enough
-            else 0
-        )
+        return _name_evidence(overlap)
     if overlap.contained < 0.95:
         return 0
     if column.is_text:
         return 1 + overlap.covered if overlap.shared > 1 or column.mean_words == 1 else 0
-    if (
-        column.integers < 1
-        or holds_quantities(column.words)
-        or re.search(r"\b(year|month|day|week)\b", column.words)
-    ):
+    if column.integers < 1 or holds_quantities(column.words) or _CALENDAR.search(column.words):
         return 0
     return _number_evidence(overlap, other not in referred)
+
+
+def _name_evidence(overlap: _Overlap) -> float:
+    """Names are shared by chance less than numbers are, but lists of them are less often complete."""
+    column, target = overlap.column, overlap.target
+    own, other = column.table, target.table
+    # A copy of a name, beside a key to the same table, adds nothing.
+    is_copy = other.key is not None and any(each.target is other.key for each in own.references)
+    if not column.is_text or overlap.shared < 2 or (is_copy and target is not other.key):
+        return 0
+    enough = 0.6 if overlap.shared >= 10 and other is not own else 0.9
+    return overlap.contained if overlap.contained >= enough else 0
 
 
 def _number_evidence(overlap: _Overlap, is_unreferred: bool) -> float:
@@ -165,7 +165,8 @@ def _number_evidence(overlap: _Overlap, is_unreferred: bool) -> float:
     if is_role and is_people:
         return 3 + overlap.covered / 2
     is_pointer = column.has_code_heading or ends_in_preposition(column.words)
-    if target.lowest >= 100 and (overlap.shared >= 3 or is_pointer):
+    is_chance = overlap.shared < 3 or overlap.covered < 0.1 or column.words.endswith("ed")
+    if target.lowest >= 100 and (is_pointer or not is_chance):
         return 2 + overlap.covered / 2
     if other is own or singular(column.words) != column.words:
         return 0

@@ -1,7 +1,12 @@
 """Decides what a table's rows stand for."""
 
+import re
+
 from askmesh_ingest.meaning.facts import Facts
+from askmesh_ingest.tables.identity import records_events
 from askmesh_ingest.tables.model import Shape, Table
+
+_BOOKKEEPING = re.compile(r"(last )?(updated?|modified|created|inserted)( at| on| date)?")
 
 
 def choose_shape(facts: Facts, table: Table, is_referred: bool) -> None:
@@ -13,19 +18,26 @@ def choose_shape(facts: Facts, table: Table, is_referred: bool) -> None:
     table.aliases = [column for column in table.aliases if not column.target]
     references = table.references
     plain = [column for column in table.used if not column.target and column is not table.key]
-    is_pair = len(references) == 2 and not plain
-    if is_pair and not (is_referred and table.key):
+    # A key that only counts the rows does not make things of them, unless people go by it, as with orders.
+    is_link = not table.names and not (
+        table.key and (is_referred or records_events(table) or table.key.is_text)
+    )
+    if is_link and len(references) == 2 and all(_BOOKKEEPING.fullmatch(column.words) for column in plain):
+        for column in plain:
+            column.is_ignored = True
         table.shape, table.key = Shape.DETAILS, table.key if table.key not in borrowed else None
         # In (manager, employee), the row is about the one that is named after its table.
         table.owner = max(references, key=lambda c: bool(c.target and c.target.table.is_called(c.stem)))
     elif table.key and table.key.target and (not table.names or _is_same_kind(table)):
         table.shape, table.owner, table.key, table.names = Shape.DETAILS, table.key, None, []
-    elif not table.key and references and not table.names:
-        first = references[0]
-        if len(table.used) == 2 or (first.is_unique and first is table.used[0] and len(references) == 1):
-            table.shape, table.owner = Shape.DETAILS, first
+    elif is_link and len(references) == 1 and not table.key:
+        [only] = references
+        if len(plain) == 1 or (only.is_unique and only is table.used[0]):
+            table.shape, table.owner = Shape.DETAILS, only
         else:
             table.shape = Shape.LINKS
+    elif is_link and len(references) > 1:
+        table.shape = Shape.LINKS
     elif not table.key and table.names:
         _judge_namesakes(facts, table)
 
@@ -38,7 +50,8 @@ def _judge_namesakes(facts: Facts, table: Table) -> None:
     """Rows with one name are one thing if their numbers agree; if not, a series, or mere namesakes."""
     rows = facts.run(
         """WITH named AS (
-            SELECT row, string_agg(text, ' ' ORDER BY col) AS name FROM cells WHERE list_contains(?, col) GROUP BY row
+            SELECT row, string_agg(text, ' ' ORDER BY col) AS name FROM cells WHERE list_contains(?, col)
+            GROUP BY row
         ), repeated AS (FROM named QUALIFY count(*) OVER (PARTITION BY name) > 1),
         spread AS (
             SELECT col, count(DISTINCT text) > 1 AS varies, count(DISTINCT row) AS size
