@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
 from askmesh.errors import BadInputError
+from askmesh_ingest.readers.rdf_limits import check_json, check_turtle, check_xml
 from askmesh_ingest.readers.staging import Row, Staging
 from askmesh_ingest.staged import Layout
 
@@ -25,6 +26,7 @@ SYNTAXES = {
     ".owl": RdfFormat.RDF_XML,
     ".xml": RdfFormat.RDF_XML,
 }
+_CHECKS = {RdfFormat.RDF_XML: check_xml, RdfFormat.JSON_LD: check_json}
 _COLUMNS = ["subject", "relation", "object", "datatype", "language"]
 _RDF_SUBJECT = "http://www.w3.org/1999/02/22-rdf-syntax-ns#subject"
 _XML_START = re.compile(r"\s*<(\?xml|!|[\w:]+\s)")
@@ -39,6 +41,8 @@ def read_rdf(staging: Staging) -> None:
             syntax = RdfFormat.TURTLE  # Ontology editors save either under the same ending.
         elif syntax == RdfFormat.RDF_XML and re.search(r"<Ontology\s[^>]*ontologyIRI", start):
             raise BadInputError(f"{staging.path} is in OWL/XML syntax. Save it as RDF/XML or Turtle.")
+        _CHECKS.get(syntax, check_turtle)(staging.path, text)
+        text.seek(0)
         quads = parse(text, syntax, base_iri="file:///", lenient=syntax == RdfFormat.RDF_XML)
         staging.add_rows(staging.stem, Layout.RDF, _COLUMNS, _rows(staging, quads, syntax))
 
