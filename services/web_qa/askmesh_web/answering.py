@@ -1,0 +1,131 @@
+"""From a question and its passages to a reply: which reader, what is selected, and why nothing is."""
+
+from collections.abc import Sequence
+
+from askmesh.v1 import common_pb2
+from askmesh.v1.common_pb2 import Answer, Form, Passage, Refusal
+from askmesh.v1.web_qa_pb2 import ReadResponse
+from askmesh_web.baselines import first_sentences, first_snippets
+from askmesh_web.candidates import Mention
+from askmesh_web.inquiry import RELEVANCE
+from askmesh_web.kinds import Kind, defined_term, kind_of
+from askmesh_web.matching import Matcher
+from askmesh_web.network import shared_network
+from askmesh_web.neural import NeuralReader, definitions
+from askmesh_web.reader import READER
+from askmesh_web.scorer import shipped
+from askmesh_web.shapaqa.clauses import clauses_of
+from askmesh_web.shapaqa.forms import form_of
+from askmesh_web.shapaqa.reader import read_form
+from askmesh_web.shapaqa.yes_no import read_yes_no
+from askmesh_web.variants import Scored
+
+SELECTED_FROM = 0.35
+_RIVAL_FROM = 0.15
+_MOST_ANSWERS = 10
+_MOST_ITEMS = 100
+_MOST_EVIDENCE = 10
+
+
+def load_models() -> None:
+    shared_network(READER)
+    shared_network(RELEVANCE)
+    clauses_of(["The parser loads."])
+
+
+def _refused(
+    reason: "Refusal.Reason.ValueType", message: str, answers: Sequence[Answer] = ()
+) -> ReadResponse:
+    return ReadResponse(answers=answers, refusal=Refusal(reason=reason, message=message))
+
+
+def _answer(scored: Scored) -> Answer:
+    evidence = [mention.evidence() for mention in scored.candidate.mentions[:_MOST_EVIDENCE]]
+    return Answer(text=scored.candidate.text, confidence=min(scored.probability, 1), evidence=evidence)
+
+
+def _overlaps(one: Mention, other: Mention) -> bool:
+    return one.window is other.window and one.start < other.end and other.start < one.end
+
+
+def _are_alike(one: Scored, other: Scored) -> bool:
+    """Two cuts of the same words, and not two answers."""
+    return any(
+        _overlaps(mine, theirs) for mine in one.candidate.mentions for theirs in other.candidate.mentions
+    )
+
+
+def _one_of(scored: Sequence[Scored]) -> ReadResponse:
+    answers = [_answer(each) for each in scored[:_MOST_ANSWERS]]
+    for place, answer in enumerate(answers[1:], 1):
+        is_distinct = not any(_are_alike(scored[place], better) for better in scored[:place])
+        answer.rival = answer.confidence >= _RIVAL_FROM and is_distinct
+    return _selecting(answers, answers[:1])
+
+
+def _many_of(scored: Sequence[Scored]) -> ReadResponse:
+    answers = [_answer(each) for each in scored[:_MOST_ITEMS]]
+    distinct = [
+        answer
+        for place, answer in enumerate(answers)
+        if answer.confidence >= SELECTED_FROM
+        and not any(_are_alike(scored[place], each) for each in scored[:place])
+    ]
+    return _selecting(answers[: len(distinct) + _MOST_ANSWERS], distinct)
+
+
+def _selecting(answers: Sequence[Answer], eligible: Sequence[Answer]) -> ReadResponse:
+    for answer in eligible:
+        answer.selected = answer.confidence >= SELECTED_FROM
+    if any(answer.selected for answer in answers):
+        return ReadResponse(answers=answers)
+    if not answers:
+        return _refused(Refusal.REASON_NO_SUCH_FACT, "No text answers this.")
+    return _refused(Refusal.REASON_LOW_CONFIDENCE, "No answer in the texts is likely enough.", answers)
+
+
+def _yes_or_no(matcher: Matcher) -> ReadResponse:
+    answers = read_yes_no(matcher)
+    for answer in answers[1:]:
+        answer.rival = True
+    if len(answers) == 2 and answers[0].confidence == answers[1].confidence:
+        return _refused(Refusal.REASON_LOW_CONFIDENCE, "The texts contradict each other.", answers)
+    return _selecting(answers, answers[:1])
+
+
+def _by_roles(form: Form | None, matcher: Matcher) -> ReadResponse:
+    if form is None:
+        message = "The question does not fit Shapaqa's form. Fill the form in, or use the neural reader."
+        return _refused(Refusal.REASON_NO_SUCH_FACT, message)
+    candidates, features = read_form(form, matcher)
+    return _one_of(list(map(Scored, candidates, shipped("shapaqa").probabilities(features, matcher.style))))
+
+
+def _by_kind(kind: Kind, question: str, matcher: Matcher) -> ReadResponse:
+    reader = NeuralReader(shipped("pruner"), shipped("answers"))
+    if kind == Kind.LIST:
+        return _many_of(reader.items(matcher))
+    if kind == Kind.WHY:
+        return _one_of(reader.reasons(matcher))
+    term = defined_term(question)
+    return _one_of((term and definitions(term, matcher)) or reader.entities(matcher))
+
+
+def answer(
+    question: str, form: Form | None, reader: int, passages: Sequence[Passage], are_indexed: bool
+) -> ReadResponse:
+    baseline = "A baseline selects nothing."
+    if reader == common_pb2.READER_SNIPPETS:
+        return _refused(Refusal.REASON_LOW_CONFIDENCE, baseline, first_snippets(passages))
+    matcher = Matcher(question, passages, are_indexed)
+    if not matcher.windows:
+        return _refused(Refusal.REASON_NO_SUCH_FACT, "No text was found for this question.")
+    if reader == common_pb2.READER_SENTENCES:
+        sentences = first_sentences(form or form_of(matcher.question), matcher)
+        return _refused(Refusal.REASON_LOW_CONFIDENCE, baseline, sentences)
+    kind = Kind.ENTITY if form else kind_of(question)
+    if kind == Kind.YES_NO:
+        return _yes_or_no(matcher)
+    if reader == common_pb2.READER_SHAPAQA or (form and reader == common_pb2.READER_UNSPECIFIED):
+        return _by_roles(form or form_of(matcher.question), matcher)
+    return _by_kind(kind, question, matcher)

@@ -1,0 +1,95 @@
+"""One question's way through the windows: the most promising are read first, and only until it is clear."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from askmesh.models import HubModel
+from askmesh_web.candidates import Candidate, pool
+from askmesh_web.features import Describer
+from askmesh_web.matching import Matcher
+from askmesh_web.network import shared_network
+from askmesh_web.reader import Extraction, extract
+from askmesh_web.scorer import Features, Scorer
+from askmesh_web.windows import Window
+
+RELEVANCE = HubModel("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")
+# About the cross-encoder's lowest score, so that 0 stands both for "irrelevant" and for "not judged".
+_IRRELEVANT = -11.5
+
+
+class Round(NamedTuple):
+    # How many windows the cross-encoder has judged, and the reader has read, by the end of it.
+    judged: int
+    read: int
+    # The confidence at which no further round is needed.
+    enough: float
+
+
+# The cross-encoder costs a third of the reader, which pays only where windows are long.
+ROUNDS = {
+    "results": (Round(0, 2, 0.6), Round(0, 4, 0.4), Round(0, 6, 0)),
+    "sentences": (Round(0, 4, 0.8), Round(0, 8, 0.6), Round(0, 12, 0)),
+    "documents": (Round(4, 2, 0.8), Round(12, 4, 0)),
+}
+
+
+@dataclass
+class Findings:
+    candidates: list[Candidate]
+    features: list[Features]
+
+
+class Inquiry:
+    def __init__(self, matcher: Matcher, pruner: Scorer) -> None:
+        self.matcher = matcher
+        self.extractions: dict[Window, Extraction] = {}
+        self._pruner = pruner
+        self._judged: set[Window] = set()
+        self._order()
+
+    def _order(self) -> None:
+        features = self.matcher.features
+        scores = self._pruner.scores(list(features.values()), self.matcher.style)
+        self._priors = dict(zip(features, scores.tolist(), strict=True))
+        self.queue = sorted(
+            (each for each in features if not each.is_copy), key=lambda each: -self._priors[each]
+        )
+
+    def judge(self, count: int) -> None:
+        windows = [window for window in self.queue if window not in self._judged][
+            : max(count - len(self._judged), 0)
+        ]
+        if windows:
+            texts = [window.heading_for(self.matcher.stems) + window.text for window in windows]
+            for window, (_, score) in zip(
+                windows, shared_network(RELEVANCE).run(self.matcher.question, texts), strict=True
+            ):
+                self.matcher.features[window]["relevance"] = score.item() - _IRRELEVANT
+            self._judged.update(windows)
+            self._order()
+
+    def read(self, count: int) -> None:
+        windows = [window for window in self.queue if window not in self.extractions][
+            : count - len(self.extractions)
+        ]
+        self.extractions |= zip(
+            windows, extract(self.matcher.question, self.matcher.stems, windows), strict=True
+        )
+
+    def rounds(self) -> Iterator[tuple[Round, Findings]]:
+        for step in ROUNDS[self.matcher.style]:
+            self.judge(step.judged)
+            self.read(step.read)
+            yield step, self._findings(list(self.matcher.windows), self.extractions)
+            if len(self.extractions) == len(self.queue):
+                return
+
+    def findings_in(self, window: Window) -> Findings:
+        """As if this window, which has been read, were the only one."""
+        return self._findings([window], {window: self.extractions[window]})
+
+    def _findings(self, windows: list[Window], extractions: dict[Window, Extraction]) -> Findings:
+        candidates = pool(windows, extractions)
+        priors = {window: self._priors[window] for window in windows}
+        return Findings(candidates, Describer(self.matcher, priors, extractions).describe(candidates))

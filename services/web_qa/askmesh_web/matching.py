@@ -1,0 +1,107 @@
+"""How well a window's words match the question's. It is cheap, so it decides what is worth reading."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from askmesh.sentences import sentence_spans
+from askmesh.v1.common_pb2 import Passage
+from askmesh.words import Word, split_words
+from askmesh_web.answer_types import DATE, NUMBER, expected_types, focus_words
+from askmesh_web.terms import FUNCTION_WORDS, stem, stems
+from askmesh_web.windows import Window, make_windows, true_case
+
+_LONGEST_SENTENCE = 500
+_LONGEST_RESULT = 350
+
+
+@dataclass(frozen=True)
+class Sentence:
+    start: int
+    end: int
+    coverage: float
+
+
+class Matcher:
+    """One question, with its terms weighted by how few of the windows hold them."""
+
+    def __init__(self, question: str, passages: Sequence[Passage], are_indexed: bool = False) -> None:
+        self.stems = stems(question)
+        self.windows = windows = make_windows(passages, self.stems)
+        # Texts with addresses come from a search, best first; others may be in any order.
+        self.is_ranked = any(passage.snippet.url for passage in passages)
+        are_long = sum(len(window.text) > _LONGEST_RESULT for window in windows) > len(windows) / 2
+        self.style = "documents" if are_indexed or are_long else "results" if self.is_ranked else "sentences"
+        self.question = true_case(question, windows)
+        self.types = expected_types(question)
+        self.focus = [stem(word) for word in focus_words(question)[1:]]
+        words = split_words(self.question)
+        self.names = {
+            stem(word.key)
+            for word in words[1:]
+            if word.key not in FUNCTION_WORDS and not self.question[word.start].islower()
+        }
+        every_stem = [stem(word.key) for word in words]
+        self._pairs = set(zip(every_stem, every_stem[1:], strict=False))
+        self.holders = {term: sum(term in window.all_stems for window in windows) for term in self.stems}
+        rarity = {term: math.log(2 + len(windows) / (1 + count)) for term, count in self.holders.items()}
+        self.weights = {term: weight / sum(rarity.values()) for term, weight in rarity.items()}
+        self._sentences: dict[Window, list[Sentence]] = {}
+        self._terms: dict[Window, list[tuple[str, Word]]] = {}
+
+    def coverage(self, found: Iterable[str]) -> float:
+        present = set(found)
+        return sum(weight for term, weight in self.weights.items() if term in present)
+
+    def sentences(self, window: Window) -> list[Sentence]:
+        if window not in self._sentences:
+            spans = sentence_spans(window.text, _LONGEST_SENTENCE)
+            starts = [start for start, _ in spans]
+            found = [set(window.title_stems) for _ in spans]
+            for term, word in self.terms_in(window):
+                found[bisect_right(starts, word.start) - 1].add(term)
+            self._sentences[window] = [
+                Sentence(*span, self.coverage(terms)) for span, terms in zip(spans, found, strict=True)
+            ]
+        return self._sentences[window]
+
+    def terms_in(self, window: Window) -> list[tuple[str, Word]]:
+        if window not in self._terms:
+            pairs = zip(window.word_stems, window.words, strict=True)
+            self._terms[window] = [(term, word) for term, word in pairs if term in self.weights]
+        return self._terms[window]
+
+    def sentence_at(self, window: Window, place: int) -> Sentence:
+        return next(sentence for sentence in self.sentences(window) if place < sentence.end)
+
+    @cached_property
+    def features(self) -> dict[Window, dict[str, float]]:
+        return {window: self._features(window) for window in self.windows}
+
+    def _features(self, window: Window) -> dict[str, float]:
+        terms = window.word_stems
+        pairs = self._pairs.intersection(zip(terms, terms[1:], strict=False))
+        amount = self.types["count"] + self.types["quantity"]
+        new_names = {
+            term
+            for word, term in zip(window.words[1:], terms[1:], strict=True)
+            if window.text[word.start].isupper()
+            and term not in self.weights
+            and word.key not in FUNCTION_WORDS
+        }
+        named = self.types["person"] + self.types["group"] + self.types["place"]
+        return {
+            "rank": math.log(1 + window.rank) * self.is_ranked,
+            "is first": (window.rank == 0) * self.is_ranked,
+            "coverage": self.coverage(window.all_stems),
+            "sentence coverage": max(sentence.coverage for sentence in self.sentences(window)),
+            "pairs": len(pairs) / max(len(self._pairs), 1),
+            "names missing": len(self.names - window.all_stems) / max(len(self.names), 1),
+            "type missing": self.types["date"] * (not DATE.search(window.text))
+            + amount * (not NUMBER.search(window.text))
+            + named * (len(new_names) < 2),
+            "length": math.log(len(terms)),
+            "asks": "?" in window.text,
+        }

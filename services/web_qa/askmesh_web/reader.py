@@ -1,0 +1,90 @@
+"""The extractive reader: the likeliest answer spans in each window."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Encoding
+
+from askmesh.models import HubModel
+from askmesh_web.network import Scores, shared_network
+from askmesh_web.windows import Window
+
+READER = HubModel("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf")
+_MOST_TOKENS = 24
+_SPANS = 12
+_LEAST_PROBABILITY = 0.003
+_BODY = re.compile(r"[$€£#]?(?:(?<![\w.])[-−.](?=\d))?\w(?:.*\w)?(?:%|°|\+\+?|#)?", re.DOTALL)
+_INITIALS = re.compile(r"\b[A-Za-z]\.[A-Za-z]$")
+_CLOSERS = {"(": ")", "[": "]", "“": "”"}
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    # Given that the window holds an answer.
+    probability: float
+
+
+@dataclass(frozen=True)
+class Extraction:
+    spans: list[Span]
+    # Log of the total weight of all spans, and of "no answer"; comparable between windows.
+    strength: float
+    null: float
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """Without the punctuation around it, but for the dot of initials and a closing bracket."""
+    if not (body := _BODY.search(text, start, end)):
+        return None
+    start, end = body.span()
+    end += bool(_INITIALS.search(body[0])) and text.startswith(".", end)
+    for opener, closer in _CLOSERS.items():
+        end += body[0].count(opener) > body[0].count(closer) and text.startswith(closer, end)
+    return start, end
+
+
+def _splits_word(text: str, place: int) -> bool:
+    return 0 < place < len(text) and text[place - 1].isalnum() and text[place].isalnum()
+
+
+def _decode(encoding: Encoding, scores: Scores, text: str, skipped: int) -> Extraction:
+    tokens = [
+        (token, start - skipped, end - skipped)
+        for token, (segment, (start, end)) in enumerate(
+            zip(encoding.sequence_ids, encoding.offsets, strict=True)
+        )
+        if segment == 1 and end > start >= skipped
+    ]
+    opening = [token for token in tokens if not _splits_word(text, token[1])]
+    closing = [token for token in tokens if not _splits_word(text, token[2])]
+    firsts, lasts = (np.array([token[0] for token in side], dtype=int) for side in (opening, closing))
+    lengths = lasts[None] - firsts[:, None]
+    rows, columns = np.nonzero((lengths >= 0) & (lengths < _MOST_TOKENS))
+    null = float(scores[0].sum())
+    if not len(rows):
+        return Extraction([], null, null)
+    weights = scores[firsts[rows], 0] + scores[lasts[columns], 1]
+    shares = np.exp(weights - weights.max())
+    total = float(shares.sum())
+    spans: dict[tuple[int, int], float] = {}
+    for best in np.argsort(-shares)[:_SPANS]:
+        place = _trimmed(text, opening[rows[best]][1], closing[columns[best]][2])
+        if place and shares[best] >= _LEAST_PROBABILITY * total:
+            spans[place] = spans.get(place, 0) + float(shares[best]) / total
+    return Extraction(
+        [Span(*place, share) for place, share in spans.items()], float(weights.max() + np.log(total)), null
+    )
+
+
+def extract(question: str, question_stems: Sequence[str], windows: Sequence[Window]) -> list[Extraction]:
+    headings = [window.heading_for(question_stems) for window in windows]
+    texts = [heading + window.text for heading, window in zip(headings, windows, strict=True)]
+    outputs = shared_network(READER).run(question, texts)
+    return [
+        _decode(encoding, scores, window.text, len(heading))
+        for (encoding, scores), heading, window in zip(outputs, headings, windows, strict=True)
+    ]

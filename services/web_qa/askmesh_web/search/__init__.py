@@ -1,0 +1,1 @@
+"""Where passages come from: the local index, and outside search services."""

@@ -1,0 +1,87 @@
+"""The web QA service. Its readers are imported when there is something to read, and not before."""
+
+import time
+from itertools import zip_longest
+
+from askmesh import documents, limits
+from askmesh.documents import DocumentIndex
+from askmesh.errors import BadInputError, NoDataError
+from askmesh.home import Home
+from askmesh.settings import Settings
+from askmesh.v1 import common_pb2
+from askmesh.v1.common_pb2 import Passage, Refusal, Unreachable
+from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse
+from askmesh_web.kinds import Kind, kind_of
+from askmesh_web.search.local import search_index
+from askmesh_web.search.outside import OutsideSearch
+
+
+class WebQa:
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self._home = home
+        self._outside = OutsideSearch(settings)
+        self._index: DocumentIndex | None = None
+
+    def warm(self) -> None:
+        if self._current_index() or self._outside.backends:
+            from askmesh_web.answering import load_models
+
+            load_models()
+
+    def read(self, request: ReadRequest) -> ReadResponse:
+        started = time.perf_counter()
+        question = _question(request)
+        index = None if request.snippets else self._current_index()
+        if not (request.snippets or index or self._outside.backends):
+            raise NoDataError("There is no text to read. Run `askmesh index`, or set a search service.")
+        if not request.HasField("form") and kind_of(question) == Kind.OPINION:
+            message = "This asks for an opinion or advice. Ask for a fact."
+            return ReadResponse(refusal=Refusal(reason=Refusal.REASON_OPINION, message=message))
+        passages, unreachable = [Passage(snippet=snippet) for snippet in request.snippets], []
+        indexed = search_index(index, question) if index else []
+        if not request.snippets:
+            passages, unreachable = self._with_outside(question, indexed)
+        searched = time.perf_counter()
+
+        from askmesh_web.answering import answer
+
+        form = request.form if request.HasField("form") else None
+        reply = answer(question, form, request.reader, passages, are_indexed=bool(indexed))
+        if unreachable and not passages:
+            reply.refusal.CopyFrom(Refusal(reason=Refusal.REASON_UNREACHABLE, message="The search failed."))
+        del reply.answers[limits.answer_limit(request.max_answers) :]
+        reply.unreachable.extend(unreachable)
+        reply.timings.add(stage="search", milliseconds=(searched - started) * 1000)
+        reply.timings.add(stage="answer", milliseconds=(time.perf_counter() - searched) * 1000)
+        return reply
+
+    def _current_index(self) -> DocumentIndex | None:
+        folder, index = self._home.current().folder(documents.PART), self._index
+        if index is None or index.folder != folder:
+            self._index = index = folder and DocumentIndex(folder)
+        return index
+
+    def _with_outside(self, question: str, indexed: list[Passage]) -> tuple[list[Passage], list[Unreachable]]:
+        """The best of each back end first, since their scores cannot be compared."""
+        found = self._outside.search(question)
+        lists = [
+            indexed,
+            *([Passage(snippet=snippet) for snippet in each.snippets] for each in found.values()),
+        ]
+        return (
+            [passage for place in zip_longest(*lists) for passage in place if passage is not None],
+            [Unreachable(source=name, reason=each.warning) for name, each in found.items() if each.warning],
+        )
+
+
+def _question(request: ReadRequest) -> str:
+    if request.reader not in common_pb2.Reader.values():
+        raise BadInputError(f"There is no reader {request.reader}. Choose neural or shapaqa.")
+    if not request.HasField("form"):
+        limits.check_question(request.question)
+        return request.question
+    from askmesh_web.shapaqa.forms import as_question, check_form
+
+    check_form(request.form)
+    limits.check_question(question := as_question(request.form))
+    return question

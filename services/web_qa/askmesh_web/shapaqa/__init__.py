@@ -1,0 +1,1 @@
+"""Answering by grammatical role, after Buchholz's Shapaqa."""

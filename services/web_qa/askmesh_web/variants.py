@@ -1,0 +1,57 @@
+"""Pools wordings of one answer: "Bell" with "Alexander Graham Bell", a year with its full date."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from askmesh_web.answer_types import date_parts
+from askmesh_web.candidates import Candidate, Mention
+
+# The more exact wording is shown unless it is this much less likely than the best.
+_EXACT_ENOUGH = 0.1
+_LONGEST_NAME = 4
+
+
+@dataclass
+class Scored:
+    candidate: Candidate
+    probability: float
+
+
+def _is_name(candidate: Candidate) -> bool:
+    words = candidate.text.split()
+    return len(words) <= _LONGEST_NAME and all(word[0].isupper() and "," not in word for word in words)
+
+
+def _refines(exact: Candidate, vague: Candidate, wants_person: bool) -> bool:
+    """Only people go by their last name: "York" is not "New York"."""
+    if parts := date_parts(vague.text):
+        return parts <= date_parts(exact.text)
+    is_part = set(vague.keys) <= set(exact.keys) and vague.keys[-1] == exact.keys[-1]
+    return wants_person and is_part and _is_name(exact) and _is_name(vague)
+
+
+def merge_variants(scored: Sequence[Scored], wants_person: bool) -> list[Scored]:
+    groups: list[list[Scored]] = []
+    for each in sorted(scored, key=lambda each: -each.probability):
+        for group in groups:
+            pairs = [(each.candidate, member.candidate) for member in group]
+            # With every member, or "1876" would join two different days.
+            if all(
+                _refines(one, other, wants_person) or _refines(other, one, wants_person)
+                for one, other in pairs
+            ):
+                group.append(each)
+                break
+        else:
+            groups.append([each])
+    return sorted(map(_merged, groups), key=lambda each: -each.probability)
+
+
+def _merged(group: list[Scored]) -> Scored:
+    likely = [each for each in group if each.probability >= _EXACT_ENOUGH * group[0].probability]
+    shown = max(likely, key=lambda each: len(date_parts(each.candidate.text) or each.candidate.keys))
+    mentions: dict[object, Mention] = {}
+    for member in (shown, *group):
+        for mention in member.candidate.mentions:
+            mentions.setdefault(mention.window, mention)
+    return Scored(Candidate(list(mentions.values())), sum(each.probability for each in group))

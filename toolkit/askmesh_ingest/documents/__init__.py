@@ -1,0 +1,1 @@
+"""Users' documents become passages in a full-text index."""

@@ -1,0 +1,53 @@
+"""Finds documents, and picks each one's reader by its name."""
+
+import gzip
+import os
+import pkgutil
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from askmesh.v1.common_pb2 import Passage
+from askmesh.words import identifier_words
+from askmesh_ingest.documents.blocks import UnreadableError
+
+# By name, so that only the libraries of the formats at hand are imported.
+_READERS = {
+    **dict.fromkeys([".txt", ".text", ".rst"], "plain:read_text"),
+    **dict.fromkeys([".md", ".markdown"], "plain:read_markdown"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "plain:read_json_lines"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "web_page:read_html"),
+    ".pdf": "pdf:read_pdf",
+    ".docx": "word:read_docx",
+}
+FORMATS = "text, Markdown, JSON Lines, HTML, PDF or DOCX"
+# Hidden files, and the lock files that Word leaves beside an open document.
+_NOT_DOCUMENTS = (".", "~$")
+
+
+def _unzipped(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def documents_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(_NOT_DOCUMENTS))
+        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(_NOT_DOCUMENTS)):
+            if _unzipped(path).suffix.lower() in _READERS and path.is_file():
+                yield path
+
+
+def read_passages(path: Path, content: bytes) -> list[Passage]:
+    name = _unzipped(path)
+    if name.suffix.lower() not in _READERS:
+        raise UnreadableError(f"is not named as {FORMATS}. Convert it, or use `askmesh import` for data.")
+    try:
+        content = content if name == path else gzip.decompress(content)
+    except (OSError, EOFError, zlib.error):
+        raise UnreadableError("is not a whole gzip file. Compress it again.") from None
+    read = pkgutil.resolve_name(f"{__package__}.{_READERS[name.suffix.lower()]}")
+    passages = [passage for document in read(content) for passage in document.passages()]
+    for passage in passages:
+        if not passage.snippet.title and not passage.line:
+            passage.snippet.title = identifier_words(name.stem)
+    return passages

@@ -1,0 +1,1 @@
+"""Fits the weights that the web QA service ships with."""
