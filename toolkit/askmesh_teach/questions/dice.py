@@ -56,14 +56,22 @@ class Dice(random.Random):
         return _ALTERNATIVES.sub(lambda match: self.pick(match[1].split("|")), frame)
 
     def say(self, section: str, **slots: object) -> str:
-        return self.expand(self.pick(_frames(section))).format(**slots)
+        frame = self.expand(self.pick(_frames(section)))
+        # Words that follow a long phrase are hard to attach, so people mostly put it last.
+        if any(str(value).count(" ") > 5 and f"{{{name}}} " in frame for name, value in slots.items()):
+            frame = self.expand(self.pick(_frames(section)))
+        return frame.format(**slots)
 
 
 class PlainDice(Dice):
-    """Always takes the first option and no chance, which gives the plainest wording."""
+    """Always takes the first or likeliest option, which gives the plainest wording."""
 
     def random(self) -> float:
         return 0.0
 
     def chance(self, probability: float) -> bool:
         return probability > 0.5
+
+    def weighted(self, weights: dict[Item, float]) -> Item:
+        likeliest = max(weights.values())
+        return self.pick([option for option, weight in weights.items() if weight == likeliest > 0])

@@ -115,6 +115,8 @@ def is_participle(word: str) -> bool:
 
 
 def agent_noun(base: str) -> str:
+    if irregular := word_table("agents").get(base):
+        return irregular[0]
     return base.removesuffix("e") + "or" if base.endswith(("ate", "ct")) else _suffixed(base, "er")
 
 

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
-from askmesh.graph.query import Extreme, Follow, Measure, Path, Query, Start
+from askmesh.graph.query import Extreme, Follow, Measure, Members, Path, Query, Start
 from askmesh.graph.snapshot import Kind
 from askmesh_teach.questions import chains, conditions
+from askmesh_teach.questions.comparisons import exceeding, measure_path
+from askmesh_teach.questions.description import Clause, Description
 from askmesh_teach.questions.dice import DeadEnd
 from askmesh_teach.questions.english import graded, plural
-from askmesh_teach.questions.grammar import Clause, Description
 from askmesh_teach.questions.quantities import number_text
-from askmesh_teach.questions.verbs import being, having, verb
-from askmesh_teach.questions.walking import Found, Walker
+from askmesh_teach.questions.verbs import BE, being, having, verb
+from askmesh_teach.questions.walking import ENTITIES, Found, Walker
 from askmesh_teach.questions.wording import Wording
 from askmesh_teach.questions.wordlists import listed
 
@@ -19,14 +20,20 @@ def superlative(walker: Walker) -> tuple[str, Query]:
     dice = walker.dice
     if dice.chance(0.08):
         return _either(walker)
-    found = chains.several(walker, narrowed=0.12)
+    if dice.chance(0.08):
+        return _commonest(walker)
+    found = chains.several(walker, narrowed=0.14)
     if len(found.nodes) < 2:
         raise DeadEnd
     if dice.chance(0.09):
         return _extreme_value(walker, found)
     ranked = rank(walker, found)
-    if dice.chance(0.2) and not ranked.things.many:
-        ranked = chains.onward(walker, ranked)
+    if dice.chance(0.22) and not ranked.things.many:
+        move = ranked.query[-1]
+        if isinstance(move, Extreme) and move.measure is Measure.VALUE and dice.chance(0.3):
+            ranked = walker.follow(ranked, dice.node(ranked.nodes), move.path)
+        else:
+            ranked = chains.onward(walker, ranked)
         return walker.grammar.question(ranked.things), ranked.query
     return ask_ranked(walker, ranked.things), ranked.query
 
@@ -34,9 +41,9 @@ def superlative(walker: Walker) -> tuple[str, Query]:
 def ask_ranked(walker: Walker, things: Description) -> str:
     style, grammar = walker.style, walker.grammar
     if things.superlative and not things.many and style.chance(0.35):
-        rest = grammar.nominal(replace(things, superlative=""), may_own=False)[0]
-        every = grammar.phrase(replace(things, superlative="", many=True)).text
-        return style.say("which is most", things=rest, all=every, most=things.superlative)
+        rest = replace(things, superlative="", by="")
+        every, most = grammar.phrase(replace(rest, many=True)).text, f"{things.superlative} {things.by}"
+        return style.say("which is most", things=grammar.nominal(rest)[0], all=every, most=most)
     if not things.superlative and not things.many:
         if (
             things.sort in ("person", "group")
@@ -50,17 +57,18 @@ def ask_ranked(walker: Walker, things: Description) -> str:
             if style.chance(0.2) and things.link:
                 every = grammar.phrase(replace(others, many=True)).text
                 return style.say("among", all=every, does=grammar.predicate(things.clauses[-1], False))
-            nominal = grammar.nominal(others, may_own=False)[0]
+            nominal = grammar.nominal(others)[0]
             return grammar.fronted(f"{style.say('which')} {nominal}", things.clauses[-1], False)
     return grammar.request(things)
 
 
-def rank(walker: Walker, found: Found) -> Found:
+def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
+    """Keep the best of a set or, with `placings`, sometimes the second best or the top few."""
     dice = walker.dice
     witness, highest = dice.node(found.nodes), dice.chance(0.65)
     place = dice.weighted({1: 20, 2: 1.3, 3: 0.5, 4: 0.1, 5: 0.1})
     places = dice.pick((2, 3, 3, 3, 5, 5, 10)) if place == 1 and dice.chance(0.08) else 1
-    if max(place, places) >= len(found.nodes):
+    if not placings or max(place, places) >= len(found.nodes):
         place = places = 1
     nth = listed("english", "ordinals")[place] if place > 1 else ""
     has_measure = any(walker.book.kind(s) in (Kind.NUMBER, Kind.DATE) for s in walker.survey.steps(witness))
@@ -68,15 +76,26 @@ def rank(walker: Walker, found: Found) -> Found:
         {Measure.VALUE: 6 * has_measure, Measure.COUNT: 3, Measure.SUM: 0.6, Measure.MEAN: 0.2}
     )
     if measure is Measure.VALUE:
-        path, _ = conditions.measure_path(walker, witness)
+        path, _ = measure_path(walker, witness)
         highest = dice.chance(0.55)
         is_date = walker.book.kind(path[0]) is Kind.DATE
         adjective, clause = by_value(walker, walker.wording(path), is_date, highest, nth)
+        is_main = path[0] == walker.book.main_date(int(walker.graph.node_types[witness]))
+        if adjective and (
+            (not is_main and adjective.endswith(("earliest", "latest", "first", "last", "recent")))
+            or walker.style.chance(0.1)
+        ):
+            found = found.described(by=f"by {walker.style.favour(walker.wording(path).nouns)}")
     elif measure is Measure.COUNT:
         highest = dice.chance(0.85)
-        path, said, noun = conditions.tally(walker, witness, conditions.way_back(found))
+        path, said, noun = conditions.tally(walker, witness, found.way_back)
         most = walker.style.say("most" if highest else "fewest", nth=nth)
         adjective, clause = "", Clause(said.taking(f"{most} {plural(noun)}"))
+        if highest and walker.style.chance(0.1):
+            adjective = f"{nth} {walker.style.say('top by')}".strip()
+            found = found.described(by=f"by number of {plural(noun)}")
+        elif highest and _is_only_crowd(walker, witness, path) and walker.style.chance(0.15):
+            adjective = f"{nth} {walker.style.say('popular')}".strip()
     else:
         path, clause = _by_total(walker, witness, measure, highest, nth)
         adjective = ""
@@ -90,6 +109,11 @@ def rank(walker: Walker, found: Found) -> Found:
     return ranked.described(clauses=(*found.things.clauses, clause), many=places > 1, adjectives=adjectives)
 
 
+def _is_only_crowd(walker: Walker, node: int, path: Path) -> bool:
+    """Whether this is all that "most popular" could count."""
+    return [step for step in walker.survey.steps(node) if walker.survey.profile(step).many] == [path[0]]
+
+
 def by_value(walker: Walker, wording: Wording, is_date: bool, highest: bool, nth: str) -> tuple[str, Clause]:
     """A superlative adjective, or if that is '', a clause."""
     style = walker.style
@@ -97,7 +121,7 @@ def by_value(walker: Walker, wording: Wording, is_date: bool, highest: bool, nth
     verbs = [phrase for phrase in wording.verbs if "_" not in phrase]
     form = style.weighted(
         {
-            "adjective": 6 * bool(adjectives),
+            "adjective": (3 if is_date and verbs else 6) * bool(adjectives),
             "noun": (1.2 if is_date else 3.5) * bool(wording.nouns),
             "verb": (4 if is_date else 1.5) * bool(verbs),
             "counted": 5 * bool(wording.counted),
@@ -117,12 +141,11 @@ def by_value(walker: Walker, wording: Wording, is_date: bool, highest: bool, nth
             having(f"{style.say('most' if highest else 'fewest', nth=nth)} {style.favour(wording.counted)}")
         )
     said = verb(style.favour(verbs))
+    if is_date and said.forms is BE and " " not in said.bare().rest and not nth and style.chance(0.2):
+        return f"{'most recently' if highest else 'earliest'} {said.bare().rest}", Clause(said)
     if is_date:
-        return "", Clause(
-            said.bare().taking(
-                f"{nth} {style.say('last' if highest else 'first') if highest or not nth else ''}"
-            )
-        )
+        when = nth if nth and not highest else f"{nth} {style.say('last' if highest else 'first')}"
+        return "", Clause(said.bare().taking(when))
     return "", Clause(said.taking(f"the {nth} {'most' if highest else 'least'}"))
 
 
@@ -133,25 +156,44 @@ def _degree(walker: Walker, is_date: bool, highest: bool) -> str:
 def _by_total(walker: Walker, witness: int, measure: Measure, highest: bool, nth: str) -> tuple[Path, Clause]:
     survey, style = walker.survey, walker.style
     first = walker.dice.pick([step for step in survey.steps(witness) if survey.profile(step).many])
-    (second,), _ = conditions.measure_path(walker, walker.dice.node(survey.targets(witness, first)))
+    (second,), _ = measure_path(walker, walker.dice.node(survey.targets(witness, first)))
     wording = walker.wording((second,))
     if walker.book.kind(second) is not Kind.NUMBER:
         raise DeadEnd
-    if wording.counted and measure is Measure.SUM and style.chance(0.6):
+    if measure is Measure.SUM and (wording.counted or wording.verbs) and style.chance(0.6):
         most = style.say("most" if highest else "fewest", nth=nth)
-        return (first, second), Clause(
-            having(f"{most} {style.favour(wording.counted)} {style.say('in total')}")
-        )
+        overall = style.say("in total") if style.chance(0.6) else ""
+        verbs = [said for said in map(verb, wording.verbs) if said.counts]
+        if verbs:
+            return (first, second), Clause(style.favour(verbs).taking(most), tail=overall)
+        if wording.counted:
+            return (first, second), Clause(having(f"{most} {style.favour(wording.counted)}"), tail=overall)
     parts = walker.book.type_nouns(survey.profile(first).type)
     amount = f"{style.say(measure.name.lower())} {style.favour(wording.nouns)}"
     if parts and walker.book.kind(first) is Kind.ENTITY and style.chance(0.5):
-        amount += f" {style.pick(('of', 'across', 'over'))} {style.pick(('its', 'their', 'all'))} {plural(parts[0])}"
+        amount += " " + style.say("over parts", parts=plural(parts[0]))
     return (first, second), Clause(having(f"the {nth} {_degree(walker, False, highest)} {amount}"))
+
+
+def _commonest(walker: Walker) -> tuple[str, Query]:
+    """Ask which stored value the most things have: "which country has the most shops"."""
+    style, values, highest = walker.style, chains.shared_values(walker), walker.dice.chance(0.85)
+    if not isinstance(values.query[0], Members):
+        raise DeadEnd
+    things = plural(walker.noun(walker.book.type_nouns(values.query[0].type)))
+    text = style.say(
+        "commonest",
+        noun=values.things.head,
+        things=things,
+        most=style.say("most" if highest else "fewest", nth=""),
+        degree="most" if highest else "least",
+    )
+    return text, (*values.query, Extreme((values.way_back,), highest, Measure.COUNT))
 
 
 def _extreme_value(walker: Walker, found: Found) -> tuple[str, Query]:
     """Ask for the highest price itself."""
-    path, _ = conditions.measure_path(walker, walker.dice.node(found.nodes))
+    path, _ = measure_path(walker, walker.dice.node(found.nodes))
     highest = walker.dice.chance(0.6)
     degree = _degree(walker, walker.book.kind(path[0]) is Kind.DATE, highest)
     noun = walker.style.favour(walker.wording(path).nouns)
@@ -164,14 +206,14 @@ def _extreme_value(walker: Walker, found: Found) -> tuple[str, Query]:
 def _either(walker: Walker) -> tuple[str, Query]:
     """Ask which of two named things is the older."""
     dice, style = walker.dice, walker.style
-    one, _ = walker.any_source(chains.ENTITIES)
+    one, _ = walker.any_source(ENTITIES)
     highest = dice.chance(0.65)
     if dice.chance(0.25):
         path, said, noun = conditions.tally(walker, one)
         said, measure = said.taking(f"{'more' if highest else 'fewer'} {plural(noun)}"), Measure.COUNT
     else:
-        path, _ = conditions.measure_path(walker, one)
-        said, measure = conditions.exceeding(walker, path[0], highest, ""), Measure.VALUE
+        path, _ = measure_path(walker, one)
+        said, measure = exceeding(walker, path[0], highest, ""), Measure.VALUE
     other = walker.survey.owner(dice.node(walker.survey.groups(path[0])))
     node_type = int(walker.graph.node_types[one])
     if other == one or walker.graph.node_types[other] != node_type:

@@ -1,26 +1,28 @@
 """Writes questions about a graph, each with the query that answers it."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from askmesh.graph.query import Query, Start
-from askmesh.graph.snapshot import Graph
+from askmesh.graph.query import Compare, Extreme, Follow, Linked, Query, Start
+from askmesh.graph.snapshot import Graph, Kind
 from askmesh_teach.questions import chains, conditions, extremes, totals, unanswerable, yesno
-from askmesh_teach.questions.dice import DeadEnd, Dice, PlainDice
+from askmesh_teach.questions.dice import DeadEnd, Dice
+from askmesh_teach.questions.naming import Namer
+from askmesh_teach.questions.paths import PathWords
 from askmesh_teach.questions.phrasebook import Phrasebook
-from askmesh_teach.questions.walking import FIRST_SLOT, Walker
+from askmesh_teach.questions.sampling import samples
+from askmesh_teach.questions.spelling import Mention, typed
+from askmesh_teach.questions.walking import Walker
 from askmesh_teach.questions.wording import Wording
 
-Mention = tuple[int, int, int | None]
+__all__ = ["KINDS", "Example", "generate", "samples"]
+
 Writer = Callable[[Walker], tuple[str, Query | None]]
 
-_SLOT = re.compile(f"([{chr(FIRST_SLOT)}-{chr(FIRST_SLOT + 255)}])")
-_QUESTION_WORD = re.compile(r"(?:\w+ )?(?:wh|how)|(?:is|are|was|were|do|does|did|has|have|can|could)\b")
-LONGEST_QUESTION = 26  # Words, counting a name as one.
 ATTEMPTS = 25
+_UNKNOWN_NAMES = {"absent name": Namer.absent, "off topic": Namer.absent, "near miss": Namer.near_miss}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,14 +39,17 @@ def _path(hops: int, walker: Walker) -> tuple[str, Query]:
 
 
 def _filter(walker: Walker) -> tuple[str, Query]:
+    dice = walker.dice
+    if dice.chance(0.04):
+        found = chains.shared_values(walker)
+        return walker.grammar.question(found.things), found.query
     found = chains.several(walker, narrowed=0.1)
-    is_named = isinstance(found.query[0], Start)
-    if is_named or walker.dice.chance(0.95):
-        found = conditions.narrow(walker, found, may_name=is_named)
+    if isinstance(found.query[0], Start) or dice.chance(0.95):
+        found = conditions.narrow(walker, found)
     if not len(found.nodes):
         raise DeadEnd
-    found = found.described(many=walker.style.chance(0.95 if len(found.nodes) > 1 else 0.5))
-    if len(found.query) > 1 and walker.dice.chance(0.15):
+    found = found.described(many=walker.style.chance(0.95 if len(found.nodes) > 1 else 0.55))
+    if len(found.query) > 1 and dice.chance(0.15):
         found = chains.onward(walker, found)
     return walker.grammar.question(found.things), found.query
 
@@ -58,7 +63,10 @@ def _any_named(walker: Walker) -> tuple[str, None]:
         totals.count: 1.5,
         _filter: 0.5,
     }
-    return walker.dice.weighted(writers)(walker)[0], None
+    text, _ = walker.dice.weighted(writers)(walker)
+    if not walker.named:
+        raise DeadEnd
+    return text, None
 
 
 KINDS: dict[str, tuple[float, Writer]] = {
@@ -84,7 +92,7 @@ def generate(
     if not len(graph.targets):
         return []
     dice = Dice(seed)
-    walker = Walker(phrasebook, dice, dice, extra or {})
+    walker = Walker(PathWords(phrasebook, extra or {}), dice, dice)
     weights = {kind: weight for kind, (weight, _) in KINDS.items()}
     failures: Counter[str] = Counter()
     examples: list[Example] = []
@@ -100,21 +108,12 @@ def generate(
     return examples
 
 
-def samples(graph: Graph, phrasebook: Phrasebook, count: int) -> list[str]:
-    """A few short, plainly worded questions of different kinds that the graph answers."""
-    if not len(graph.targets):
-        return []
-    walker = Walker(phrasebook, Dice(0), PlainDice(), {})
-    kinds = ("1 hop", "count", "superlative", "2 hops", "1 hop", "filter")
-    chosen: dict[object, str] = {}
-    for turn in range(3 * count):
-        drafts = [_write(walker, kinds[turn % len(kinds)]) for _ in range(5)]
-        fresh = [draft for draft in drafts if draft and draft.query and draft.query[1:] not in chosen]
-        if best := min(fresh, key=lambda draft: (not draft.mentions, len(draft.text.split())), default=None):
-            chosen[best.query and best.query[1:]] = best.text
-        if len(chosen) == count:
-            break
-    return list(chosen.values())
+def _intricacy(walker: Walker, query: Query) -> int:
+    """The hops and conditions in a query. People seldom put more than three in one question."""
+    hops = sum(
+        isinstance(move, Follow) and walker.book.kind(move.step) is not Kind.MEDIATOR for move in query
+    )
+    return hops + sum(isinstance(move, Linked | Compare | Extreme) for move in query)
 
 
 def _write(walker: Walker, kind: str) -> Example | None:
@@ -122,42 +121,10 @@ def _write(walker: Walker, kind: str) -> Example | None:
         walker.named.clear()
         try:
             text, query = KINDS[kind][1](walker)
-            return _finish(walker, text, query, kind)
+            if query and not walker.dice.chance(0.4 ** max(0, _intricacy(walker, query) - 3)):
+                continue
+            text, mentions = typed(walker, text, _UNKNOWN_NAMES.get(kind))
+            return Example(text, query, kind, mentions)
         except DeadEnd:
             continue
     return None
-
-
-def _finish(walker: Walker, text: str, query: Query | None, kind: str) -> Example:
-    """Punctuate, and write out the names."""
-    style, namer, words = walker.style, walker.namer, text.split()
-    if len(words) > LONGEST_QUESTION:
-        raise DeadEnd
-    text = " ".join(words).replace(" ,", ",")
-    is_question = bool(_QUESTION_WORD.match(text)) or " wh" in text[-25:]
-    if style.chance(0.04) and text.startswith("wh"):
-        text = style.say("preamble", question=text)
-    if style.chance(0.12):
-        text = re.sub(r"^(what|who|where) is\b", r"\1's", text)
-    is_lower = style.chance(0.25)
-    if not style.chance(0.75 if is_lower and style.chance(0.9) else 0.1):
-        text += "?" if is_question else style.pick((".", ""))
-    pieces = _SLOT.split(text[0].upper() + text[1:])
-    unknown = -1
-    if kind in ("absent name", "near miss") or (kind == "off topic" and len(pieces) > 1):
-        unknown = walker.dice.pick(range(1, len(pieces), 2))
-    written, mentions = "", []
-    for index, piece in enumerate(pieces):
-        if index % 2 == 0:
-            written += piece.lower() if is_lower else piece
-            continue
-        node, sort = walker.named[ord(piece) - FIRST_SLOT]
-        write = (
-            namer.written if index != unknown else namer.near_miss if kind == "near miss" else namer.absent
-        )
-        name = write(node, sort).lower() if is_lower else write(node, sort)
-        quote = style.pick("\"'") if sort != "person" and style.chance(0.04) else ""
-        written += quote
-        mentions.append((len(written), len(written) + len(name), None if index == unknown else node))
-        written += name + quote
-    return Example(written, query, kind, tuple(mentions))

@@ -1,105 +1,100 @@
-"""Builds noun phrases, clauses and questions from the description of a set of things."""
-
-from dataclasses import dataclass
-from typing import NamedTuple
+"""Builds clauses and noun phrases from the description of a set of things."""
 
 from askmesh.graph.snapshot import Kind
+from askmesh_teach.questions.description import Clause, Description, Inflection, Link, Phrase, inflected
 from askmesh_teach.questions.dice import Dice
-from askmesh_teach.questions.english import indefinite, numbered, plural
+from askmesh_teach.questions.english import head_word, indefinite, numbered
 from askmesh_teach.questions.verbs import BE, HAVE, Verb, being, having, verb
-from askmesh_teach.questions.wording import Wording
+from askmesh_teach.questions.wordlists import word_class
+
+AGENTS = ("person", "group")
 
 
-class Phrase(NamedTuple):
-    text: str
-    many: bool = False
-    short: bool = False  # Whether it can take "'s".
-    name: bool = False  # Whether it is a bare name, which can stand before a noun.
-
-
-class Clause(NamedTuple):
-    """Says something of the things sought. They are its subject, unless it has one of its own."""
-
-    verb: Verb
-    subject: Phrase | None = None
-    negated: bool = False
-    whose: str = ""  # Another way to say it after a noun: "whose price is over 5".
-    tail: str = ""
-
-
-class Link(NamedTuple):
-    """How the things sought are reached from others."""
-
-    wording: Wording
-    source: Phrase
-    tail: str = ""  # What narrows the mediators on the way: "in 2011".
-    loose: bool = False  # Whether "X's things" would be understood.
-
-
-@dataclass(frozen=True)
-class Description:
-    noun: str = ""
-    needs_noun: bool = False  # Whether the question would mean something else without it.
-    sort: str = ""
-    kind: Kind = Kind.ENTITY
-    many: bool = False
-    name: Phrase | None = None
-    link: Link | None = None
-    clauses: tuple[Clause, ...] = ()
-    adjectives: str = ""
-    superlative: str = ""
-
-    @property
-    def head(self) -> str:
-        return self.noun or ("person" if self.sort == "person" else "thing")
-
-    @property
-    def is_plain(self) -> bool:
-        return not (self.clauses or self.adjectives or self.superlative or self.needs_noun)
+def _passives(phrases: tuple[str, ...]) -> list[Verb]:
+    return [passive for phrase in phrases[:4] if (passive := verb(phrase).passive())]
 
 
 class Grammar:
     def __init__(self, dice: Dice) -> None:
         self.dice = dice
 
-    def clause(self, link: Link, as_subject: bool = False) -> Clause:
-        """Say a link with a verb, if need be "is" or "has"."""
+    def clause(self, link: Link, sort: str, as_subject: bool = False) -> Clause:
+        """Say a link to things of this sort with a verb, if need be "is" or "has"."""
         dice, wording, source = self.dice, link.wording, link.source
-        has_verbs = bool(wording.verbs or wording.inverse_verbs)
+        has_verbs = bool(wording.inverse_verbs or (wording.verbs and not as_subject))
+        # A long phrase is easier to follow at the end than between a noun and its verb.
+        gap = 0 if as_subject else 0.4 if source.is_long else 1
+        done_by, done_to = _passives(wording.verbs), _passives(wording.inverse_verbs)
         form = dice.weighted(
             {
                 "inverse verb": 5 * bool(wording.inverse_verbs),
-                "verb": 0 if as_subject else 4 * bool(wording.verbs),
-                "inverse noun": (1 if has_verbs else 4) * bool(wording.inverse_nouns),
-                "noun": (0.1 if has_verbs else 0.5) * bool(wording.nouns),
-                "loose": (0.7 if has_verbs else 3) * link.loose,
+                "verb": 4 * gap * bool(wording.verbs),
+                "done by": bool(done_by) * (3 if source.sort in AGENTS and sort not in AGENTS else 0.5),
+                "done to": gap * bool(done_to) * (0.6 if sort in AGENTS else 0.1),
+                "inverse noun": (0.7 if has_verbs else 3) * bool(wording.inverse_nouns),
+                "noun": (0.05 if has_verbs else 0.7) * bool(wording.nouns),
+                "loose": (0.6 if has_verbs else 3) * link.loose,
             }
         )
-        if form == "inverse verb":
-            return Clause(verb(dice.favour(wording.inverse_verbs)).taking(source.text), tail=link.tail)
-        if form == "verb":
-            return Clause(verb(dice.favour(wording.verbs)), source, tail=link.tail)
+        if form == "inverse noun":
+            return self._role_clause(link, as_subject)._replace(tail=link.tail)
+        if form in ("verb", "done to"):
+            said = verb(dice.favour(wording.verbs)) if form == "verb" else dice.favour(done_to)
+            return Clause(said, source, tail=link.tail)
         if form == "noun":
-            role = indefinite(dice.favour(wording.nouns))
-            return Clause(being(f"{role} of {source.text}"), tail=link.tail)
-        if form == "loose":
-            if not as_subject and dice.chance(0.35):
+            said = being(f"{indefinite(dice.favour(wording.nouns))} of")
+        elif form == "loose":
+            if gap and source.sort != "value" and sort != "place" and dice.chance(0.3):
                 return Clause(having(""), source, tail=link.tail)
-            return Clause(verb(dice.say("loose verb")).taking(source.text), tail=link.tail)
-        role = dice.favour(wording.inverse_nouns)
+            said = self._loose_verb(link, sort)
+        else:
+            said = dice.favour(done_by) if form == "done by" else verb(dice.favour(wording.inverse_verbs))
+        return Clause(said.taking(source.text), tail=link.tail)
+
+    def _role_clause(self, link: Link, as_subject: bool) -> Clause:
+        dice, source = self.dice, link.source
+        role = dice.favour(link.wording.inverse_nouns)
         slots = {"role": role, "a_role": indefinite(role), "x": source.text}
-        if not as_subject and dice.chance(0.15):
-            return Clause(being(f"the {role} of"), source, tail=link.tail)
-        if source.name and dice.chance(0.2):
-            return Clause(being(dice.say("is in role", **slots)), tail=link.tail)
-        has = dice.say("has name as role" if source.name else "has as role", **slots)
-        return Clause(having(has), whose=f"whose {role} is {source.text}", tail=link.tail)
+        if not as_subject and not source.is_long and dice.chance(0.3 if source.sort in AGENTS else 0.08):
+            return Clause(being(f"the {role} of"), source)
+        is_label = source.is_name and source.sort not in AGENTS
+        if is_label and dice.chance(0.6 if head_word(role) in word_class("containers") else 0.05):
+            return Clause(being(dice.say("is in role", **slots)))
+        has = dice.say("has name as role" if is_label else "has as role", **slots)
+        return Clause(having(has), whose=f"whose {role} is {source.text}")
+
+    def _loose_verb(self, link: Link, sort: str) -> Verb:
+        if sort in AGENTS and link.source.sort in AGENTS and self.dice.chance(0.4):
+            return verb(self.dice.say("dealings"))
+        if self.dice.chance(0.25):
+            return verb(self.dice.say("loose verb"))
+        preposition = self.preposition(link, sort)
+        return (
+            verb("belongs to")
+            if preposition == "of"
+            else having("")
+            if preposition == "with"
+            else being(preposition)
+        )
+
+    def preposition(self, link: Link, sort: str) -> str:
+        """One word for a whole link: "books by X", "shops in Y"."""
+        source = link.source.sort or "thing"
+        if "is in" in link.wording.verbs:
+            return self.dice.say("role preposition")
+        own = [
+            said.rest
+            for said in map(verb, link.wording.inverse_verbs)
+            if said.rest == said.preposition and said.forms is BE
+        ]
+        if any(own) and self.dice.chance(0.6):
+            return self.dice.favour([word for word in own if word])
+        return self.dice.say(f"{'agent' if sort in AGENTS else 'thing'} of {source}")
 
     def predicate(self, clause: Clause, many: bool) -> str:
         """The clause as it follows its subject."""
         dice, said = self.dice, clause.verb
-        perfect = said.past and dice.chance(0.25 if clause.negated else 0.08)
-        if perfect:
+        if said.past and not clause.tail and dice.chance(0.35 if clause.negated else 0.06):
             denial = dice.pick((" never", " not", "n't")) if clause.negated else ""
             text = f"{'have' if many else 'has'}{denial} {said.perfect()}"
         elif clause.negated:
@@ -108,191 +103,97 @@ class Grammar:
             text = said.finite(many)
         return f"{text} {clause.tail}"
 
-    def inverted(self, said: Verb, subject: Phrase) -> str:
+    def inverted(self, said: Verb, subject: Phrase, perfect: float = 0.15) -> str:
         """As in a question: "did X write"."""
-        if said.past and said.forms is not BE and self.dice.chance(0.15):
-            return f"{'have' if subject.many else 'has'} {subject.text} {said.perfect()}"
+        if said.past and said.forms is not BE and self.dice.chance(perfect):
+            ever = "ever" if self.dice.chance(0.15) else ""
+            return f"{'have' if subject.many else 'has'} {subject.text} {ever} {said.perfect()}"
         return f"{said.auxiliary(subject.many)} {subject.text} {said.after_auxiliary()}"
 
     def relative(self, clause: Clause, things: Description) -> str:
         dice, said = self.dice, clause.verb
-        pronoun = dice.pick(("who", "who", "that") if things.sort == "person" else ("that", "that", "which"))
+        pronoun = dice.pick(
+            ("who", "who", "that") if things.sort == "person" else ("that", "that", "that", "which")
+        )
         if clause.subject:
             if said.preposition in ("in", "at") and things.sort == "place" and dice.chance(0.6):
                 pronoun, said = "where", said.bare()
-            elif said.preposition and dice.chance(0.15):
+            elif said.preposition and said.bare().rest and dice.chance(0.1):
                 pronoun = f"{said.preposition} {'whom' if things.sort == 'person' else 'which'}"
                 said = said.bare()
             elif dice.chance(0.4):
                 pronoun = ""
             told = self.predicate(clause._replace(verb=said.taking("")), clause.subject.many)
             return f"{pronoun} {clause.subject.text} {told}"
-        if clause.whose and not clause.negated and dice.chance(0.3):
+        if clause.whose and not clause.negated and dice.chance(0.25):
             return f"{clause.whose} {clause.tail}"
         reduced = said.reduced()
-        if reduced and dice.chance(0.75 if said.forms in (BE, HAVE) else 0.25):
+        if reduced and dice.chance(0.8 if said.forms in (BE, HAVE) else 0.2):
             if clause.negated:
-                reduced = f"without {said.rest}" if said.forms == HAVE else f"not {reduced}"
+                reduced = (
+                    f"without {said.rest}" if said.forms == HAVE else f"{dice.say('excluding')} {reduced}"
+                )
             return f"{reduced} {clause.tail}"
         return f"{pronoun} {self.predicate(clause, things.many)}"
 
-    def nominal(self, things: Description, may_own: bool = True) -> tuple[str, str]:
-        """A noun with all that describes it, and apart from that its owner ("X's"), if it has one."""
-        dice, link = self.dice, things.link
-        noun, owner, before, after = things.head, "", "", []
-        if link:
-            source, roles = link.source, () if things.needs_noun and not link.loose else link.wording.nouns
-            has_verbs = bool(link.wording.verbs or link.wording.inverse_verbs)
-            form = dice.weighted(
-                {
-                    "role": 5 * bool(roles) * (not things.needs_noun),
-                    "loose": 2.5 * link.loose * bool(things.noun),
-                    "clause": (3 if has_verbs else 0.2 if roles else 2)
-                    * (1 if things.kind <= Kind.TEXT else 0.01),
-                }
-            )
-            if form == "clause":
-                after.append(self.relative(self.clause(link), things))
-            else:
-                noun = dice.favour(roles) if form == "role" else noun
-                if may_own and source.short and dice.chance(0.33):
-                    owner = source.text + ("'" if source.text.endswith("s") else "'s")
-                    after.append(link.tail)
-                elif source.name and dice.chance(0.25 if form == "loose" else 0.04):
-                    before = source.text
-                    after.append(link.tail)
-                else:
-                    after.append(f"{dice.say(f'{form} preposition')} {source.text} {link.tail}")
-        for index, clause in enumerate(things.clauses):
+    def _linked_noun(self, things: Description, link: Link, may_own: bool) -> tuple[str, str, str]:
+        """The owner ("X's"), the noun with what stands before it, and what follows it."""
+        dice, wording, source = self.dice, link.wording, link.source
+        has_verbs = bool(wording.verbs or wording.inverse_verbs)
+        is_kind = source.is_name and not word_class("kinds").isdisjoint(wording.inverse_nouns[:2])
+        is_value = things.kind > Kind.TEXT
+        form = dice.weighted(
+            {
+                "role": (0 if things.needs_noun else 1.5 if source.sort in ("place", "value") else 6)
+                * bool(wording.nouns),
+                "loose": (3 if things.is_plain else 6) * link.loose * bool(things.noun),
+                "clause": 0.001 if is_value else 3 if has_verbs else 0.1 if wording.nouns else 1.5,
+                "kind": 5 * (is_kind and not things.needs_noun and (things.many or not things.is_plain)),
+            }
+        )
+        if form == "kind":
+            return "", inflected(source.text, Inflection.PLURAL) if things.many else source.text, link.tail
+        noun = numbered(dice.favour(wording.nouns) if form == "role" else things.head, things.many)
+        if form == "clause":
+            return "", noun, self.relative(self.clause(link, things.sort), things)
+        owning = {"person": 0.45, "group": 0.35, "place": 0.12, "value": 0.0}.get(source.sort, 0.22)
+        if may_own and source.short and dice.chance(owning):
+            return source.text + ("'" if source.text.endswith("s") else "'s"), noun, link.tail
+        compounding = 0.5 if is_kind or source.sort == "value" else 0.1 if source.sort == "person" else 0.25
+        if source.is_name and dice.chance(compounding if form == "loose" else 0.04):
+            return "", f"{inflected(source.text, Inflection.ADJECTIVE)} {noun}", link.tail
+        preposition = self.preposition(link, things.sort) if form == "loose" else dice.say("role preposition")
+        return "", noun, f"{preposition} {source.text} {link.tail}"
+
+    def nominal(self, things: Description, may_own: bool = False) -> tuple[str, str]:
+        """A noun with all that describes it, and apart from that its owner, if it may have one."""
+        owner, noun, linked = "", numbered(things.head, things.many), ""
+        if things.link:
+            owner, noun, linked = self._linked_noun(things, things.link, may_own)
+        after = [linked]
+        for clause in things.clauses:
             told = self.relative(clause, things)
-            joined = (index or link) and told.startswith(("that", "who", "which")) and dice.chance(0.25)
-            after.append(f"and {told}" if joined and len(after) > 1 else told)
-        words = (things.superlative, things.adjectives, before, numbered(noun, things.many), *after)
+            opening = after[-1].split()[:1], told.split()[:1]
+            is_second_relative = opening[0] == opening[1] == ["with"] or all(
+                first in (["that"], ["who"], ["which"]) for first in opening
+            )
+            after.append(
+                f"and {told.partition(' ')[2]}" if is_second_relative and not clause.subject else told
+            )
+        words = (things.superlative, things.adjectives, noun, *after, things.by)
         return " ".join(" ".join(words).split()), owner
 
     def phrase(self, things: Description) -> Phrase:
         if things.name:
             return things.name
-        nominal, owner = self.nominal(things)
-        bare = things.many and not things.superlative and self.dice.chance(0.45)
-        text = f"{owner or ('' if bare else 'the')} {nominal}".strip()
-        return Phrase(text, things.many, short=bool(owner) and nominal.count(" ") < 2 and text.count("'") < 2)
-
-    def split(self, things: Description) -> tuple[str, Clause]:
-        """A bare nominal and one clause left over to be the question's main verb."""
-        if things.link and (not things.clauses or self.dice.chance(0.35)):
-            main, rest = self.clause(things.link), {"link": None}
-            return self.nominal(Description(**vars(things) | rest), may_own=False)[0], main
-        main = self.dice.pick(things.clauses[-1:])
-        others = Description(**vars(things) | {"clauses": things.clauses[:-1]})
-        return self.nominal(others, may_own=False)[0], main
-
-    def fronted(self, asking: str, main: Clause, many: bool) -> str:
-        """Put a wh-phrase before a clause."""
-        if not main.subject:
-            return f"{asking} {self.predicate(main, many)}"
-        said = main.verb
-        if said.preposition and asking.startswith("wh") and self.dice.chance(0.2):
-            asking, said = f"{said.preposition} {'whom' if asking == 'who' else asking}", said.bare()
-        elif self.dice.chance(0.06):
-            return f"{main.subject.text} {said.taking(asking).finite(main.subject.many)} {main.tail}"
-        return f"{asking} {self.inverted(said.taking(''), main.subject)} {main.tail}"
-
-    def question(self, things: Description) -> str:
-        """Ask for the things themselves."""
-        dice, link = self.dice, things.link
-        if link and things.kind > Kind.TEXT:
-            return self._value_question(things, link)
-        wording = link.wording if link else Wording()
-        has_verbs = bool(wording.verbs or wording.inverse_verbs or things.clauses)
-        has_clause = bool(link or things.clauses) and not things.superlative
-        is_plain = bool(link) and things.is_plain
-        is_role = things.noun in wording.nouns and not things.clauses
-        form = dice.weighted(
-            {
-                "phrase": 4 if wording.nouns or not has_clause else 2.5,
-                "which": has_clause * bool(things.noun) * (4.5 if has_verbs else 0.2 if is_role else 2),
-                "pronoun": (is_plain and has_verbs) * (5 if things.sort in ("person", "place") else 2.5),
-                "idiom": 3 * (is_plain and bool(wording.idioms)),
-                "terse": 0.5 * (is_plain and bool(wording.nouns)),
-            }
+        nominal, owner = self.nominal(things, may_own=True)
+        is_bare = things.many and not things.superlative and self.dice.chance(0.4)
+        text = f"{owner or ('' if is_bare else 'the')} {nominal}".strip()
+        is_short = (
+            bool(owner)
+            and not (things.link and things.link.tail)
+            and text.count(" ") < 3
+            and text.count("'") < 2
         )
-        if link and form in ("idiom", "terse"):
-            return self._set_phrase(form, link)
-        if link and form == "pronoun":
-            return self._pronoun_question(things, self.clause(link._replace(loose=False)))
-        if form == "which":
-            nominal, main = self.split(things)
-            return self.fronted(f"{dice.say('which')} {nominal}", main, things.many)
-        return self.request(things)
-
-    def count_question(self, things: Description) -> str:
-        if (things.link or things.clauses) and self.dice.chance(0.65):
-            link = things.link
-            if link and link.wording.nouns and things.is_plain and self.dice.chance(0.4):
-                nominal = plural(self.dice.favour(link.wording.nouns))
-                main = Clause(having(""), link.source, tail=link.tail)
-            else:
-                nominal, main = self.split(things)
-            return self.fronted(f"{self.dice.say('how many')} {nominal}", main, True)
-        section = "count" if things.link or things.clauses else "count all"
-        return self.dice.say(section, things=self.nominal(things, may_own=False)[0])
-
-    def request(self, things: Description) -> str:
-        is_who = things.sort == "person" or (things.sort == "group" and self.dice.chance(0.4))
-        phrase = self.phrase(things)
-        is_definite = phrase.text.startswith("the ") or "'" in phrase.text
-        section = "ask one" if not things.many else "ask many" if is_definite else "ask bare"
-        if things.kind is Kind.ENTITY and not things.many and self.dice.chance(0.06):
-            section = "ask name"
-        return self.dice.say(section, what="who" if is_who else "what", x=phrase.text)
-
-    def _set_phrase(self, form: str, link: Link) -> str:
-        if form == "idiom":
-            idiom = self.dice.expand(self.dice.favour(link.wording.idioms))
-            if link.source.many:
-                idiom = idiom.replace("is _", "are _").replace("does _", "do _").replace("was _", "were _")
-            return f"{idiom.replace('_', link.source.text)} {link.tail}"
-        noun = self.dice.favour(link.wording.nouns)
-        section = "terse" if link.source.short else "terse phrase"
-        return f"{self.dice.say(section, noun=noun, x=link.source.text)} {link.tail}"
-
-    def _pronoun_question(self, things: Description, main: Clause) -> str:
-        preposition = main.verb.preposition
-        if things.sort == "place" and main.subject and preposition in ("in", "at", "from", "to"):
-            said = main.verb if preposition in ("from", "to") else main.verb.bare()
-            return f"where {self.inverted(said, main.subject)} {main.tail}"
-        is_who = things.sort in ("person", "group") or (not things.sort and self.dice.chance(0.3))
-        return self.fronted("who" if is_who else "what", main, False)
-
-    def _value_question(self, things: Description, link: Link) -> str:
-        dice, wording, source = self.dice, link.wording, link.source
-        is_date = things.kind is Kind.DATE
-        form = dice.weighted(
-            {
-                "noun": 4 * bool(wording.nouns),
-                "verb": (7 if is_date else 2) * bool(wording.verbs),
-                "counted": 5 * bool(wording.counted),
-                "idiom": 4 * bool(wording.idioms),
-                "terse": 0.6 * bool(wording.nouns),
-            }
-        )
-        if form in ("idiom", "terse"):
-            return self._set_phrase(form, link)
-        if form == "noun":
-            role = Link(Wording(nouns=wording.nouns), source, link.tail)
-            phrase = self.phrase(
-                Description(kind=things.kind, link=role, many=source.many and dice.chance(0.6))
-            )
-            section = "ask many" if phrase.many else "ask date" if is_date else "ask one"
-            return dice.say(section, what="what", x=phrase.text)
-        if form == "counted":
-            return (
-                f"{dice.say('stored count', things=dice.favour(wording.counted), x=source.text)} {link.tail}"
-            )
-        said = verb(dice.favour(wording.verbs))
-        if is_date:
-            return f"{dice.say('when')} {self.inverted(said.bare(), source)} {link.tail}"
-        before, slot, after = said.rest.partition("_")
-        asking = f"how {'' if said.forms is BE else 'many'} {after}" if slot else dice.say("how much")
-        return f"{asking} {self.inverted(said._replace(rest=before), source)} {link.tail}"
+        # A space keeps a lone inflected name from passing for a bare one.
+        return Phrase(text.ljust(2), things.sort, things.many, is_short)

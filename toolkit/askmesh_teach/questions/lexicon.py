@@ -66,10 +66,14 @@ def _entries() -> list[tuple[Concept, Wording]]:
             subject, _, target = ends.partition(">")
             marked = read_wording(text)
             keys = marked.without({phrase for field in marked for phrase in field if phrase[0] == "~"})
-            entries.append((Concept(subject, target, read_wording(text.replace("~", ""))), keys))
+            links = {noun for noun in marked.nouns if noun.endswith(" link")}
+            entries.append(
+                (Concept(subject, target, read_wording(text.replace("~", "")).without(links)), keys)
+            )
     return entries
 
 
+@cache
 def concepts() -> list[Concept]:
     return [concept for concept, _ in _entries()]
 
@@ -85,7 +89,7 @@ def _index() -> dict[tuple[str, Kind], list[tuple[float, Concept]]]:
         fields += [(keys.inverse_nouns, concept.flipped()), (keys.inverse_verbs, concept.flipped())]
         for order, (phrases, meant) in enumerate(fields):
             for place, phrase in enumerate(phrases):
-                if content_words(phrase):
+                if content_words(phrase) or phrase in ("from", "to"):
                     index[_key(phrase, kind), kind].append((min(place, 3) * 0.5 + order * 0.1, meant))
     return dict(index)
 
@@ -94,11 +98,11 @@ def fit(usual: str, actual: str) -> float:
     """How well a type's label suits what a concept usually has at that end. Below 0 is a clash."""
     expected, found = noun_class(usual), noun_class(actual)
     if not expected or not found:
-        return 0
+        return -0.05 if expected and usual != expected.sort else 0
     if head_word(actual) in expected.synonyms or usual in found.synonyms:
         return 1.5
     if expected.sort == found.sort:
-        return 0.7 if usual == found.sort or found.sort != "thing" else -0.1
+        return 0.7 if usual in (found.sort, "work") else -0.1 if found.sort == "thing" else 0.3
     return -0.2 if {expected.sort, found.sort} == {"person", "group"} else -1.2
 
 
@@ -111,4 +115,11 @@ def match(phrases: tuple[str, ...], kind: Kind, subject: str, target: str) -> Co
         for penalty, concept in _index().get((_key(phrase, kind), kind), ())
     ]
     score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-    return best if score > -2 else None
+    if not best or score < -1.9:
+        return None
+    if min(fit(best.subject, subject), fit(best.object, target)) < -1:
+        # A driver has a depot, but is not stored in it.
+        return best._replace(
+            wording=Wording(nouns=best.wording.nouns[:2], high=best.wording.high, low=best.wording.low)
+        )
+    return best

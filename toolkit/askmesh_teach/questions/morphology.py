@@ -12,6 +12,8 @@ def tidy(label: str, kind: Kind) -> tuple[str, tuple[str, ...]]:
     short = word_table("abbreviations")
     words = [full for word in identifier_words(label).split() for full in short.get(word, [word])]
     units: tuple[str, ...] = ()
+    if words and words[-1].endswith("edby"):
+        words[-1:] = words[-1].removesuffix("by"), "by"
     if len(words) > 1 and kind is Kind.NUMBER and words[-1] in word_class("units"):
         units = (words.pop(),)
         if len(words) > 1 and words[-1] == "in":
@@ -54,13 +56,14 @@ def _date(label: str) -> Wording:
     event = event_of(label)
     *before, last = event.split() or [""]
     forms = english.known_verbs().get(last)
-    if not forms and not english.is_participle(last):
-        return Wording(nouns=(label,))
+    is_phrasal = forms and last == forms.base and label.endswith(f"{last} in")  # As in "check in".
+    if is_phrasal or (not forms and not english.is_participle(last)):
+        return Wording(nouns=(label if english.content_words(label) else f"{label} date",))
     past = forms.participle if forms else last
     active = forms and forms.base in word_class("intransitive verbs")
     phrase = f"{forms.past} in" if forms and active else " ".join(["was", *before, past, "in"])
     is_noun = word_class("time words") & set(label.split())
-    return Wording(nouns=(label if is_noun else f"{event} date",), verbs=(phrase,))
+    return Wording(nouns=(label if is_noun else f"date {event}",), verbs=(phrase,))
 
 
 def _number(label: str) -> Wording:
@@ -70,7 +73,8 @@ def _number(label: str) -> Wording:
     head = english.head_word(counted)
     if counted != label.removeprefix("total ") or english.singular(head) != head:
         things = english.plural(counted)
-        return Wording(nouns=(label, f"number of {things}"), counted=(things,))
+        nouns = (f"number of {things}", f"{english.singular(things)} count")
+        return Wording(nouns=nouns if label == things else (label, *nouns), counted=(things,))
     return Wording(nouns=(label,))
 
 
@@ -87,6 +91,11 @@ def _link(label: str) -> Wording:
     prepositions = word_class("prepositions")
     if last in prepositions:
         return _prepositional(label, copula)
+    things = label.removesuffix(f" {last}")
+    if rest and english.is_participle(last) and english.singular(things) != things:
+        return Wording(nouns=(english.singular(things), label), verbs=(english.verb_forms(last).past,))
+    if forms and not rest and first == forms.base and first in word_class("never nouns"):
+        return Wording(verbs=(forms.present,))
     if first in prepositions:
         return Wording(nouns=(rest,), verbs=(f"is {first}",))
     if forms and first == forms.gerund and not rest:
@@ -114,8 +123,8 @@ def _prepositional(label: str, copula: str) -> Wording:
         doing = english.verb_forms(body)
         return Wording(
             nouns=(english.agent_noun(doing.base),),
-            verbs=(f"{copula or 'was'} {label}",),
-            inverse_verbs=(doing.past, doing.present),
+            verbs=(f"{copula or _copula(body)} {label}",),
+            inverse_verbs=_doing(doing),
         )
     if preposition == "of" and body and not english.is_participle(first) and not first.endswith("s"):
         return Wording(inverse_nouns=(body,), verbs=(f"is {english.indefinite(label)}",))
@@ -126,11 +135,28 @@ def _prepositional(label: str, copula: str) -> Wording:
             rest = label.removeprefix(first)
             return Wording(verbs=(forms.present + rest, f"was {forms.participle}{rest}"))
     if english.is_participle(first) and not copula:
-        return Wording(verbs=(f"was {label}", f"is {label}"))
+        return Wording(verbs=(f"{_copula(first)} {label}",))
     return Wording(verbs=(f"{copula or 'is'} {label}",))
+
+
+def _copula(participle: str) -> str:
+    return "is" if english.verb_forms(participle).base in word_class("lasting verbs") else "was"
+
+
+def _doing(forms: english.Forms) -> tuple[str, ...]:
+    return (forms.present,) if forms.base in word_class("lasting verbs") else (forms.past,)
 
 
 def _noun(label: str) -> Wording:
     noun = english.singular(label)
     doing = english.agent_verb(noun)
-    return Wording(nouns=(noun,), inverse_verbs=(doing.past, doing.present) if doing else ())
+    first, _, rest = noun.partition(" ")
+    if rest == "name" and first not in word_class("sorts of name"):
+        return _noun(first).mixed(Wording(nouns=(noun,)))
+    sending = english.known_verbs().get(first)
+    if sending and sending.base in word_class("sending verbs") and rest in word_class("address parts"):
+        return Wording(
+            nouns=(noun, f"{sending.gerund} {rest}", f"destination {rest}"),
+            verbs=(f"was {sending.participle} to",),
+        )
+    return Wording(nouns=(noun,), inverse_verbs=_doing(doing) if doing else ())

@@ -7,11 +7,26 @@ from functools import cache, cached_property
 
 from askmesh.graph.snapshot import NO_TYPE, Form, Graph, Kind
 from askmesh.words import name_key, without_suffix
+from askmesh_teach.questions.description import Inflection
 from askmesh_teach.questions.dice import DeadEnd, Dice
+from askmesh_teach.questions.english import plural
 from askmesh_teach.questions.invention import invent
-from askmesh_teach.questions.wordlists import word_class
+from askmesh_teach.questions.wordlists import word_class, word_table
 
 LONGEST_NAME = 60
+
+
+def mistyped(text: str, dice: Dice) -> str:
+    """Drop, swap, double or change one letter inside a longer word."""
+    words = list(re.finditer(r"[^\W\d_]{5,}", text))
+    if not words:
+        return text
+    word = dice.pick(words)
+    at = dice.randrange(word.start() + 1, word.end() - 1)
+    here, following = text[at], text[at + 1]
+    other = dice.pick("aeiou" if here in "aeiou" else string.ascii_lowercase)
+    pair = dice.pick((following, following + here, here + here + following, other + following))
+    return text[:at] + pair + text[at + 2 :]
 
 
 class Namer:
@@ -40,26 +55,35 @@ class Namer:
         sql = "SELECT node, key, form FROM names WHERE form IN (?, ?)"
         for node, key, form in self.graph.database.execute(sql, (Form.ALIAS, Form.CODE)):
             if not key.isdigit() and len(key) <= LONGEST_NAME:
-                names[node].append(key.upper() if form == Form.CODE else key.title())
+                names[node].append(key.upper() if form == Form.CODE and " " not in key else key)
         return dict(names)
 
     def _holders(self, words: str) -> set[int]:
         """A few of the nodes that have these words, in this order, in a name."""
         rows = self.graph.database.execute(
-            "SELECT node FROM names WHERE rank IN (SELECT rowid FROM name_words WHERE name_words MATCH ? LIMIT 6)",
+            "SELECT node FROM names WHERE rank IN "
+            "(SELECT rowid FROM name_words WHERE name_words MATCH ? LIMIT 6)",
             (f'"{name_key(words)}"',),
         )
         return {node for (node,) in rows}
 
-    def written(self, node: int, sort: str) -> str:
+    def written(self, node: int, sort: str, inflection: Inflection) -> str:
         dice, name = self.dice, self.stored(node)
+        if inflection is Inflection.PLURAL:
+            if not name.replace(" ", "").isalpha():
+                raise DeadEnd
+            return plural(name.lower()) if dice.chance(0.7) else plural(name)
+        if inflection is Inflection.ADJECTIVE and name.lower() in word_table("peoples") and dice.chance(0.8):
+            return word_table("peoples")[name.lower()][0]
         if dice.chance(0.8):
             name = without_suffix(name)
-        if dice.chance(0.12) and node in self._other_names:
+        if dice.chance(0.1) and node in self._other_names:
             return dice.pick(self._other_names[node])
         if dice.chance(0.13 if sort == "person" else 0.08):
             return self._part(node, name, sort)
-        return self._mistyped(name) if dice.chance(0.09) else name
+        if dice.chance(0.09) and not self._holders(slip := mistyped(name, dice)):
+            return slip
+        return name
 
     def _part(self, node: int, name: str, sort: str) -> str:
         words = name.split()
@@ -76,24 +100,12 @@ class Namer:
             return name
         return part if self._holders(part) == {node} else name
 
-    def _mistyped(self, name: str) -> str:
-        words = list(re.finditer(r"[^\W\d_]{5,}", name))
-        if not words:
-            return name
-        word = self.dice.pick(words)
-        at = self.dice.randrange(word.start() + 1, word.end() - 1)
-        here, following = name[at], name[at + 1]
-        slip = self.dice.pick("aeiou" if here in "aeiou" else string.ascii_lowercase)
-        pair = self.dice.pick((following, following + here, here + here + following, slip + following))
-        mistyped = name[:at] + pair + name[at + 2 :]
-        return name if self._holders(mistyped) else mistyped
-
     def absent(self, node: int, sort: str) -> str:
         """A name for something like this node, which the graph lacks."""
         name = self.stored(node)
         if any(map(str.isdigit, name)):
             return self.near_miss(node, sort)
-        if self.graph.kinds[node] == Kind.TEXT and sort != "place":
+        if sort == "value":
             return self._unless_known(invent("<word>", self.dice))
         return self._unless_known(invent(f"<{sort or 'thing'}>", self.dice))
 
@@ -115,7 +127,7 @@ class Namer:
         if node_type != NO_TYPE and dice.chance(0.6):
             donor = without_suffix(self.stored(dice.node(self.graph.members(node_type)))).split()
         else:
-            donor = invent(f"<{sort or 'thing'}>", dice).split()
+            donor = invent("<word>" if sort == "value" else f"<{sort or 'thing'}>", dice).split()
         if not donor or donor[place].lower() in word_class("function words"):
             raise DeadEnd
         words[place] = donor[place]

@@ -26,6 +26,7 @@ class Phrasebook:
         self.wording = cache(self._wording)
         self.type_nouns = cache(self._type_nouns)
         self.type_sort = cache(self._type_sort)
+        self.main_date = cache(self._main_date)
         self._concept = cache(self._find_concept)
 
     def relation_cues(self, relation: int) -> list[str]:
@@ -63,13 +64,23 @@ class Phrasebook:
         ends = [self.type_noun(self.survey.profile(step).type) for step in (path[0] ^ 1, path[1])]
         concept = lexicon.match((f"{head_word(mediator)} link",), Kind.ENTITY, "", "")
         if not concept:
+            # What the two ends would be to each other if they were linked directly.
+            ways = [
+                lexicon.match((ends[1],), Kind.ENTITY, *ends),
+                lexicon.match((ends[0],), Kind.ENTITY, *ends[::-1]),
+            ]
+            pairs = zip(ways, ends, strict=True)
+            concept = next(
+                (way for way, subject in pairs if way and lexicon.fit(way.subject, subject) > 0.5), None
+            )
+        if not concept:
             return Wording()
         fits = {
             way: (lexicon.fit(way.subject, ends[0]), lexicon.fit(way.object, ends[1]))
             for way in (concept, concept.flipped())
         }
         best = max(fits, key=lambda way: sum(fits[way]))
-        return _said(best).with_passives() if sum(fits[best]) > 0 and min(fits[best]) > -1 else Wording()
+        return best.wording if sum(fits[best]) > 0 and min(fits[best]) > -1 else Wording()
 
     def _type_label(self, node_type: int) -> str:
         return "" if node_type == NO_TYPE else identifier_words(self.graph.types[node_type].label)
@@ -95,11 +106,29 @@ class Phrasebook:
         labels = [tidy(label, kind) for label in (relation.label, *relation.synonyms)]
         return Wording().merged(*(read_label(label, kind)._replace(units=units) for label, units in labels))
 
-    def _find_concept(self, relation: int) -> tuple[Concept | None, bool]:
-        """The relation's concept, and whether its whole label names it rather than one word of it."""
+    def _main_date(self, node_type: int) -> int | None:
+        """The step to the date that "in 1998" or "the latest" means when nothing more is said."""
+        dates = [step for step in self.survey.type_steps(node_type) if self.kind(step) is Kind.DATE]
+        if self.type_sort(node_type) == "person" or not dates:
+            return None
+        firsts = [
+            self.graph.magnitudes[self.survey.targets(node, step)[:1]].tolist()
+            for node in self.graph.members(node_type)[:1]
+            for step in dates
+        ]
+        return min(zip(firsts, dates, strict=True), key=lambda pair: pair[0] or [float("inf")])[1]
+
+    def _find_concept(self, relation: int, may_guess: bool = True) -> tuple[Concept | None, bool]:
+        """The relation's concept, and whether its whole label names it rather than one word of it.
+
+        Nouns for unlabelled types are guessed from concepts found without `may_guess`, and then refine them.
+        """
         step, kind = 2 * relation, self.kind(2 * relation)
-        subject, target = (self._type_label(self.survey.profile(way).type) for way in (step ^ 1, step))
-        subject = subject or self.graph.relations[relation].owner
+        types = [self.survey.profile(way).type for way in (step ^ 1, step)]
+        subject, target = (
+            (*self.type_nouns(each), "")[0] if may_guess else self._type_label(each) for each in types
+        )
+        subject = self._type_label(types[0]) or self.graph.relations[relation].owner or subject
         label, own = tidy(self.graph.relations[relation].label, kind)[0], self.own_wording(step)
         whole = (label, label.removeprefix(f"{subject} "), *own.nouns, *own.verbs, *own.counted)
         if concept := lexicon.match(whole, kind, subject, target):
@@ -109,11 +138,13 @@ class Phrasebook:
         parts = [head_word(noun) for noun in own.nouns]
         if kind > Kind.TEXT:
             parts += content_words(label)
+        elif kind is Kind.ENTITY and self.survey.profile(step).type != types[0]:
+            parts.append(target)
         found = (lexicon.match((part,), kind, subject, target) for part in parts)
         return next(filter(None, found), None), False
 
-    def _step_concept(self, step: int) -> Concept | None:
-        concept = self._concept(step >> 1)[0]
+    def _step_concept(self, step: int, may_guess: bool = True) -> Concept | None:
+        concept = self._concept(step >> 1, may_guess)[0]
         return concept.flipped() if concept and step & 1 else concept
 
     def _wording(self, step: int) -> Wording:
@@ -121,13 +152,15 @@ class Phrasebook:
             return self.wording(step ^ 1).flipped()
         own = self.own_wording(step)
         concept, is_whole = self._concept(step >> 1)
-        borrowed = _said(concept).without(self._taken(step, is_whole)) if concept else Wording()
+        borrowed = concept.wording.without(self._taken(step, is_whole)) if concept else Wording()
         if own.units:
             borrowed = borrowed._replace(units=())
         wording = own.merged(borrowed)
+        known_as = self.type_noun(self.survey.profile(step ^ 1).type)
+        wording = wording._replace(idioms=tuple(idiom.replace("@", known_as) for idiom in wording.idioms))
         if self.kind(step) is Kind.DATE and not wording.high:
             wording = wording._replace(high=("late", "recent"), low=("early",))
-        return wording.with_passives() if self.kind(step) <= Kind.TEXT else wording
+        return wording
 
     def _taken(self, step: int, is_whole: bool) -> set[str]:
         """Phrases that another relation of the same subjects has a better claim to."""
@@ -137,7 +170,9 @@ class Phrasebook:
         for other in self.survey.type_steps(self.survey.profile(step ^ 1).type):
             if other != step and not other & 1:
                 concept, is_other_whole = self._concept(other >> 1)
-                better = _said(concept) if concept and is_other_whole and not is_whole else Wording()
+                better = concept.wording if concept and is_other_whole and not is_whole else Wording()
+                if concept and not is_other_whole and not is_whole:
+                    better = concept.wording._replace(high=(), low=())  # Neither has the better claim.
                 taken.update(*self.own_wording(other).merged(better)[:-1])
         return taken
 
@@ -145,7 +180,7 @@ class Phrasebook:
         """What the relations around a type's members suggest that they are."""
         votes: Counter[str] = Counter()
         for place, step in enumerate(self.survey.type_steps(node_type)[:12]):
-            concept = self._step_concept(step)
+            concept = self._step_concept(step, may_guess=False)
             if step & 1 and (roles := self.own_wording(step ^ 1).nouns):
                 votes[roles[0]] += 12 - place
             if concept and concept.subject not in word_class("vague nouns"):
@@ -175,8 +210,3 @@ class Phrasebook:
             return sort
         usual = self._usual_nouns(node_type).most_common(2)
         return next(filter(None, (lexicon.sort_of(noun) for noun, _ in usual)), "")
-
-
-def _said(concept: Concept) -> Wording:
-    """A concept's wording, less the "... link" nouns that only serve to find it for a mediator."""
-    return concept.wording.without({noun for noun in concept.wording.nouns if noun.endswith(" link")})

@@ -18,6 +18,11 @@ class Bound(NamedTuple):
     text: str  # With its comparing words: "over 5 kg", "before March 1998".
     amount: str = ""  # Without them.
 
+    @property
+    def counting(self) -> str:
+        """As careful speakers put it before a plural."""
+        return self.text.replace("less", "fewer")
+
 
 def number_text(value: float, dice: Dice, units: tuple[str, ...] = ()) -> str:
     words = listed("english", "numbers")
@@ -27,6 +32,8 @@ def number_text(value: float, dice: Dice, units: tuple[str, ...] = ()) -> str:
         text = words[int(value)]
     elif value >= 1e6 and value % 1e5 == 0 and dice.chance(0.7):
         text = f"{value / 1e9:g} billion" if value >= 1e9 and value % 1e8 == 0 else f"{value / 1e6:g} million"
+    elif 1000 < value < 1e6 and value % 1000 == 0 and dice.chance(0.12):
+        text = f"{value / 1000:g}k"
     elif value >= 1000 and value % 1 == 0 and dice.chance(0.5):
         text = f"{int(value):,}"
     return (

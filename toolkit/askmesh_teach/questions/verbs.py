@@ -20,6 +20,16 @@ class Verb(NamedTuple):
         last = self.rest.rpartition(" ")[2]
         return last if last in word_class("prepositions") else ""
 
+    @property
+    def counts(self) -> str:
+        """What its object is a number of: "goals" in "scored _ goals"."""
+        things = self.rest.removeprefix("_ ")
+        return (
+            things
+            if things != self.rest and self.forms is not BE and things.endswith(("s", "people"))
+            else ""
+        )
+
     def bare(self) -> "Verb":
         """Without its last preposition: "was born", to go with "where" or "before 1990"."""
         return self._replace(rest=self.rest.removesuffix(self.preposition).strip())

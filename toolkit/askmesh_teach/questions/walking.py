@@ -1,8 +1,7 @@
 """Walks the graph from real nodes, keeping each set's query and its description in step."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -11,20 +10,20 @@ import numpy as np
 from askmesh.graph.executor import Result, execute
 from askmesh.graph.query import Follow, Members, Move, Path, Query, Start
 from askmesh.graph.snapshot import NO_TYPE, Ids, Kind
+from askmesh_teach.questions.asking import Asking
+from askmesh_teach.questions.description import Description, Link, Phrase, slot
 from askmesh_teach.questions.dice import DeadEnd, Dice
-from askmesh_teach.questions.english import singular
-from askmesh_teach.questions.grammar import Description, Grammar, Link, Phrase
 from askmesh_teach.questions.naming import Namer
-from askmesh_teach.questions.phrasebook import Phrasebook
-from askmesh_teach.questions.survey import spaced
-from askmesh_teach.questions.wording import Wording
+from askmesh_teach.questions.paths import PathWords
+from askmesh_teach.questions.survey import LARGE_SCHEMA, spaced
+from askmesh_teach.questions.wordlists import word_class
 
 NAMED = (Kind.ENTITY, Kind.TEXT)
 MEASURES = (Kind.NUMBER, Kind.DATE)
+ENTITIES = (Kind.ENTITY,)
+ANYTHING = (*NAMED, *MEASURES)
 # Larger sets are slow to walk from, and teach nothing that smaller ones do not.
 LARGEST_SET = 20_000
-# Stands for a name until the question is whole; one code point for each name.
-FIRST_SLOT = 0xE000
 
 
 class Found(NamedTuple):
@@ -36,6 +35,11 @@ class Found(NamedTuple):
     def nodes(self) -> Ids:
         return self.result.nodes
 
+    @property
+    def way_back(self) -> int:
+        """The step that would undo the last one, or -1."""
+        return next((move.step ^ 1 for move in reversed(self.query) if isinstance(move, Follow)), -1)
+
     def described(self, **changes: Any) -> "Found":
         return self._replace(things=replace(self.things, **changes))
 
@@ -46,15 +50,14 @@ class Hop(NamedTuple):
 
 
 class Walker:
-    def __init__(self, book: Phrasebook, dice: Dice, style: Dice, extra: Mapping[int, Wording]) -> None:
+    def __init__(self, words: PathWords, dice: Dice, style: Dice) -> None:
         """`dice` chooses what to ask, and `style` how to word it."""
-        self.book, self.graph, self.survey = book, book.graph, book.survey
-        self.dice, self.style, self.extra = dice, style, extra
-        self.grammar = Grammar(style)
+        self.book, self.graph, self.survey = words.book, words.book.graph, words.book.survey
+        self.dice, self.style = dice, style
+        self.grammar = Asking(style)
         self.namer = Namer(self.graph, style)
         self.named: list[tuple[int, str]] = []  # The node and sort behind each slot of this question.
-        self.wording = cache(self._wording)
-        self.vocabulary = cache(self._vocabulary)
+        self.wording, self.vocabulary = words.wording, words.vocabulary
         # Nearly even, so that rare relations are learnt, without dwelling on those used once or twice.
         sizes = np.minimum(self.survey.step_sizes, 200) ** 0.4
         self._step_weights = list(accumulate(sizes.tolist()))
@@ -74,74 +77,61 @@ class Walker:
                 return node, step
         raise DeadEnd
 
+    def peer(self, node: int) -> int:
+        """Any node of the same type."""
+        node_type = int(self.graph.node_types[node])
+        return node if node_type == NO_TYPE else self.dice.node(self.graph.members(node_type))
+
     def is_askable(self, node: int, step: int) -> bool:
         """People ask by values that many things share far more than by one thing's phone number."""
         is_unique = self.survey.kind(node) is Kind.TEXT and not self.survey.profile(step).many
         return (not is_unique or self.dice.chance(0.15)) and self.namer.is_sayable(node)
 
+    def is_dull(self, step: int) -> bool:
+        """Whether a step only leads to a key, or to a part of the name just said."""
+        return self.graph.relations[step >> 1].label in word_class("dull labels")
+
     def hop(self, node: int, kinds: Container[Kind], first: int | None = None, avoid: int = -1) -> Hop:
         """Take one step, or two through a mediator, to a node of one of these kinds."""
         dice, survey, kind = self.dice, self.survey, self.book.kind
         steps = [step for step in survey.steps(node) if step != avoid] if first is None else [first]
-        dice.shuffle(steps)
-        for step in steps[:12]:
+        for step in dice.sample(steps, min(len(steps), 12)):
+            if self.is_dull(step) and dice.chance(0.8):
+                continue
             if kind(step) in kinds:
-                return Hop((step,), dice.node(survey.targets(node, step)))
-            if kind(step) is Kind.MEDIATOR:
-                middle = dice.node(survey.targets(node, step))
-                onward = [
-                    s
-                    for s in survey.steps(middle)
-                    if kind(s) in kinds and (s != step ^ 1 or len(survey.targets(middle, s)) > 1)
-                ]
-                entities = [s for s in onward if kind(s) is Kind.ENTITY]
-                if onward:
-                    second = dice.pick(entities if entities and dice.chance(0.7) else onward)
-                    return Hop((step, second), dice.node(survey.targets(middle, second)))
+                return Hop((step,), self.across(node, step))
+            if kind(step) is not Kind.MEDIATOR:
+                continue
+            middle = self.across(node, step)
+            came_by = step ^ 1 if len(survey.targets(middle, step ^ 1)) == 1 else -1
+            exits = [other for other in survey.steps(middle) if kind(other) in kinds and other != came_by]
+            if exits:
+                entities = [other for other in exits if kind(other) is Kind.ENTITY]
+                second = dice.pick(entities if entities and dice.chance(0.7) else exits)
+                return Hop((step, second), self.across(middle, second))
         raise DeadEnd
 
-    def _wording(self, path: Path) -> Wording:
-        """Over several steps, people use the words of the first or the last for the whole way."""
-        if len(path) == 1:
-            extra = self.extra.get(path[0] >> 1, Wording()).with_passives()
-            return self.book.wording(path[0]).merged(extra.flipped() if path[0] & 1 else extra)
-        first, last = self.wording(path[:1]), self.wording(path[-1:])
-        if self.book.kind(path[-1]) > Kind.TEXT:
-            return last
-        if self.book.kind(path[0] ^ 1) is Kind.TEXT:
-            return first._replace(nouns=(), idioms=())
-        if self.book.kind(path[-1]) is Kind.TEXT:
-            return last._replace(inverse_nouns=(), inverse_idioms=())
-        ends = Wording(
-            nouns=() if path[-1] & 1 else last.nouns,
-            inverse_nouns=first.inverse_nouns if path[0] & 1 else (),
-            verbs=first.verbs,
-            inverse_verbs=last.inverse_verbs,
+    def across(self, node: int, step: int) -> int:
+        """A node at the step's far end, unless it is of another kind than the step's words are for."""
+        end = self.dice.node(self.survey.targets(node, step))
+        if self.survey.kind(end) is not self.survey.profile(step).kind:
+            raise DeadEnd
+        return end
+
+    def goes_unsaid(self, start: int, path: Path) -> bool:
+        """Whether people would say a path of several hops as one, naming only its ends."""
+        if len(path) > 4 or not self.is_inherited(path[-1]) or not self.survey.is_obvious(start, path):
+            return False
+        is_from_value = self.book.kind(path[0] ^ 1) is Kind.TEXT
+        return any(self.wording(path)) or (
+            not is_from_value and self.dice.chance(0.4 if len(path) == 2 else 0.12)
         )
-        if len(path) > 2 or self.book.kind(path[0]) is not Kind.MEDIATOR:
-            return ends.with_passives()
-        own = Wording()
-        if not path[0] & 1 and self._is_main_end(path):
-            own = first
-        elif path[1] & 1 and self._is_main_end((path[1] ^ 1, path[0] ^ 1)):
-            own = last
-        return self.book.through(path).merged(own, ends.with_passives())
 
-    def _vocabulary(self, step: int) -> frozenset[str]:
-        """Every word, in the singular, that could point to a step or to what it leads to."""
-        nouns = self.book.type_nouns(self.survey.profile(step).type)
-        return frozenset(map(singular, [*self.wording((step & ~1,)).words(), *" ".join(nouns).split()]))
-
-    def _is_main_end(self, path: Path) -> bool:
-        """Whether a label that leads to a mediator, such as "spouse", speaks of what this path ends on."""
-        first, last = (self.book.wording(step) for step in path)
-        if set(first.words()[:6]) & set(last.words()[:6]):
-            return True
-        middle = self.survey.owner(int(self.survey.groups(path[1])[0]))
-        exits = [
-            s for s in self.survey.steps(middle) if self.book.kind(s) is Kind.ENTITY and s != path[0] ^ 1
-        ]
-        return exits == [path[1]]
+    def is_inherited(self, step: int) -> bool:
+        """Whether people ask this of a neighbour too: a product has its maker's country, not its phone."""
+        kind = self.book.kind(step)
+        is_shared = self.survey.profile(step ^ 1).many and self.book.step_sort(step) == "place"
+        return kind <= Kind.MEDIATOR or (kind is Kind.TEXT and is_shared)
 
     def name(self, node: int, step: int | None = None) -> Phrase:
         """Name a node. `step` leaves it, and tells what a stored value is a value of."""
@@ -149,14 +139,20 @@ class Walker:
             raise DeadEnd
         node_type = int(self.graph.node_types[node])
         sort = self.book.type_sort(node_type) or ("" if step is None else self.book.step_sort(step ^ 1))
-        slot = chr(FIRST_SLOT + len(self.named))
+        if self.survey.kind(node) is Kind.TEXT and sort not in ("person", "group", "place"):
+            sort = "value"
+        name = slot(len(self.named))
         self.named.append((node, sort))
         nouns = self.book.type_nouns(node_type)
-        if nouns and self.style.chance(0.06 if sort == "person" else 0.16):
-            noun = self.style.favour(nouns)
-            if noun not in self.namer.stored(node).lower():
-                return Phrase(self.style.say("apposition", noun=noun, x=slot), short=True)
-        return Phrase(slot, short=True, name=True)
+        if nouns and self.style.chance({"person": 0.04, "place": 0.06}.get(sort, 0.16)):
+            words = set(self.namer.stored(node).lower().split())
+            if words.isdisjoint(nouns):
+                name = self.style.say("apposition", noun=self.noun(nouns), x=name)
+        return Phrase(name, sort, short=True)
+
+    def noun(self, nouns: Sequence[str]) -> str:
+        """The data's own word more often than not, since its users know it."""
+        return self.style.favour(nouns[:1] if self.style.chance(0.55) else nouns)
 
     def run(self, found: Found | None, *moves: Move) -> Found:
         query = (*found.query, *moves) if found else moves
@@ -177,14 +173,24 @@ class Walker:
         nodes = self.graph.members(node_type)
         if not 1 < len(nodes) <= 5 * LARGEST_SET or self.survey.kind(nodes[0]) is not Kind.ENTITY:
             raise DeadEnd
-        noun = self.style.favour(self.book.type_nouns(node_type))
+        noun = self.noun(self.book.type_nouns(node_type))
+        if not self.graph.types[node_type].label and self._has_larger_namesake(node_type):
+            raise DeadEnd
         things = Description(noun, needs_noun=True, sort=self.book.type_sort(node_type), many=True)
         return self.run(None, Members(node_type))._replace(things=things)
+
+    def _has_larger_namesake(self, node_type: int) -> bool:
+        noun, size = self.book.type_noun(node_type), len(self.graph.members(node_type))
+        return len(self.graph.types) > LARGE_SCHEMA or any(
+            self.book.type_noun(other) == noun and len(self.graph.members(other)) > size
+            for other in range(len(self.graph.types))
+        )
 
     def link(self, source: Phrase, start: int, path: Path, tail: str = "") -> Link:
         is_loose = self.book.kind(path[-1]) is Kind.ENTITY and self.survey.is_obvious(start, path)
         ends = {self.survey.profile(step).type for step in (path[0] ^ 1, path[-1])}
-        return Link(self.wording(path), source, tail, is_loose and len(ends) == 2)
+        is_private = self.book.kind(path[0] ^ 1) is Kind.TEXT and not self.survey.profile(path[0]).many
+        return Link(self.wording(path), source, tail, is_loose and len(ends) == 2 and not is_private)
 
     def follow(self, found: Found, start: int, path: Path, between: Query = (), tail: str = "") -> Found:
         """Go along a path from a set that holds `start`, narrowing by `between` before the last step."""
@@ -206,12 +212,23 @@ class Walker:
             reached = self.run(reached, Members(own_type))
         nouns, roles = book.type_nouns(node_type), book.wording(step).nouns
         is_labelled = node_type != NO_TYPE and self.graph.types[node_type].label
-        if roles and not is_narrowed and (not nouns or style.chance(0.2 if is_labelled else 0.45)):
+        as_role = 0 if step & 1 else 0.15 if is_labelled else 0.45
+        if roles and not is_narrowed and (not nouns or style.chance(as_role)):
             nouns = roles
+        sort = book.type_sort(node_type) or book.step_sort(step)
+        has_verbs = link is not None and bool(link.wording.verbs or link.wording.inverse_verbs)
+        if (
+            link
+            and has_verbs
+            and not is_narrowed
+            and style.chance({"person": 0.17, "group": 0.07}.get(sort, 0))
+        ):
+            # "People" says less than the type's own noun, so the verb must say the rest.
+            nouns, link = ("person" if sort == "person" else "company",), link._replace(loose=False)
         things = Description(
-            noun=style.favour(nouns) if nouns else "",
+            noun=self.noun(nouns) if nouns else "",
             needs_noun=is_narrowed,
-            sort=book.type_sort(node_type) or book.step_sort(step),
+            sort=sort,
             kind=book.kind(step),
             many=many,
             link=link,

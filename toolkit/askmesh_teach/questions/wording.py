@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from askmesh_teach.questions.english import content_words, graded
-from askmesh_teach.questions.verbs import verb
 from askmesh_teach.questions.wordlists import items
 
 Phrases = tuple[str, ...]
 # The tag of each field in the data files, in the fields' order.
-TAGS = ("n", "N", "v", "V", "q", "Q", "hi", "lo", "c", "u")
+TAGS = ("n", "N", "v", "V", "q", "Q", "p", "P", "hi", "lo", "c", "u")
+_PAIRED_FIELDS = 8
 
 
 class Wording(NamedTuple):
@@ -20,28 +20,26 @@ class Wording(NamedTuple):
     inverse_verbs: Phrases = ()  # B ... A.
     idioms: Phrases = ()  # Whole questions for B, with `_` for A.
     inverse_idioms: Phrases = ()
+    peers: Phrases = ()  # What A calls the others that share its B.
+    inverse_peers: Phrases = ()
     high: Phrases = ()  # Adjectives for A when B is high, late or true.
     low: Phrases = ()
     counted: Phrases = ()  # B is how many ... A has.
     units: Phrases = ()
 
     def flipped(self) -> "Wording":
-        return Wording(
-            self.inverse_nouns, self.nouns, self.inverse_verbs, self.verbs, self.inverse_idioms, self.idioms
-        )
+        return Wording(*(self[index ^ 1] for index in range(_PAIRED_FIELDS)))
 
     def merged(self, *others: "Wording") -> "Wording":
         fields = zip(self, *others, strict=True)
         return Wording(*(tuple(dict.fromkeys(sum(field, ()))) for field in fields))
 
+    def mixed(self, other: "Wording") -> "Wording":
+        """Merge, with the other's phrases second only to the first of these."""
+        return Wording(*(field[:1] for field in self)).merged(other, self)
+
     def without(self, phrases: set[str]) -> "Wording":
         return Wording(*(tuple(phrase for phrase in field if phrase not in phrases) for field in self))
-
-    def with_passives(self) -> "Wording":
-        def passives(phrases: Phrases) -> Phrases:
-            return tuple(passive.finite(False) for phrase in phrases if (passive := verb(phrase).passive()))
-
-        return self.merged(Wording(verbs=passives(self.inverse_verbs), inverse_verbs=passives(self.verbs)))
 
     def words(self) -> list[str]:
         """Content words, taking the fields in turns so that each one's best come first."""

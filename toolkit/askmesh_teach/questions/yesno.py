@@ -1,24 +1,28 @@
 """Yes/no questions, which walk from the first-named entity and test at the end."""
 
 from askmesh.graph.query import Compare, Exists, Follow, Linked, Members, Query
-from askmesh.graph.snapshot import NO_TYPE, Kind
+from askmesh.graph.snapshot import Kind
 from askmesh_teach.questions import chains, conditions
+from askmesh_teach.questions.comparisons import comparison, measure_path
+from askmesh_teach.questions.description import Clause, Link, Phrase
 from askmesh_teach.questions.dice import DeadEnd
 from askmesh_teach.questions.english import indefinite, plural
-from askmesh_teach.questions.grammar import Clause, Link
+from askmesh_teach.questions.sharing import same
 from askmesh_teach.questions.verbs import being
-from askmesh_teach.questions.walking import NAMED, Found, Walker
+from askmesh_teach.questions.walking import ENTITIES, NAMED, Found, Walker
 
 
 def yes_no(walker: Walker) -> tuple[str, Query]:
     dice = walker.dice
-    form = dice.weighted({_tie: 6, _measure: 1.6, _property: 2.2, _membership: 0.4, _any: 0.7})
-    if form is not _any and dice.chance(0.15):
-        subject = chains.chain(walker, 1, chains.ENTITIES).described(many=False)
+    if dice.chance(0.07):
+        return _there_are(walker)
+    form = dice.weighted({_tie: 7, _measure: 1.6, _property: 2.2, _membership: 0.4, _any: 0.7, _alike: 0.5})
+    if form not in (_any, _alike) and dice.chance(0.15):
+        subject = chains.chain(walker, 1, ENTITIES).described(many=False)
         if len(subject.nodes) > 1:
             raise DeadEnd
     else:
-        subject = walker.start(walker.any_source(chains.ENTITIES)[0])
+        subject = walker.start(walker.any_source(ENTITIES)[0])
     text, moves = form(walker, subject, int(subject.nodes[0]))
     return text, (*subject.query, *moves, Exists())
 
@@ -41,12 +45,10 @@ def _peer_value(walker: Walker, step: int) -> int:
 
 def _tie(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     dice, style = walker.dice, walker.style
-    path, end = walker.hop(node, NAMED, avoid=conditions.way_back(subject))
+    path, end = walker.hop(node, NAMED, avoid=subject.way_back)
     if walker.survey.kind(end) is Kind.ENTITY and dice.chance(0.25):
         further = walker.hop(end, NAMED, avoid=path[-1] ^ 1)
-        if walker.survey.is_obvious(node, path + further.path) and chains.is_inherited(
-            walker, further.path[-1]
-        ):
+        if walker.goes_unsaid(node, path + further.path):
             path, end = path + further.path, further.end
     if dice.chance(0.55):
         end = _peer_value(walker, path[-1])
@@ -62,15 +64,44 @@ def _tie(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
         role = style.favour(wording.inverse_nouns)
         said = being(style.say("role of", role=role, a_role=indefinite(role), x=name.text))
         return _ask(walker, subject, Clause(said)), moves
-    link = Link(wording.flipped(), name, loose=walker.survey.is_obvious(node, path) and style.chance(0.5))
-    return _ask(walker, subject, walker.grammar.clause(link, as_subject=True)), moves
+    link = Link(wording.flipped(), name, loose=walker.survey.is_obvious(node, path))
+    return _ask(walker, subject, walker.grammar.clause(link, subject.things.sort, as_subject=True)), moves
+
+
+def _alike(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
+    """Ask whether two things have something in common."""
+    dice, survey = walker.dice, walker.survey
+    path, end = walker.hop(node, NAMED)
+    if len(path) > 1 or not survey.profile(path[0] ^ 1).many:
+        raise DeadEnd
+    other = (
+        dice.node(survey.targets(end, path[0] ^ 1)) if dice.chance(0.45) else _peer_value(walker, path[0] ^ 1)
+    )
+    if other == node:
+        raise DeadEnd
+    (said, noun), name = same(walker, path), walker.name(other).text
+    moves = (Follow(path[0]), Follow(path[0] ^ 1), Linked((), (other,)))
+    if walker.style.chance(0.4):
+        return _ask(walker, subject, Clause(said.taking(f"the same {noun} as {name}"))), moves
+    both = Phrase(f"{walker.grammar.phrase(subject.things).text} and {name}", many=True)
+    return walker.grammar.inverted(said.taking(f"the same {noun}"), both), moves
+
+
+def _there_are(walker: Walker) -> tuple[str, Query]:
+    found = chains.several(walker, narrowed=0)
+    if walker.dice.chance(0.8) or len(found.query) < 2:
+        found = conditions.narrow(walker, found, by_stranger=walker.dice.chance(0.7))
+    return walker.style.say("there are", things=walker.grammar.nominal(found.things)[0]), (
+        *found.query,
+        Exists(),
+    )
 
 
 def _measure(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
-    path, value = conditions.measure_path(walker, node)
+    path, value = measure_path(walker, node)
     if walker.dice.chance(0.75):
         value = float(walker.graph.magnitudes[_peer_value(walker, path[0])])
-    bound, clause = conditions.comparison(walker, path[0], value)
+    bound, clause = comparison(walker, path[0], value)
     moves = (Compare(path, bound.comparator, bound.low, bound.high),)
     if clause.whose and walker.style.chance(0.6):
         noun = walker.style.favour(walker.wording(path).nouns)
@@ -86,9 +117,9 @@ def _property(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
 
 
 def _membership(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
-    other = node if walker.dice.chance(0.45) else walker.any_source(chains.ENTITIES)[0]
+    other = node if walker.dice.chance(0.45) else walker.any_source(ENTITIES)[0]
     node_type = walker.dice.pick(walker.survey.supertypes(int(walker.graph.node_types[other])))
-    if not walker.graph.types[node_type].label or (subject.things.name and not subject.things.name.name):
+    if not walker.graph.types[node_type].label or (subject.things.name and not subject.things.name.is_name):
         raise DeadEnd
     noun = walker.style.favour(walker.book.type_nouns(node_type))
     return _ask(walker, subject, Clause(being(indefinite(noun)))), (Members(node_type),)
@@ -96,9 +127,8 @@ def _membership(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
 
 def _any(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     """Ask whether it has any of what others of its type have."""
-    node_type = int(walker.graph.node_types[node])
-    peer = node if node_type == NO_TYPE else walker.dice.node(walker.graph.members(node_type))
-    path, _ = walker.hop(peer, chains.ENTITIES)
+    peer = walker.peer(node)
+    path, _ = walker.hop(peer, ENTITIES)
     if path[0] in walker.survey.steps(node) and walker.dice.chance(0.6):
         raise DeadEnd
     said, noun = conditions.possession(walker, peer, path)
