@@ -3,6 +3,7 @@
 import datetime
 import math
 from dataclasses import dataclass, field
+from itertools import islice
 
 from askmesh_teach.practice.schemas import MEDIATOR, NUMBERED, Class, Schema
 from askmesh_teach.questions.dice import Dice
@@ -24,6 +25,7 @@ def populate(schema: Schema, dice: Dice) -> list[Thing]:
     for thing in things:
         for name in filter(None, (thing.type.name, thing.type.parent)):
             members[name].append(thing)
+    unowned = {name: iter(group) for name, group in members.items()}
     for owner in schema.classes.values():
         latest: dict[Thing, str] = {}
         for label, value_range, _ in owner.properties:
@@ -33,7 +35,9 @@ def populate(schema: Schema, dice: Dice) -> list[Thing]:
                 count = dice.pick((0, 1, 1, 2, 2, 3, 4)) if value_range.endswith("*") else 1
                 count -= value_range.endswith("?") and dice.chance(0.3)
                 values: list[Thing | str]
-                if spec in members:
+                if spec in members and schema.classes[spec].names == MEDIATOR:
+                    values = list(islice(unowned[spec], count))
+                elif spec in members:
                     values = [dice.favour(members[spec]) for _ in range(count)]
                 elif spec.startswith("="):
                     values = [dice.favour(pool) for _ in range(count)]

@@ -27,7 +27,8 @@ class Asking(Grammar):
             {
                 "phrase": 4 if wording.nouns or not has_clause else 2.2,
                 "which": has_clause * bool(things.noun) * (4.5 if has_verbs else 0.7 if is_role else 2.5),
-                "pronoun": (is_plain and has_verbs) * (5 if things.sort in AGENTS else 3 if is_easy else 1.5),
+                "pronoun": (is_plain and has_verbs and not things.names_answer)
+                * (5 if things.sort in AGENTS else 3 if is_easy else 1.5),
                 "idiom": 2.5 * (is_plain and bool(wording.idioms)),
                 "terse": 0.5 * (is_plain and bool(wording.nouns)),
             }
@@ -39,7 +40,7 @@ class Asking(Grammar):
         if form == "which":
             if things.link and things.clauses and things.many and dice.chance(0.12):
                 every = self.phrase(replace(things, clauses=things.clauses[:-1])).text
-                return dice.say("among", all=every, does=self.predicate(things.clauses[-1], True))
+                return dice.say("which of", all=every, do=self.predicate(things.clauses[-1], True))
             nominal, main = self._split(things)
             return self.fronted(f"{dice.say('which')} {nominal}", main, things.many)
         return self.request(things)

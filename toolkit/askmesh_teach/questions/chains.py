@@ -41,7 +41,8 @@ def onward(walker: Walker, found: Found, kinds: Container[Kind] = ANYTHING) -> F
         not walker.survey.profile(hop.path[-1] ^ 1).many and walker.book.kind(hop.path[-1]) is Kind.TEXT
     )
     is_listing = len(found.nodes) > 5 and (is_private or walker.book.kind(hop.path[-1]) in MEASURES)
-    if is_listing and dice.chance(0.7):
+    is_detail = len(hop.path) > 1 and walker.book.kind(hop.path[-1]) is not Kind.ENTITY
+    if (is_listing or is_detail) and dice.chance(0.75):
         raise DeadEnd
     return _take(walker, found, node, hop)
 
@@ -72,6 +73,8 @@ def _skipping(
     if not walker.goes_unsaid(node, path):
         return None
     reached = walker.follow(found, node, path)
+    nearer = {walker.book.step_sort(step) for step in walker.survey.steps(node)}
+    reached = reached.described(names_answer=reached.things.sort in nearer)
     needs_noun = reached.things.needs_noun or not walker.wording(path).nouns
     return reached.described(needs_noun=needs_noun and reached.things.kind is Kind.ENTITY), hops - taken
 

@@ -32,7 +32,7 @@ def date_clause(walker: Walker, wording: Wording, bound: Bound) -> Clause:
     if wording.verbs and style.chance(0.85):
         return Clause(verb(style.favour(wording.verbs)).bare().taking(bound.text))
     if bound.text.startswith("in ") and style.chance(0.3):
-        return Clause(being(f"{style.pick(('from', 'in'))} {bound.text[3:]}"))
+        return Clause(being(f"from {bound.text[3:]}"))
     noun = style.favour(wording.nouns)
     return Clause(having(f"{indefinite(noun)} {bound.text}"), whose=f"whose {noun} is {bound.text}")
 
@@ -45,7 +45,7 @@ def number_clause(walker: Walker, wording: Wording, bound: Bound) -> Clause:
             "noun": (1 if wording.counted else 3) * bool(wording.nouns),
             "verb": 3 * bool(wording.verbs),
             "counted": 5 * bool(wording.counted),
-            "adjective": 2.5 * bool(adjectives),
+            "adjective": (0.3 if wording.counted else 2.5) * bool(adjectives),
         }
     )
     if form == "verb":
@@ -55,7 +55,8 @@ def number_clause(walker: Walker, wording: Wording, bound: Bound) -> Clause:
         amount = bound.counting if style.chance(0.5) else bound.text
         return Clause(having(f"{amount} {style.favour(wording.counted)}"))
     if form == "adjective":
-        return Clause(being(f"{graded(style.favour(adjectives))[0]} than {bound.amount}"))
+        amount = " ".join((bound.amount, *wording.counted[:1]))
+        return Clause(being(f"{graded(style.favour(adjectives))[0]} than {amount}"))
     noun = style.favour(wording.nouns)
     of = (
         ""

@@ -11,10 +11,11 @@ from askmesh.graph.snapshot import Kind
 from askmesh_teach.questions.comparisons import comparison, exceeding, measure_path
 from askmesh_teach.questions.description import Clause, Inflection, Link, Phrase, inflected
 from askmesh_teach.questions.dice import DeadEnd
-from askmesh_teach.questions.english import indefinite, numbered, plural
+from askmesh_teach.questions.english import head_word, indefinite, numbered, plural
 from askmesh_teach.questions.quantities import number_bound
 from askmesh_teach.questions.verbs import Verb, being, having, verb
 from askmesh_teach.questions.walking import MEASURES, NAMED, Found, Walker
+from askmesh_teach.questions.wordlists import word_class
 
 
 class Condition(NamedTuple):
@@ -126,7 +127,7 @@ def compared(walker: Walker, found: Found, witness: int) -> Condition:
         return Condition(moves, clause)
     # "In 1998" alone is understood as the thing's main date.
     if walker.style.chance(0.2):
-        is_span = bound.text.startswith("in ") and walker.style.chance(0.6)
+        is_span = bound.text.startswith("in ") and head_word(found.things.noun) not in word_class("records")
         clause = Clause(being(f"from {bound.text[3:]}" if is_span else bound.text))
     is_year = bound.text == f"in {bound.amount}" and bound.amount.isdigit()
     return Condition(moves, clause, bound.amount if is_year and walker.style.chance(0.3) else "", bound.text)

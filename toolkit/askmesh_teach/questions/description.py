@@ -70,6 +70,7 @@ class Link(NamedTuple):
 class Description:
     noun: str = ""
     needs_noun: bool = False  # Whether the question would mean something else without it.
+    names_answer: bool = False  # Whether a bare "where" or "what" would point somewhere nearer.
     sort: str = ""
     kind: Kind = Kind.ENTITY
     many: bool = False

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TypeVar
 
@@ -42,7 +42,7 @@ class Dice(random.Random):
             raise DeadEnd
         return options[int(self.random() ** 1.5 * len(options))]
 
-    def weighted(self, weights: dict[Item, float]) -> Item:
+    def weighted(self, weights: Mapping[Item, float]) -> Item:
         """Pick a key by its weight. A weight of 0 rules it out."""
         if not any(weights.values()):
             raise DeadEnd
@@ -72,6 +72,6 @@ class PlainDice(Dice):
     def chance(self, probability: float) -> bool:
         return probability > 0.5
 
-    def weighted(self, weights: dict[Item, float]) -> Item:
+    def weighted(self, weights: Mapping[Item, float]) -> Item:
         likeliest = max(weights.values())
         return self.pick([option for option, weight in weights.items() if weight == likeliest > 0])

@@ -111,7 +111,8 @@ def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
 
 def _is_only_crowd(walker: Walker, node: int, path: Path) -> bool:
     """Whether this is all that "most popular" could count."""
-    return [step for step in walker.survey.steps(node) if walker.survey.profile(step).many] == [path[0]]
+    crowds = [step for step in walker.survey.steps(node) if walker.survey.profile(step).many]
+    return crowds == [path[0]] and bool(path[0] & 1)
 
 
 def by_value(walker: Walker, wording: Wording, is_date: bool, highest: bool, nth: str) -> tuple[str, Clause]:

@@ -48,7 +48,7 @@ def _filter(walker: Walker) -> tuple[str, Query]:
         found = conditions.narrow(walker, found)
     if not len(found.nodes):
         raise DeadEnd
-    found = found.described(many=walker.style.chance(0.95 if len(found.nodes) > 1 else 0.55))
+    found = found.described(many=len(found.nodes) > 3 or walker.style.chance(0.7))
     if len(found.query) > 1 and dice.chance(0.15):
         found = chains.onward(walker, found)
     return walker.grammar.question(found.things), found.query

@@ -8,7 +8,7 @@ from askmesh.graph.snapshot import Kind
 from askmesh_teach.questions.english import content_words, head_word, singular
 from askmesh_teach.questions.morphology import event_of
 from askmesh_teach.questions.wording import Wording, read_wording
-from askmesh_teach.questions.wordlists import DATA, items, sections
+from askmesh_teach.questions.wordlists import DATA, items, sections, word_class
 
 _VALUE_KINDS = {"number": Kind.NUMBER, "date": Kind.DATE, "flag": Kind.BOOLEAN}
 
@@ -89,7 +89,7 @@ def _index() -> dict[tuple[str, Kind], list[tuple[float, Concept]]]:
         fields += [(keys.inverse_nouns, concept.flipped()), (keys.inverse_verbs, concept.flipped())]
         for order, (phrases, meant) in enumerate(fields):
             for place, phrase in enumerate(phrases):
-                if content_words(phrase) or phrase in ("from", "to"):
+                if content_words(phrase):
                     index[_key(phrase, kind), kind].append((min(place, 3) * 0.5 + order * 0.1, meant))
     return dict(index)
 
@@ -101,6 +101,8 @@ def fit(usual: str, actual: str) -> float:
         return -0.05 if expected and usual != expected.sort else 0
     if head_word(actual) in expected.synonyms or usual in found.synonyms:
         return 1.5
+    if usual == "person" and found.synonyms[0] in word_class("creatures"):
+        return 0.3
     if expected.sort == found.sort:
         return 0.7 if usual in (found.sort, "work") else -0.1 if found.sort == "thing" else 0.3
     return -0.2 if {expected.sort, found.sort} == {"person", "group"} else -1.2
@@ -117,7 +119,7 @@ def match(phrases: tuple[str, ...], kind: Kind, subject: str, target: str) -> Co
     score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
     if not best or score < -1.9:
         return None
-    if min(fit(best.subject, subject), fit(best.object, target)) < -1:
+    if kind is Kind.ENTITY and min(fit(best.subject, subject), fit(best.object, target)) < -1:
         # A driver has a depot, but is not stored in it.
         return best._replace(
             wording=Wording(nouns=best.wording.nouns[:2], high=best.wording.high, low=best.wording.low)

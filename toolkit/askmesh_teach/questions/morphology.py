@@ -1,5 +1,7 @@
 """What a relation's label says by its own grammar."""
 
+import re
+
 from askmesh.graph.snapshot import Kind
 from askmesh.words import identifier_words
 from askmesh_teach.questions import english
@@ -10,6 +12,7 @@ from askmesh_teach.questions.wordlists import word_class, word_table
 def tidy(label: str, kind: Kind) -> tuple[str, tuple[str, ...]]:
     """Spell a label out, and take off its key suffix or its unit, which is returned too."""
     short = word_table("abbreviations")
+    label = re.sub(r"(?<= )min$", "minutes", identifier_words(label)) if kind is Kind.NUMBER else label
     words = [full for word in identifier_words(label).split() for full in short.get(word, [word])]
     units: tuple[str, ...] = ()
     if words and words[-1].endswith("edby"):
@@ -53,6 +56,8 @@ def _flag(label: str) -> Wording:
 
 def _date(label: str) -> Wording:
     label = label.removeprefix("has ").removeprefix("was ")
+    if label in word_table("period ends"):
+        label = f"{word_table('period ends')[label][0]} date"
     event = event_of(label)
     *before, last = event.split() or [""]
     forms = english.known_verbs().get(last)
@@ -73,7 +78,7 @@ def _number(label: str) -> Wording:
     head = english.head_word(counted)
     if counted != label.removeprefix("total ") or english.singular(head) != head:
         things = english.plural(counted)
-        nouns = (f"number of {things}", f"{english.singular(things)} count")
+        nouns = (f"number of {things}", label if " " in things else f"{english.singular(things)} count")
         return Wording(nouns=nouns if label == things else (label, *nouns), counted=(things,))
     return Wording(nouns=(label,))
 
@@ -89,13 +94,15 @@ def _link(label: str) -> Wording:
     forms = english.known_verbs().get(first)
     last = label.rpartition(" ")[2]
     prepositions = word_class("prepositions")
-    if last in prepositions:
+    if last in prepositions and label not in word_table("journey ends"):
         return _prepositional(label, copula)
     things = label.removesuffix(f" {last}")
     if rest and english.is_participle(last) and english.singular(things) != things:
         return Wording(nouns=(english.singular(things), label), verbs=(english.verb_forms(last).past,))
     if forms and not rest and first == forms.base and first in word_class("never nouns"):
         return Wording(verbs=(forms.present,))
+    if ends := word_table("journey ends").get(first):
+        return Wording(nouns=(*(f"{end} {rest}".strip() for end in ends), ends[0]), verbs=(f"is {first}",))
     if first in prepositions:
         return Wording(nouns=(rest,), verbs=(f"is {first}",))
     if forms and first == forms.gerund and not rest:
@@ -128,13 +135,15 @@ def _prepositional(label: str, copula: str) -> Wording:
         )
     if preposition == "of" and body and not english.is_participle(first) and not first.endswith("s"):
         return Wording(inverse_nouns=(body,), verbs=(f"is {english.indefinite(label)}",))
-    if forms and not copula:
+    if not forms and not copula and english.singular(first) != first and preposition != "of":
+        return Wording(verbs=(label,))
+    if forms and not copula and first != "found":  # In a label, that is from "find".
         if first == forms.present or (first == forms.past and forms.base in word_class("intransitive verbs")):
             return Wording(verbs=(label,))
         if first == forms.base != forms.participle:
             rest = label.removeprefix(first)
             return Wording(verbs=(forms.present + rest, f"was {forms.participle}{rest}"))
-    if english.is_participle(first) and not copula:
+    if (english.is_participle(first) or first == "found") and not copula:
         return Wording(verbs=(f"{_copula(first)} {label}",))
     return Wording(verbs=(f"{copula or 'is'} {label}",))
 

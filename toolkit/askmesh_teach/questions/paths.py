@@ -51,6 +51,11 @@ class PathWords:
         roles = Wording(() if path[1] & 1 else last.nouns, first.inverse_nouns if path[0] & 1 else ())
         if own.verbs or own.inverse_verbs:
             return own.merged(Wording(roles.nouns[:1], roles.inverse_nouns[:1]))
+        # What is said of the mediator holds of its other end: a voyage goes to a port, so its ship does.
+        if book.step_sort(path[1]) == "place":
+            return own.merged(roles._replace(verbs=last.verbs))
+        if book.step_sort(path[0] ^ 1) == "place":
+            return own.merged(roles._replace(inverse_verbs=first.inverse_verbs))
         return own.merged(roles._replace(verbs=first.verbs, inverse_verbs=last.inverse_verbs))
 
     def _is_main_end(self, path: Path) -> bool:

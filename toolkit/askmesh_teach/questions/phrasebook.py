@@ -131,17 +131,28 @@ class Phrasebook:
         subject = self._type_label(types[0]) or self.graph.relations[relation].owner or subject
         label, own = tidy(self.graph.relations[relation].label, kind)[0], self.own_wording(step)
         whole = (label, label.removeprefix(f"{subject} "), *own.nouns, *own.verbs, *own.counted)
+        if label == "length" and not word_class("time units").isdisjoint(own.units):
+            whole = ("duration",)
         if concept := lexicon.match(whole, kind, subject, target):
             return concept, True
         if concept := lexicon.match(own.inverse_nouns + own.inverse_verbs, kind, target, subject):
             return concept.flipped(), True
-        parts = [head_word(noun) for noun in own.nouns]
+        parts = [word for word in label.split()[:1] if word in word_class("directions")]
+        parts += [head_word(noun) for noun in own.nouns]
         if kind > Kind.TEXT:
             parts += content_words(label)
         elif kind is Kind.ENTITY and self.survey.profile(step).type != types[0]:
             parts.append(target)
-        found = (lexicon.match((part,), kind, subject, target) for part in parts)
-        return next(filter(None, found), None), False
+        parts += [phrase.replace(" at", " in") for phrase in own.verbs if phrase.endswith(" at")]
+        telling = [part for part in parts if part not in word_class("weak heads")]
+        found = (lexicon.match((part,), kind, subject, target) for part in telling)
+        # One word is weak evidence: a fund's managing partner is nobody's sweetheart.
+        suited = (
+            each
+            for each in found
+            if each and (kind > Kind.TEXT or lexicon.fit(each.subject, subject) >= -0.1)
+        )
+        return next(suited, None), False
 
     def _step_concept(self, step: int, may_guess: bool = True) -> Concept | None:
         concept = self._concept(step >> 1, may_guess)[0]
@@ -153,8 +164,10 @@ class Phrasebook:
         own = self.own_wording(step)
         concept, is_whole = self._concept(step >> 1)
         borrowed = concept.wording.without(self._taken(step, is_whole)) if concept else Wording()
+        if not is_whole:
+            borrowed = borrowed._replace(nouns=borrowed.nouns[:3])
         if own.units:
-            borrowed = borrowed._replace(units=())
+            borrowed = borrowed._replace(units=(), counted=())
         wording = own.merged(borrowed)
         known_as = self.type_noun(self.survey.profile(step ^ 1).type)
         wording = wording._replace(idioms=tuple(idiom.replace("@", known_as) for idiom in wording.idioms))

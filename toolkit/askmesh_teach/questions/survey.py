@@ -79,7 +79,18 @@ class Survey:
         many = sum((graph.edge_offsets[groups + 1] - firsts > 1).tolist()) * 5 > len(groups)
         values = graph.magnitudes[ends].tolist()
         years = kind is Kind.NUMBER and all(1000 <= value <= 2100 and value % 1 == 0 for value in values)
-        return Profile(kind, mode(graph.node_types[ends].tolist()), many, years)
+        usual = mode(graph.node_types[ends].tolist())
+        return Profile(kind, self.common_type(ends, usual, otherwise=usual), many, years)
+
+    def common_type(self, nodes: Ids, guess: int, otherwise: int = NO_TYPE) -> int:
+        """The smallest type that is or holds `guess`, and holds these nodes."""
+        present = set(self.graph.node_types[nodes].tolist())
+        covering = (
+            each
+            for each in self.supertypes(guess)
+            if all(each in self.supertypes(other) for other in present)
+        )
+        return next(covering, otherwise)
 
     def _type_steps(self, node_type: int) -> list[int]:
         """The steps that leave the members of a type, commonest first."""

@@ -63,7 +63,10 @@ class Verb(NamedTuple):
     def reduced(self) -> str | None:
         """As it follows a noun with no "that": "written by X", "containing X", "with X"."""
         if self.forms is BE:
-            return None if self.rest.startswith(("a ", "an ", "the ")) else self.rest
+            is_adjective = (
+                self.rest.isascii() and self.rest.replace(" ", "").isalpha() and not self.rest.endswith("ed")
+            )
+            return None if is_adjective or self.rest.startswith(("a ", "an ", "the ")) else self.rest
         if self.forms == HAVE:
             return f"with {self.rest}"
         return None if self.past else f"{self.forms.gerund} {self.rest}"

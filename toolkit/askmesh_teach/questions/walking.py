@@ -205,8 +205,8 @@ class Walker:
         if self.survey.kind(witness) is Kind.MEDIATOR:
             raise DeadEnd
         many = style.chance(0.9 if len(reached.nodes) > 1 else 0.45 * usually_many)
-        node_type, is_narrowed = self._common_type(reached.nodes, witness), False
         own_type = int(self.graph.node_types[witness])
+        node_type, is_narrowed = self.survey.common_type(spaced(reached.nodes, 40), own_type), False
         if own_type not in (node_type, NO_TYPE) and book.type_nouns(own_type) and style.chance(0.25):
             node_type, is_narrowed = own_type, True
             reached = self.run(reached, Members(own_type))
@@ -234,10 +234,3 @@ class Walker:
             link=link,
         )
         return reached._replace(things=things)
-
-    def _common_type(self, nodes: Ids, witness: int) -> int:
-        present = set(self.graph.node_types[spaced(nodes, 40)].tolist())
-        for candidate in self.survey.supertypes(int(self.graph.node_types[witness])):
-            if all(candidate in self.survey.supertypes(other) for other in present):
-                return candidate
-        return NO_TYPE

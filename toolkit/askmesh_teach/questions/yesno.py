@@ -55,7 +55,7 @@ def _tie(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     if end in dict(walker.named) or not walker.is_askable(end, path[-1] ^ 1):
         raise DeadEnd
     name, wording = walker.name(end, path[-1] ^ 1), walker.wording(path)
-    moves = (*map(Follow, path), Linked((), (end,)))
+    moves: Query = (*map(Follow, path), Linked((), (end,)))
     if wording.nouns and style.chance(0.15):
         owner = walker.grammar.phrase(subject.things)
         section = "is role" if owner.short else "is role of"
