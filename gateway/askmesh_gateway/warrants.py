@@ -29,15 +29,15 @@ def fact_words(fact: Fact) -> str:
     return f"{_name(fact.subject)} → {_name(fact.relation)} → {_name(fact.object)}"
 
 
-def excerpt(passage: Passage, margin: int) -> tuple[str, str, str]:
-    """The whole words within `margin` characters before the answer, the answer, and those after it."""
+def excerpt(passage: Passage) -> str:
+    """The answer with the whole words around it, on one line."""
     text, start, end = passage.snippet.text, passage.answer.start, passage.answer.end
-    before, after = text[max(start - margin, 0) : start], text[end : end + margin]
-    if start > margin:
+    before, after = text[max(start - _QUOTE_MARGIN, 0) : start], text[end : end + _QUOTE_MARGIN]
+    if start > _QUOTE_MARGIN:
         before = "…" + before.partition(" ")[2]
-    if end + margin < len(text):
+    if end + _QUOTE_MARGIN < len(text):
         after = after.rpartition(" ")[0] + "…"
-    return before, text[start:end], after
+    return " ".join(f"{before}{text[start:end]}{after}".split())
 
 
 def _name(term: Term) -> str:
@@ -76,10 +76,9 @@ def _from_text(answer: Answer) -> str:
         return ""
     snippet = passages[0].snippet
     origin = snippet.title or (snippet.url if "://" in snippet.url else PurePath(snippet.url).name)
-    quote = " ".join("".join(excerpt(passages[0], _QUOTE_MARGIN)).split())
     where = f"“{origin}”" if origin else "a passage"
     others = len(passages) - 1
     agreement = (
         f", and {others} more {'passage agrees' if others == 1 else 'passages agree'}" if others else ""
     )
-    return f"The answer was read in {where}, which says “{quote}”{agreement}."
+    return f"The answer was read in {where}, which says “{excerpt(passages[0])}”{agreement}."

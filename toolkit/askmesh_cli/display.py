@@ -7,14 +7,13 @@ from collections.abc import Iterator
 import typer
 from google.protobuf.json_format import MessageToDict
 
-from askmesh.v1.common_pb2 import Answer, Evidence, Passage, Refusal
+from askmesh.v1.common_pb2 import Answer, Evidence, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
 from askmesh_gateway.warrants import excerpt, fact_words
 
-_EXPLAINED_ANSWERS = 3
+_EXPLAINED_ANSWERS = 10
 _RUNNERS_UP = 3
-_EVIDENCE_LINES = 4
-_EXCERPT_MARGIN = 70
+_SHOWN_ORIGINS = 3
 # Below this, a runner-up would be shown as 0%.
 _WORTH_SHOWING = 0.005
 _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
@@ -48,8 +47,12 @@ def _lines(reply: AskResponse) -> Iterator[str]:
         yield f"{typer.style(one_line(answer.text), fg='green', bold=True)}  {_dim(_percent(answer))}"
         if place == 0 and answer.warrant:
             yield f"  {one_line(answer.warrant)}"
-        if place < _EXPLAINED_ANSWERS:
-            yield from _evidence_lines(answer)
+        elif place < _EXPLAINED_ANSWERS and answer.evidence:
+            yield f"  {one_line(_quote(answer.evidence[0]))}"
+    evidence = (each for answer in selected for each in answer.evidence)
+    if origins := list(dict.fromkeys(origin for each in evidence for origin in _origins(each) if origin)):
+        more = len(origins) - _SHOWN_ORIGINS
+        yield _dim("From " + "; ".join(origins[:_SHOWN_ORIGINS]) + (f"; and {more} more" if more > 0 else ""))
     if reply.truncated:
         yield _dim(f"The list was cut at {len(reply.answers):,}; raise --max-answers for more.")
     if not selected:
@@ -82,22 +85,16 @@ def _rival_readings(reply: AskResponse) -> Iterator[str]:
             yield f"  {one_line(f'{reading.words}: {texts}{more}')}  {_dim(_percent(answers[0]))}"
 
 
-def _evidence_lines(answer: Answer) -> Iterator[str]:
-    lines = list(dict.fromkeys(line for evidence in answer.evidence for line in _cite(evidence)))
-    for line in lines[:_EVIDENCE_LINES]:
-        yield f"  · {line}"
-    if len(lines) > _EVIDENCE_LINES:
-        yield "  " + _dim(f"and {len(lines) - _EVIDENCE_LINES:,} more with --json")
-
-
-def _cite(evidence: Evidence) -> Iterator[str]:
-    for fact in evidence.facts:
-        yield f"{one_line(fact_words(fact))}  {_dim(fact.source)}"
+def _quote(evidence: Evidence) -> str:
     if evidence.HasField("passage"):
-        before, answer, after = map(one_line, excerpt(evidence.passage, _EXCERPT_MARGIN))
-        yield f"“{before}{typer.style(answer, bold=True)}{after}”  {_dim(_place(evidence.passage))}"
+        return f"“{excerpt(evidence.passage)}”"
+    return "; ".join(map(fact_words, evidence.facts))
 
 
-def _place(passage: Passage) -> str:
+def _origins(evidence: Evidence) -> list[str]:
+    passage = evidence.passage
     within = f", page {passage.page}" if passage.page else f", line {passage.line}" if passage.line else ""
-    return (passage.snippet.url or passage.snippet.title) + within
+    return [
+        *(fact.source for fact in evidence.facts),
+        (passage.snippet.url or passage.snippet.title) + within,
+    ]
