@@ -10,7 +10,10 @@ _PLAIN_LETTERS = str.maketrans(
     | dict.fromkeys([*range(0x300, 0x370), "'", "’", "."])
 )
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
-_WORD = re.compile(rf"(?:[^\W\d_]\.){{2,}}|{_LETTER}+(?:['’]{_LETTER}+)*(?:\+\+|#(?!\w))?")
+# Initials with dots; a grade such as "A-"; or letters and digits, as in "Miller's", "C++" and "C#".
+_WORD = re.compile(
+    rf"(?:[^\W\d_]\.){{2,}}|[^\W\d_]{{1,2}}[+-](?![\w+-])|{_LETTER}+(?:['’]{_LETTER}+)*(?:\+\+|#(?!\w))?"
+)
 _POSSESSIVE = re.compile(r"['’]s$", re.IGNORECASE)
 _BRACKETED_SUFFIX = re.compile(r"(?<=\S)[\s_]*\([^()]*\)\s*$")
 _CAMEL_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -47,3 +50,12 @@ def without_suffix(name: str) -> str:
 def identifier_words(identifier: str) -> str:
     """Turn `headOffice`, `head_office` or `HEAD-OFFICE` into "head office"."""
     return " ".join(re.findall(r"[^\W_]+", _CAMEL_BOUNDARY.sub(" ", identifier))).lower()
+
+
+FUNCTION_WORDS = frozenset(
+    """a about after all also am an and any are as at be been before being between both but by can could
+    did do does each for from give had has have he her him his how i if in into is it its list many me
+    more most much my name no not of on or other our over please same she should show so some tell than
+    that the their them then there these they this those to under up was we were what when where which
+    who whom whose why will with would you your""".split()  # noqa: SIM905
+)

@@ -21,7 +21,7 @@ from askmesh.graph.query import (
     Total,
     reverse,
 )
-from askmesh.graph.snapshot import Graph, Ids, Kind
+from askmesh.graph.snapshot import Graph, Ids, Kind, distinct
 
 Numbers = NDArray[np.float64]
 NOTHING: Ids = np.zeros(0, dtype=np.int64)
@@ -55,21 +55,19 @@ def execute(graph: Graph, query: Query, done: Result | None = None) -> Result:
             nodes, computed = stages[-1], "yes" if len(stages[-1]) else "no"
         else:
             nodes = _apply(graph, stages[-1] if stages else None, move)
-            if returns_to_start(graph, query, index):
-                nodes = nodes[~np.isin(nodes, stages[0])]
+            if _returns_to_start(graph, query, stages):
+                nodes = nodes[~among(nodes, stages[0])]
         stages.append(nodes)
     return Result(tuple(stages), computed)
 
 
-def returns_to_start(graph: Graph, query: Query, index: int) -> bool:
+def _returns_to_start(graph: Graph, query: Query, stages: list[Ids]) -> bool:
     """Whether this move doubles back, so that the start must go: nobody is their own colleague."""
+    index = len(stages)
     steps = [move.step for move in query[: index + 1] if isinstance(move, Follow)]
     if not isinstance(query[index], Follow) or not isinstance(query[0], Start) or len(steps) != 2:
         return False
-    if steps[1] == steps[0] ^ 1:
-        return True
-    first = graph.neighbours(np.array(query[0].nodes), steps[0])
-    return bool(len(first)) and graph.kinds[first[0]] == Kind.MEDIATOR
+    return steps[1] == steps[0] ^ 1 or bool(graph.kinds[stages[index - 1][:1]].sum() == Kind.MEDIATOR)
 
 
 def walk(graph: Graph, nodes: Ids, path: Path) -> tuple[Ids, Ids]:
@@ -103,19 +101,19 @@ def measures(graph: Graph, nodes: Ids, path: Path, measure: Measure) -> tuple[Id
 
 
 def _distinct(graph: Graph, origins: Ids, nodes: Ids) -> tuple[Ids, Ids]:
-    return np.divmod(np.unique(origins.astype(np.int64) * len(graph.kinds) + nodes), len(graph.kinds))
+    return np.divmod(distinct(origins.astype(np.int64) * len(graph.kinds) + nodes), len(graph.kinds))
 
 
 def _apply(graph: Graph, nodes: Ids | None, move: Move) -> Ids:
     match move:
         case Start():
-            return np.unique(move.nodes)
+            return distinct(np.array(move.nodes))
         case Members() if nodes is None:
             return graph.members(move.type)
         case _ if nodes is None:
             raise ValueError("a query begins with Start or Members")
         case Members():
-            return nodes[_among(nodes, graph.members(move.type))]
+            return nodes[among(nodes, graph.members(move.type))]
         case Follow():
             return graph.neighbours(nodes, move.step)
         case Linked():
@@ -127,7 +125,7 @@ def _apply(graph: Graph, nodes: Ids | None, move: Move) -> Ids:
     raise ValueError(f"cannot apply {move}")
 
 
-def _among(nodes: Ids, ordered: Ids) -> NDArray[np.bool_]:
+def among(nodes: Ids, ordered: Ids) -> NDArray[np.bool_]:
     return ordered.searchsorted(nodes, "right") > ordered.searchsorted(nodes)
 
 
@@ -140,10 +138,10 @@ def _mask(size: int, positions: Ids) -> NDArray[np.bool_]:
 def _linked(graph: Graph, nodes: Ids, move: Linked) -> NDArray[np.bool_]:
     if not move.nodes:
         return _mask(len(nodes), walk(graph, nodes, move.path)[0])
-    reached = np.unique(move.nodes)
+    reached = distinct(np.array(move.nodes))
     for step in reverse(move.path):
         reached = graph.neighbours(reached, step)
-    return _among(nodes, reached)
+    return among(nodes, reached)
 
 
 def _compared(graph: Graph, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
@@ -177,4 +175,4 @@ def _total(graph: Graph, nodes: Ids, move: Total) -> tuple[Ids, str | None]:
     if not len(values):
         return NOTHING, None
     total = values.sum() if move.measure is Measure.SUM else values.mean()
-    return nodes[np.unique(origins)], np.format_float_positional(float(f"{total:.15g}"), trim="-")
+    return nodes[distinct(origins)], np.format_float_positional(float(f"{total:.15g}"), trim="-")

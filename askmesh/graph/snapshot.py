@@ -15,8 +15,10 @@ and a group's targets are sorted and distinct.
 
 import json
 import sqlite3
+import threading
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +27,7 @@ from numpy.typing import NDArray
 
 Ids = NDArray[np.signedinteger[Any]]
 NO_TYPE = -1
+_COMPACT_RELATIONS = 2000
 
 
 class Kind(IntEnum):
@@ -70,6 +73,14 @@ def spread(starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
     return np.arange(len(origins)) + (ends - lengths.cumsum())[origins], origins
 
 
+def distinct(ids: Ids) -> Ids:
+    """As np.unique, which hashes first and so takes several times as long."""
+    ids = np.sort(ids, axis=None)
+    first = np.ones(len(ids), dtype=np.bool_)
+    first[1:] = ids[1:] != ids[:-1]
+    return ids[first]
+
+
 class Graph:
     def __init__(self, folder: Path) -> None:
         def mapped(name: str) -> NDArray[Any]:
@@ -90,25 +101,39 @@ class Graph:
         self.database = sqlite3.connect(
             f"{(folder / 'graph.sqlite').resolve().as_uri()}?immutable=1", uri=True, check_same_thread=False
         )
-        self.database.execute("PRAGMA mmap_size = 17179869184")
+        self._lock = threading.Lock()
+        self.rows("PRAGMA mmap_size = 17179869184")
         self.relations = [
             Relation(key, label, owner, tuple(json.loads(synonyms)))
-            for key, label, owner, synonyms in self.database.execute(
+            for key, label, owner, synonyms in self.rows(
                 "SELECT id, label, owner, synonyms FROM relations ORDER BY relation"
             )
         ]
         self.types = [
             NodeType(key, label, tuple(json.loads(synonyms)))
-            for key, label, synonyms in self.database.execute(
-                "SELECT id, label, synonyms FROM types ORDER BY type"
-            )
+            for key, label, synonyms in self.rows("SELECT id, label, synonyms FROM types ORDER BY type")
         ]
-        self.sources = [name for (name,) in self.database.execute("SELECT name FROM sources ORDER BY source")]
+        self.sources = [name for (name,) in self.rows("SELECT name FROM sources ORDER BY source")]
+
+    @property
+    def compact(self) -> bool:
+        """Whether the schema is small enough to search as a whole, unlike an encyclopaedia's."""
+        return len(self.relations) <= _COMPACT_RELATIONS
+
+    @cached_property
+    def usual_ends(self) -> Ids:
+        """For each step, one node that it leads to."""
+        ends = np.zeros(2 * len(self.relations), dtype=self.targets.dtype)
+        ends[self.group_steps] = self.targets[self.edge_offsets[:-1]]
+        return ends
+
+    def rows(self, sql: str, *parameters: str | int) -> list[Any]:
+        with self._lock:
+            return self.database.execute(sql, parameters).fetchall()
 
     def select(self, sql: str, values: Sequence[str | int]) -> list[Any]:
         """Run a query whose one parameter is a list, written `IN {}`."""
-        listed = sql.format("(SELECT value FROM json_each(?))")
-        return self.database.execute(listed, (json.dumps(values),)).fetchall()
+        return self.rows(sql.format("(SELECT value FROM json_each(?))"), json.dumps(values))
 
     def describe(self, nodes: Iterable[int]) -> dict[int, Node]:
         rows = self.select("SELECT node, id, name FROM nodes WHERE node IN {}", [int(node) for node in nodes])
@@ -136,4 +161,5 @@ class Graph:
         return edges, owners[wanted][origins]
 
     def neighbours(self, nodes: Ids, step: int) -> Ids:
-        return np.unique(self.targets[self.edges(nodes, step)[0]])
+        targets = self.targets[self.edges(nodes, step)[0]]
+        return targets if len(nodes) == 1 else distinct(targets)

@@ -1,0 +1,81 @@
+"""The facts behind a query's answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from askmesh.graph.executor import Result
+from askmesh.graph.query import Compare, Extreme, Follow, Linked, Path, Query, Total, reverse
+from askmesh.graph.snapshot import Graph, Ids
+
+_FACTS_PER_MEASURE = 5
+
+
+class Statement(NamedTuple):
+    subject: int
+    relation: int
+    object: int
+    source: int
+
+
+class _Trail:
+    """One way back along a path, from each node that it reaches."""
+
+    def __init__(self, graph: Graph, nodes: Ids, path: Path) -> None:
+        self._levels: list[tuple[int, Ids, Ids, Ids]] = []
+        for step in path:
+            edges, owners = graph.edges(nodes, step)
+            reached, first = np.unique(graph.targets[edges], return_index=True)
+            self._levels.append((step, reached, nodes[owners[first]], graph.edge_sources[edges[first]]))
+            nodes = reached
+        self.ends = nodes
+
+    def back_from(self, node: int) -> tuple[int, list[Statement]]:
+        """The node that the path started at, and its facts from there on."""
+        facts = []
+        for step, reached, origins, sources in reversed(self._levels):
+            place = reached.searchsorted(node)
+            origin = int(origins[place])
+            subject, target = (node, origin) if step & 1 else (origin, node)
+            facts.append(Statement(subject, step >> 1, target, int(sources[place])))
+            node = origin
+        return node, facts[::-1]
+
+
+def chains(graph: Graph, query: Query, result: Result, nodes: list[int]) -> list[list[Statement]]:
+    """For each of these nodes of the result, the facts that lead to it and those that let it pass."""
+    found: list[list[Statement]] = [[] for _ in nodes]
+    nodes = list(nodes)
+    for index in reversed(range(1, len(query))):
+        move = query[index]
+        if isinstance(move, Follow):
+            trail = _Trail(graph, result.stages[index - 1], (move.step,))
+            for row, node in enumerate(nodes):
+                nodes[row], found[row][:0] = trail.back_from(node)
+        elif isinstance(move, Linked) and move.nodes and not move.negated:
+            trail = _Trail(graph, np.array(move.nodes), reverse(move.path))
+            for row, node in enumerate(nodes):
+                found[row][:0] = reversed(trail.back_from(node)[1])
+        elif isinstance(move, Linked | Compare | Extreme | Total) and move.path:
+            for row, node in enumerate(nodes):
+                found[row][:0] = facts_along(graph, node, move.path)
+    return found
+
+
+def facts_along(graph: Graph, node: int, path: Path) -> list[Statement]:
+    trail = _Trail(graph, np.array([node]), path)
+    ends = trail.ends[:_FACTS_PER_MEASURE].tolist()
+    return list(dict.fromkeys(fact for end in ends for fact in trail.back_from(end)[1]))
+
+
+def deciding_facts(graph: Graph, query: Query, result: Result, most: int) -> list[list[Statement]]:
+    """The facts behind a computed answer. For "no" and "0", what the graph says instead."""
+    standing = max(index for index, nodes in enumerate(result.stages) if len(nodes) or not index)
+    nodes = result.stages[standing][:most].tolist()
+    found = chains(graph, query[: standing + 1], result, nodes)
+    failed = query[standing + 1] if standing + 1 < len(query) else None
+    if isinstance(failed, Linked | Compare):
+        found = [
+            facts + facts_along(graph, node, failed.path) for facts, node in zip(found, nodes, strict=True)
+        ]
+    return [facts for facts in found if facts]

@@ -1,0 +1,88 @@
+"""Queries and facts as the API's messages, under the source's own keys."""
+
+from collections.abc import Iterable
+
+from askmesh.graph import query as moves
+from askmesh.graph.evidence import Statement
+from askmesh.graph.snapshot import Graph
+from askmesh.v1.common_pb2 import Constraint, Fact, Measure, Operator, Query, Range, Stage, Step, Term
+
+
+class Terms:
+    """Looks up many nodes at once, then hands out their messages."""
+
+    def __init__(self, graph: Graph, nodes: Iterable[int]) -> None:
+        self.graph = graph
+        self.nodes = {
+            node: Term(id=key, name=name) for node, (key, name) in graph.describe(set(nodes)).items()
+        }
+
+    def fact(self, statement: Statement) -> Fact:
+        return Fact(
+            subject=self.nodes[statement.subject],
+            relation=self._relation(statement.relation),
+            object=self.nodes[statement.object],
+            source=self.graph.sources[statement.source],
+        )
+
+    def query(self, query: moves.Query) -> Query:
+        message = self._start(query[0])
+        message.stages.extend(map(self._stage, query[1:]))
+        return message
+
+    def _relation(self, relation: int) -> Term:
+        return Term(id=self.graph.relations[relation].id, name=self.graph.relations[relation].label)
+
+    def _steps(self, path: moves.Path) -> list[Step]:
+        return [Step(relation=self._relation(step >> 1), backward=bool(step & 1)) for step in path]
+
+    def _start(self, move: moves.Move) -> Query:
+        if isinstance(move, moves.Members):
+            node_type = self.graph.types[move.type]
+            return Query(members_of=Term(id=node_type.id, name=node_type.label))
+        return Query(nodes=[self.nodes[node] for node in nodes_in((move,))])
+
+    def _stage(self, move: moves.Move) -> Stage:
+        match move:
+            case moves.Follow():
+                return Stage(follow=self._steps((move.step,))[0])
+            case moves.Start() | moves.Members():
+                return Stage(constraint=Constraint(reaches=self._start(move)))
+            case moves.Linked():
+                reaches = self._start(move) if move.nodes else None
+                return Stage(
+                    constraint=Constraint(path=self._steps(move.path), reaches=reaches, negated=move.negated)
+                )
+            case moves.Compare():
+                comparison = Constraint.Comparison(
+                    measure=_measure(move.measure),
+                    comparator=f"COMPARATOR_{move.comparator.name}",
+                    range=Range(low=move.low, high=move.high) if move.rival is None else None,
+                    rival=None if move.rival is None else self._start(move),
+                )
+                path = self._steps(move.path)
+                return Stage(constraint=Constraint(path=path, comparison=comparison, negated=move.negated))
+            case moves.Extreme():
+                kind = Operator.KIND_HIGHEST if move.highest else Operator.KIND_LOWEST
+                operator = Operator(kind=kind, rank=move.rank, places=move.places)
+            case moves.Total():
+                operator = Operator(kind=Operator.KIND_TOTAL)
+            case moves.Exists():
+                return Stage(operator=Operator(kind=Operator.KIND_EXISTS))
+        operator.path.extend(self._steps(move.path))
+        operator.measure = _measure(move.measure)
+        return Stage(operator=operator)
+
+
+def nodes_in(query: moves.Query) -> list[int]:
+    named: list[int] = []
+    for move in query:
+        if isinstance(move, moves.Start | moves.Linked):
+            named += move.nodes
+        elif isinstance(move, moves.Compare) and move.rival is not None:
+            named.append(move.rival)
+    return named
+
+
+def _measure(measure: moves.Measure) -> Measure.ValueType:
+    return Measure.Value(f"MEASURE_{measure.name}")

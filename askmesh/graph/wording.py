@@ -1,0 +1,121 @@
+"""Puts a query into plain words: "Nile, country, highest population"."""
+
+from askmesh.graph.query import (
+    Comparator,
+    Compare,
+    Exists,
+    Extreme,
+    Follow,
+    Linked,
+    Measure,
+    Members,
+    Move,
+    Path,
+    Query,
+    Start,
+    Total,
+)
+from askmesh.graph.snapshot import NO_TYPE, Graph, Kind
+from askmesh.graph.wire import Terms
+
+_COMPARATORS = {
+    Comparator.WITHIN: ("equal to", "in"),
+    Comparator.ABOVE: ("over", "after"),
+    Comparator.BELOW: ("under", "before"),
+    Comparator.AT_LEAST: ("at least", "from"),
+    Comparator.AT_MOST: ("at most", "up to"),
+}
+_MEASURES = {Measure.VALUE: "", Measure.COUNT: "count of ", Measure.SUM: "total ", Measure.MEAN: "average "}
+
+
+def in_words(terms: Terms, query: Query) -> str:
+    wording = _Wording(terms)
+    return ", ".join(wording.move(move, index == 0) for index, move in enumerate(query))
+
+
+def type_name(graph: Graph, node_type: int) -> str:
+    return "" if node_type == NO_TYPE else graph.types[node_type].label
+
+
+class _Wording:
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._graph = terms.graph
+
+    def move(self, move: Move, first: bool) -> str:
+        match move:
+            case Start():
+                return " or ".join(map(self._start, move.nodes))
+            case Members():
+                return f"{'every' if first else 'of type'} {type_name(self._graph, move.type) or 'thing'}"
+            case Follow():
+                return self._path((move.step,))
+            case Linked():
+                return self._link(move)
+            case Compare():
+                return ("not " if move.negated else "") + self._comparison(move)
+            case Extreme():
+                place = (
+                    f"{move.places} "
+                    if move.places > 1
+                    else f"number {move.rank} by "
+                    if move.rank > 1
+                    else ""
+                )
+                end = "highest" if move.highest else "lowest"
+                return f"{place}{end} {_MEASURES[move.measure]}{self._path(move.path)}"
+            case Total():
+                return _MEASURES[move.measure] + self._path(move.path) if move.path else "count"
+            case Exists():
+                return "yes or no"
+
+    def _name(self, node: int) -> str:
+        return self._terms.nodes[node].name
+
+    def _start(self, node: int) -> str:
+        node_type = type_name(self._graph, int(self._graph.node_types[node]))
+        name = self._name(node)
+        return f"{name} ({node_type})" if node_type and node_type not in name.lower() else name
+
+    def _path(self, path: Path) -> str:
+        return " > ".join(map(self._step, path))
+
+    def _step(self, step: int) -> str:
+        relation = self._graph.relations[step >> 1]
+        if not step & 1:
+            return relation.label
+        usual = int(self._graph.node_types[self._graph.usual_ends[step]])
+        subject = relation.owner or type_name(self._graph, usual) or "anything"
+        return f"{subject} with that as “{relation.label}”"
+
+    def _link(self, move: Linked) -> str:
+        names = " or ".join(map(self._name, move.nodes))
+        if not move.path:
+            return f"{'except' if move.negated else 'is'} {names}"
+        if not names:
+            return f"with {'no' if move.negated else 'some'} {self._path(move.path)}"
+        return f"{self._path(move.path)} {'not ' if move.negated else ''}{names}"
+
+    def _comparison(self, move: Compare) -> str:
+        kind = int(self._graph.kinds[self._graph.usual_ends[move.path[-1]]])
+        measured = _MEASURES[move.measure] + self._path(move.path)
+        if kind == Kind.BOOLEAN:
+            return measured
+        comparator = _COMPARATORS[move.comparator][kind == Kind.DATE]
+        if move.rival is not None:
+            return f"{measured} {comparator} that of {self._name(move.rival)}"
+        low, high = (f"{bound:.15g}" for bound in (move.low, move.high))
+        if kind == Kind.DATE:
+            low, high = _dates(int(move.low), int(move.high))
+        if low == high:
+            return f"{measured} {comparator} {low}"
+        return f"{measured} {'from' if move.comparator is Comparator.WITHIN else comparator} {low} to {high}"
+
+
+def _dates(low: int, high: int) -> tuple[str, str]:
+    """Both ends, as exact as the first was given."""
+    length = 4 if low % 10_000 == 0 else 7 if low % 100 == 0 else 10
+    first, last = (
+        f"{date // 10_000:04}-{date // 100 % 100:02}-{date % 100:02}"[:length] for date in (low, high)
+    )
+    return first, last

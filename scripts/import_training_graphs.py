@@ -1,0 +1,26 @@
+"""Imports the graphs that the shipped weights learn from: import_training_graphs.py DATA WORK."""
+
+import sys
+from pathlib import Path
+
+from askmesh.home import Home
+from askmesh_ingest.sources import add_sources
+from askmesh_teach.lessons import adapt
+from askmesh_teach.practice import write_practice_graphs
+
+
+def main(data: Path, work: Path) -> None:
+    sources = {path.stem: path for path in write_practice_graphs(work / "practice", seed=0)}
+    sources["family"] = data / "family" / "graph.tsv"
+    sources["geo"] = data / "geo" / "geography.sqlite"
+    sources["freebase"] = data / "freebase" / "graph.tsv.gz"
+    for name, path in sources.items():
+        home = Home(work / "homes" / name)
+        if not home.current().parts:
+            with home.draft() as draft:
+                add_sources(draft, [path])
+                adapt(draft, teach=False)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,151 @@
+"""Turns a question into mentions, over one snapshot."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import torch
+
+from askmesh.graph.labels import Labels
+from askmesh.graph.snapshot import NO_TYPE, Graph, Kind, Node
+from askmesh.v1.common_pb2 import Candidate, Mention, Span
+from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
+from askmesh_linker.features import Sighting, sight
+from askmesh_linker.matching import Match, Spelling, find_matches
+from askmesh_linker.names import NameIndex, inflections
+from askmesh_linker.network import TopicPredictor
+from askmesh_linker.quantities import quantities
+
+_LEAST_PROBABILITY = 0.005
+_CANDIDATES_PER_MENTION = 8
+# Probability 1 is kept for given topics, and a slip is never as sure as the name itself.
+_CEILINGS = {
+    Spelling.EXACT: 0.999,
+    Spelling.INFLECTED: 0.99,
+    Spelling.MISSPELT: 0.95,
+    Spelling.INITIALS: 0.95,
+}
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Everything about a question that does not depend on the network's weights."""
+
+    question: str
+    words: tuple[Word, ...]
+    matches: list[Match]
+    sighting: Sighting
+
+    def mention(self, first: int, last: int, kind: Mention.Kind.ValueType) -> Mention:
+        start, end = self.words[first].start, self.words[last].end
+        return Mention(span=Span(start=start, end=end), text=self.question[start:end], kind=kind)
+
+
+class MentionFinder:
+    def __init__(self, graph: Graph, labels: Labels, network: TopicPredictor) -> None:
+        self.graph = graph
+        self.labels = labels
+        self.network = network
+        self.names = NameIndex(graph)
+        self._classes = {
+            name_key(name): node_type
+            for node_type in graph.types
+            for name in (node_type.label, *node_type.synonyms)
+        }
+
+    def link(self, question: str, topics: Sequence[str] = ()) -> list[Mention]:
+        return self.mentions(self.scan(question), topics) if split_words(question) else []
+
+    def scan(self, question: str) -> Scan:
+        words = tuple(split_words(question))
+        matches = find_matches(self.names, question, words)
+        return Scan(question, words, matches, sight(self.graph, self.labels, question, words, matches))
+
+    def mentions(self, scan: Scan, topics: Sequence[str] = ()) -> list[Mention]:
+        with torch.inference_mode():
+            prediction = self.network([scan.sighting])
+        ranked = sorted(
+            (
+                (probability * _CEILINGS[match.spelling], match)
+                for probability, match in zip(
+                    prediction.probabilities[0].tolist(), scan.matches, strict=False
+                )
+            ),
+            key=lambda pair: -pair[0],
+        )
+        given = self.graph.find(list(topics))
+        ranked = _with_given(ranked, set(given.values()))
+        # An unlikely name may still narrow the answer, as an office's title does.
+        ranked = [
+            (probability, match)
+            for place, (probability, match) in enumerate(ranked)
+            if probability >= _LEAST_PROBABILITY
+            or (not self.graph.compact and (match.whole or len(match.found) > 1 or not place))
+        ]
+        nodes = self.graph.describe([*given.values(), *(match.name.node for _, match in ranked)])
+        by_span: dict[tuple[int, int], Mention] = {}
+        explained = np.zeros(len(scan.words))
+        for probability, match in ranked:
+            node = match.name.node
+            kind = Mention.KIND_VALUE if self.graph.kinds[node] == Kind.TEXT else Mention.KIND_ENTITY
+            mention = by_span.setdefault(
+                (match.first, match.last), scan.mention(match.first, match.last, kind)
+            )
+            if len(mention.candidates) < _CANDIDATES_PER_MENTION:
+                mention.candidates.append(self._candidate(node, nodes[node], probability))
+            explained[match.first : match.last + 1] += probability
+        spelt = {match.name.node for _, match in ranked}
+        unspelt = [
+            Mention(
+                kind=Mention.KIND_ENTITY, candidates=[self._candidate(given[key], nodes[given[key]], 1.0)]
+            )
+            if key in given
+            else Mention(kind=Mention.KIND_UNKNOWN_NAME, text=key)
+            for key in topics
+            if given.get(key) not in spelt
+        ]
+        unknown = prediction.name_logits[0].sigmoid().numpy() - explained > 0.5
+        return [
+            *unspelt,
+            *by_span.values(),
+            *([] if unspelt else _unknown_names(scan, unknown.tolist())),
+            *self._class_mentions(scan),
+            *quantities(scan.question),
+        ]
+
+    def _candidate(self, node: int, described: Node, probability: float) -> Candidate:
+        node_type = self.graph.node_types[node]
+        label = "" if node_type == NO_TYPE else self.graph.types[node_type].label
+        return Candidate(id=described.id, name=described.name, type=label, probability=probability)
+
+    def _class_mentions(self, scan: Scan) -> Iterator[Mention]:
+        keys = [word.key for word in scan.words]
+        for last, key in enumerate(keys):
+            endings = [] if key in FUNCTION_WORDS else [key, *inflections(key)]
+            for first in range(max(last - 2, 0), last + 1):
+                phrases = (" ".join([*keys[first:last], ending]) for ending in endings)
+                if found := next(filter(None, map(self._classes.get, phrases)), None):
+                    mention = scan.mention(first, last, Mention.KIND_CLASS)
+                    mention.candidates.add(
+                        id=found.id, name=found.label, probability=_CEILINGS[Spelling.EXACT]
+                    )
+                    yield mention
+                    break
+
+
+def _with_given(ranked: list[tuple[float, Match]], given: set[int]) -> list[tuple[float, Match]]:
+    """Put each given topic's best match first, in place of the matches that it overlaps."""
+    certain = {match.name.node: match for _, match in reversed(ranked) if match.name.node in given}
+    return [(1.0, match) for match in certain.values()] + [
+        (probability, match)
+        for probability, match in ranked
+        if not any(match.first <= topic.last and topic.first <= match.last for topic in certain.values())
+    ]
+
+
+def _unknown_names(scan: Scan, unknown: list[bool]) -> Iterator[Mention]:
+    for is_unknown, run in groupby(range(len(unknown)), unknown.__getitem__):
+        places = [place for place in run if scan.words[place].key not in FUNCTION_WORDS]
+        if is_unknown and places:
+            yield scan.mention(places[0], places[-1], Mention.KIND_UNKNOWN_NAME)

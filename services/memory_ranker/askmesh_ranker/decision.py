@@ -1,0 +1,115 @@
+"""From the search's scores to a decision: which reading to give, how surely, or why none."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from askmesh.graph.executor import Result
+from askmesh.graph.query import Follow
+from askmesh.v1.common_pb2 import Refusal
+from askmesh_ranker.question import Anchor, LinkedQuestion
+from askmesh_ranker.search import Search
+from askmesh_ranker.slots import Slot
+
+_TEMPERATURE = 1.3
+_LEAST_PROBABILITY = 0.004
+# People mostly ask about what exists, so a reading that finds nothing is the less likely for it.
+_EMPTY_ODDS = 0.15
+_NOTHING_COUNTED_ODDS = 0.5
+_UNUSED_ODDS = 0.5
+_AMBIGUOUS_RATIO = 0.6
+# In an encyclopaedic graph the probability is spread over many near-synonymous relations.
+_LEAST_CONFIDENCE = {True: 0.3, False: 0.05}
+
+
+@dataclass
+class Interpretation:
+    """A reading, with the probability of all the readings that give the same answers."""
+
+    slot: Slot
+    result: Result
+    probability: float
+    unused: list[str]
+
+
+@dataclass(frozen=True)
+class Decision:
+    interpretations: list[Interpretation]  # The likeliest first.
+    refusal: Refusal | None  # If None, the first with answers is the reply.
+
+    @property
+    def answering(self) -> list[Interpretation]:
+        return [interpretation for interpretation in self.interpretations if interpretation.result.size]
+
+
+def decide(question: LinkedQuestion, search: Search) -> Decision:
+    scores = np.array([score for _, score in search.ranked], dtype=np.float64) / _TEMPERATURE
+    weights = np.exp(scores - scores.max()).tolist()
+    compact = search.space.graph.compact
+    pooled: dict[object, Interpretation] = {}
+    no_reading = 0.0
+    for (slot, _), weight in zip(search.ranked, weights, strict=True):
+        if not slot.query:
+            no_reading += weight
+        elif weight > _LEAST_PROBABILITY or not pooled:
+            result = search.space.result(slot)
+            if not len(result.nodes):
+                weight *= _NOTHING_COUNTED_ODDS if result.size else _EMPTY_ODDS
+            unused = _unused(question, slot)
+            # What a reading leaves out is doubt about every reading, and no vote for its rivals.
+            kept = weight * _UNUSED_ODDS ** len(unused) if compact else weight * 0.9 ** len(unused)
+            no_reading += weight - kept
+            same = result.computed or result.nodes.astype(np.int64).tobytes()
+            pooled.setdefault(same, Interpretation(slot, result, 0.0, unused)).probability += kept
+    total = no_reading + sum(interpretation.probability for interpretation in pooled.values())
+    for interpretation in pooled.values():
+        interpretation.probability /= total
+    ranked = sorted(pooled.values(), key=lambda interpretation: -interpretation.probability)
+    return Decision(ranked, _refusal(question, ranked, no_reading / total, compact))
+
+
+def _unused(question: LinkedQuestion, slot: Slot) -> list[str]:
+    sure = [name for name in question.names if name.probability > 0.5]
+    # "One" is more often a pronoun than a number.
+    quantities = [anchor for anchor in question.quantities if anchor.text.lower() != "one"]
+    named = sum({name.words for name in sure})
+    unused = [
+        *(name for name in sure + question.unknown if name.words),
+        *(anchor for anchor in quantities if not anchor.words & named),
+    ]
+    return list(dict.fromkeys(anchor.text for anchor in unused if not anchor.words & slot.used))
+
+
+def _refusal(
+    question: LinkedQuestion, ranked: list[Interpretation], no_reading: float, compact: bool
+) -> Refusal | None:
+    answering = [interpretation for interpretation in ranked if interpretation.result.size]
+    best = answering[0].probability if answering else 0.0
+    absent = no_reading + sum(other.probability for other in ranked if not other.result.size)
+    if question.unknown and (not answering or (absent > best and compact) or not answering[0].slot.used):
+        names = " or ".join(f"“{anchor.text}”" for anchor in question.unknown)
+        return Refusal(reason=Refusal.REASON_UNKNOWN_NAME, message=f"The graph has nothing named {names}.")
+    if best < (absent if compact else absent / 10) or not answering:
+        start = ranked[0].slot.parts[0].anchor if ranked else None
+        about = f" about “{start.text}”" if start and start.probability > 0.5 else ""
+        return Refusal(
+            reason=Refusal.REASON_NO_SUCH_FACT, message=f"The graph does not hold that fact{about}."
+        )
+    for rival in answering[1:]:
+        if rival.probability > _AMBIGUOUS_RATIO * best and (name := _homonym(answering[0].slot, rival.slot)):
+            message = f"“{name.text}” fits more than one thing. Ask again with a fuller name."
+            return Refusal(reason=Refusal.REASON_AMBIGUOUS, message=message)
+    if best < _LEAST_CONFIDENCE[compact]:
+        return Refusal(
+            reason=Refusal.REASON_LOW_CONFIDENCE, message="No reading of the question is likely enough."
+        )
+    return None
+
+
+def _homonym(slot: Slot, rival: Slot) -> Anchor | None:
+    """The mention that two readings take for different things, if they ask the same of each."""
+    one, other = slot.parts[0].anchor, rival.parts[0].anchor
+    if one and other and one.words == other.words and one.node != other.node:
+        steps = [[move for move in query if isinstance(move, Follow)] for query in (slot.query, rival.query)]
+        return one if steps[0] == steps[1] else None
+    return None

@@ -1,0 +1,103 @@
+"""Turns slots into the arrays that the network reads."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from askmesh.encoder import Vectors, unit
+from askmesh.graph.labels import WORD_GROUPS, Labels
+from askmesh.graph.snapshot import Ids, distinct
+from askmesh_ranker.question import LinkedQuestion
+from askmesh_ranker.slots import Part, Role, Slot
+
+# Columns of a label's likeness to a word. The first five follow WORD_GROUPS.
+OWN, OWNER, CUE, HIGH_POLE, LOW_POLE, PHRASE, PHRASE_IN_CONTEXT, SPELT_OUT = range(8)
+LIKENESS_FEATURES = 8
+SLOT_FEATURES = 4
+_GROUP_STARTS = np.cumsum((0, *WORD_GROUPS))
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Slots share parts, and parts share labels, so each is listed and encoded once."""
+
+    label_rows: Ids  # Into `phrases`.
+    phrases: Vectors
+    likeness: Vectors  # label x word x LIKENESS_FEATURES
+    parts: Ids  # For each part: its role, and its relation and type as places in `label_rows`.
+    pointers: Vectors  # part x word: 1 inside the part's mention.
+    doubts: Vectors  # For each part: minus the log of its mention's probability.
+    slots: Ids  # For each slot: its answer part, then its other parts in order, padded with -1.
+    slot_features: Vectors  # The log of its size comes first.
+
+    def subset(self, chosen: Ids) -> "Memory":
+        slots = self.slots[chosen]
+        slots = slots[:, : (slots >= 0).sum(axis=1).max()]
+        kept = distinct(slots[slots >= 0])
+        parts = self.parts[kept]
+        labels = distinct(parts[:, 1:])
+        return Memory(
+            self.label_rows[labels],
+            self.phrases,
+            self.likeness[labels],
+            np.column_stack([parts[:, 0], labels.searchsorted(parts[:, 1:])]),
+            self.pointers[kept],
+            self.doubts[kept],
+            np.where(slots >= 0, kept.searchsorted(slots), -1),
+            self.slot_features[chosen],
+        )
+
+
+def remember(labels: Labels, question: LinkedQuestion, slots: list[Slot]) -> Memory:
+    places: dict[Part, int] = {}
+    width = 1 + max(len(slot.parts) for slot in slots)
+    table = [
+        [places.setdefault(part, len(places)) for part in (slot.answer, *slot.parts)]
+        + [-1] * (width - 1 - len(slot.parts))
+        for slot in slots
+    ]
+    parts = np.array([part[:3] for part in places])
+    rows = distinct(parts[:, 1:])
+    parts[:, 1:] = rows.searchsorted(parts[:, 1:])
+    pointers = np.zeros((len(parts), len(question.words)), dtype=np.float16)
+    doubts = np.zeros(len(parts), dtype=np.float32)
+    for place, part in enumerate(places):
+        if (anchor := part.anchor) is not None:
+            pointers[place, (anchor.words & -anchor.words).bit_length() - 1 : anchor.words.bit_length()] = (
+                bool(anchor.words)
+            )
+            doubts[place] = min(-math.log(anchor.probability), 6)
+    features = np.array(
+        [(slot.size, slot.share, slot.hops, len(slot.query)) for slot in slots], dtype=np.float32
+    )
+    features[:, :2] = np.log(features[:, :2]).clip(-8, 8)
+    likeness = _likeness(labels, question, rows)
+    return Memory(
+        rows, labels.phrases, likeness, parts, pointers, doubts, np.array(table, np.int16), features
+    )
+
+
+def _likeness(labels: Labels, question: LinkedQuestion, rows: Ids) -> Vectors:
+    words, inverse = np.unique(labels.words[rows], return_inverse=True)
+    cosines = (labels.vocabulary[words] @ question.alone.T)[inverse.T]
+    groups = [
+        cosines[start:end].max(axis=0) for start, end in zip(_GROUP_STARTS, _GROUP_STARTS[1:], strict=False)
+    ]
+    own_words = np.maximum((labels.words[rows, : WORD_GROUPS[0]] > 0).sum(axis=1), 1)
+    # How much of the label the whole question spells out, which tells "ship city" from "city".
+    spelt_out = cosines[: WORD_GROUPS[0]].max(axis=2).sum(axis=0) / own_words
+    phrases = labels.phrases[rows]
+    columns = [
+        *groups,
+        phrases @ question.alone.T,
+        phrases @ unit(question.in_context).T,
+        np.broadcast_to(spelt_out[:, None], groups[0].shape),
+    ]
+    return np.stack(columns, axis=-1).astype(np.float16)
+
+
+# +1 where a role means the high end of its relation, -1 where the low.
+POLARITY = np.zeros(max(Role) + 1, dtype=np.float32)
+POLARITY[[Role.HIGHEST, Role.ABOVE, Role.AT_LEAST]] = 1
+POLARITY[[Role.LOWEST, Role.BELOW, Role.AT_MOST]] = -1

@@ -1,0 +1,238 @@
+"""The ranking network: BAMnet, and beside it an alignment of the query's parts with the words.
+
+BAMnet learns what a graph's relations mean. The alignment is what carries over to a new graph:
+it asks whether every word that matters is accounted for, and every part called for.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding, embedding_bag, gelu, softplus
+
+from askmesh.encoder import WIDTH
+from askmesh.tensors import MASKED, present, stacked
+from askmesh_ranker.bamnet import Module, Reasoner
+from askmesh_ranker.memory import (
+    HIGH_POLE,
+    LIKENESS_FEATURES,
+    LOW_POLE,
+    POLARITY,
+    SLOT_FEATURES,
+    Memory,
+)
+from askmesh_ranker.question import WORD_FEATURES, LinkedQuestion
+from askmesh_ranker.slots import Need, Role
+
+SHIPPED_WEIGHTS = Path(__file__).with_name("ranker.safetensors")
+_D = 96
+_PAIR = 24  # Width of a part-and-word pair.
+_HEADS = 4
+_REACH = 6  # Distances between words are told apart up to this.
+_PLACES = 4  # As are a step's places in its path.
+
+
+class Reading(NamedTuple):
+    """A batch of questions, encoded once for all rounds of the search."""
+
+    words: Tensor
+    mask: Tensor
+    features: Tensor
+    needs: Tensor
+    costs: Tensor  # Per word: of leaving it unexplained, and of explaining it twice; then the gain of once.
+    queries: Tensor
+    transitions: Tensor  # word x word: how well a part at the second follows a part at the first.
+
+
+class Scores(NamedTuple):
+    whole: Tensor  # That a slot is the question's meaning.
+    begun: Tensor  # That it is the beginning of it.
+    attention: Tensor
+
+
+class _Slots(NamedTuple):
+    """Each slot's parts, numbered across the whole batch."""
+
+    answers: Tensor
+    sequence: Tensor
+    filled: Tensor
+
+
+def _rows(table: Tensor, rows: Tensor) -> Tensor:
+    return embedding(rows, table.flatten(0, 1))
+
+
+def _sums(table: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
+    sums = embedding_bag(
+        rows.flatten(0, 1), table.flatten(0, 1), mode="sum", per_sample_weights=weights.flatten(0, 1)
+    )
+    return sums.view(*rows.shape[:2], -1)
+
+
+class RankingNetwork(nn.Module):
+    polarity: Tensor
+
+    def __init__(self, without: frozenset[Module] = frozenset()) -> None:
+        super().__init__()
+        self.without = without
+        self.register_buffer("polarity", torch.from_numpy(POLARITY), persistent=False)
+        self.dropout = nn.Dropout(0.2)
+        self.word = nn.Linear(2 * WIDTH, _D)
+        self.word_features = nn.Linear(WORD_FEATURES, _D)
+        self.context = nn.LSTM(_D, _D // 2, batch_first=True)
+        self.context_backward = nn.LSTM(_D, _D // 2, batch_first=True)
+        self.word_norm = nn.LayerNorm(_D)
+        self.needs = nn.Linear(_D, len(Need))
+        self.word_heads = nn.Linear(_D, 3 + _D + _PAIR + 3 * 16)
+        self.distances = nn.Parameter(torch.randn(2 * _REACH + 1, 16) * 0.1)
+
+        self.label = nn.Linear(WIDTH, _D, bias=False)
+        self.role = nn.Embedding(max(Role) + 1, _D + _PAIR)
+        self.part = nn.Sequential(nn.Linear(3 * _D, _D), nn.GELU(), nn.Linear(_D, _D))
+        self.places = nn.Parameter(1 + torch.randn(_PLACES, _D) * 0.3)
+        self.aspects = nn.Parameter(torch.randn(3, _D, 2 * _D) * _D**-0.5)
+        self.reasoner = Reasoner(_D, without)
+
+        self.pair = nn.Linear(2 * LIKENESS_FEATURES + _HEADS + 3, _PAIR)
+        self.pair_out = nn.Linear(_PAIR, 2)
+        self.support = nn.Sequential(nn.Linear(2 * _D + 2 * _PAIR + 2, 64), nn.GELU(), nn.Linear(64, 2 + 32))
+        self.left_over = nn.Linear(_D, 32)
+        self.verdict = nn.Sequential(
+            nn.Linear(2 * 32 + _D + SLOT_FEATURES + 6, 64), nn.GELU(), nn.Linear(64, 2)
+        )
+        self.mix = nn.Parameter(torch.tensor([[1.0, 0.5], [1, 0.2], [1, 1], [1, 0.5], [1, 1], [0, 0]]))
+
+    def _here(self, tensor: Tensor) -> Tensor:
+        return tensor.to(self.polarity.device, torch.float32 if tensor.is_floating_point() else None)
+
+    def read(self, questions: Sequence[LinkedQuestion]) -> Reading:
+        mask = self._here(present([question.features for question in questions]))
+        features = self._here(stacked([question.features for question in questions]))
+        in_context = self._here(stacked([question.in_context for question in questions]))
+        alone = self._here(stacked([question.alone for question in questions]))
+        words = self.word(torch.cat([in_context * 2, alone * 16], -1))
+        if Module.TOPIC_MASKING not in self.without:
+            words = words * (1 - features[..., :2].amax(-1, keepdim=True))
+        words = self.dropout(words + 3 * self.word_features(features))
+        places = torch.arange(words.shape[1], device=words.device)
+        # Reversed within each question's own length, so that padding never comes first.
+        mirror = torch.where(mask, mask.sum(1, keepdim=True) - 1 - places, places)[..., None]
+        backward = self.context_backward(words.take_along_dim(mirror, 1))[0].take_along_dim(mirror, 1)
+        words = self.word_norm(words + 4 * torch.cat([self.context(words)[0], backward], -1))
+
+        needs = (self.needs(words) + ~mask[..., None] * MASKED).amax(1)
+        costs, queries, left, right, order = self.word_heads(words).split([3, _D + _PAIR, 16, 16, 16], -1)
+        distances = self.distances[(places - places[:, None]).clamp(-_REACH, _REACH) + _REACH]
+        transitions = (left @ right.mT + torch.einsum("bwd,wvd->bwv", order, distances)) / 4
+        return Reading(words, mask, features, needs, softplus(costs) * mask[..., None], queries, transitions)
+
+    def forward(self, reading: Reading, memories: Sequence[Memory]) -> Scores:
+        roles, relations, types = self._here(stacked([memory.parts for memory in memories])).unbind(-1)
+        labels = self._here(stacked([memory.phrases[memory.label_rows] for memory in memories]))
+        labels = self.label(labels * 16)
+        batch = torch.arange(len(memories), device=roles.device)[:, None]
+        role, role_in_pair = self.role(roles).split([_D, _PAIR], -1)
+        parts = role + self.part(
+            torch.cat(
+                [role, *(_rows(labels, rows + batch * labels.shape[1]) for rows in (relations, types))], -1
+            )
+        )
+
+        table = self._here(stacked([memory.slots.astype(np.int64) + 1 for memory in memories])) - 1
+        numbered, padding = table.clamp(min=0) + batch[..., None] * parts.shape[1], table[..., 0] < 0
+        slots = _Slots(numbered[..., 0], numbered[..., 1:], (table[..., 1:] >= 0).float())
+        slot_features = self._here(stacked([memory.slot_features for memory in memories]))
+        aspects = self._aspects(parts, roles, slots)
+        keys, values = torch.einsum("bsad,ade->bsae", aspects, self.aspects).split(_D, -1)
+        log_sizes = slot_features[..., 0].masked_fill(padding, MASKED)
+        match, attention = self.reasoner(reading.words, reading.mask, keys, values, log_sizes)
+
+        likeness = self._here(stacked([memory.likeness for memory in memories]))
+        pointers = self._here(stacked([memory.pointers for memory in memories]))
+        doubts = self._here(stacked([memory.doubts for memory in memories]))
+        if Module.ALIGNMENT in self.without:
+            likeness = torch.zeros_like(likeness)
+        pairs = self._pairs(
+            reading, parts, roles, likeness[batch, relations], likeness[batch, types], pointers
+        )
+        pairs = (pairs + role_in_pair[:, :, None]).relu()
+        terms, summaries = self._align(reading, parts, pairs, doubts, slots)
+
+        terms = torch.cat([match[..., None], terms], -1)
+        evidence = [
+            summaries,
+            keys.sum(2) * (attention[:, None] @ reading.words),
+            slot_features / 3,
+            terms / 5,
+        ]
+        scores = terms @ self.mix + self.verdict(torch.cat(evidence, -1))
+        whole, begun = scores.masked_fill(padding[..., None], MASKED).unbind(-1)
+        return Scores(whole, begun, attention)
+
+    def _aspects(self, parts: Tensor, roles: Tensor, slots: _Slots) -> Tensor:
+        """Each slot's answer type, its path with each step marked by its place, and its context."""
+        sequence_roles = roles.flatten()[slots.sequence]
+        is_step = slots.filled * ((sequence_roles == Role.FORWARD) | (sequence_roles == Role.BACKWARD))
+        from_end = (is_step.sum(-1, keepdim=True) - is_step.cumsum(-1)).clamp(max=_PLACES - 1).long()
+        placed = (parts[:, :, None] * self.places).flatten(1, 2)
+        path = _sums(placed, slots.sequence * _PLACES + from_end, is_step)
+        context = _sums(parts, slots.sequence, slots.filled - is_step)
+        return gelu(torch.stack([_rows(parts, slots.answers), path, context], 2))
+
+    def _pairs(
+        self,
+        reading: Reading,
+        parts: Tensor,
+        roles: Tensor,
+        relation: Tensor,
+        node_type: Tensor,
+        pointers: Tensor,
+    ) -> Tensor:
+        queries, word_in_pair = reading.queries.split([_D, _PAIR], -1)
+        heads = torch.einsum(
+            "buhd,bwhd->buwh", parts.unflatten(2, (_HEADS, -1)), queries.unflatten(2, (_HEADS, -1))
+        )
+        lean = (relation[..., HIGH_POLE] - relation[..., LOW_POLE]) * self.polarity[roles][..., None]
+        extras = torch.stack([pointers, lean, pointers.amax(2, keepdim=True) - pointers], -1)
+        features = torch.cat([relation * 4, node_type * 4, heads / 8, extras * 4], -1)
+        pairs: Tensor = self.pair(features) + word_in_pair[:, None] / 2
+        return pairs
+
+    def _align(
+        self,
+        reading: Reading,
+        parts: Tensor,
+        pairs: Tensor,
+        doubts: Tensor,
+        slots: _Slots,
+    ) -> tuple[Tensor, Tensor]:
+        """For each slot: five terms of its score, and summaries of its parts and of the words left over."""
+        placement, explains = (self.pair_out(pairs) * 2 + ~reading.mask[:, None, :, None] * MASKED).unbind(-1)
+        placement = placement.softmax(2)
+        seen = [
+            parts * (placement @ reading.words),
+            parts,
+            (placement[:, :, None] @ pairs)[:, :, 0],
+            (reading.mask[:, None, :, None] * pairs).amax(2),
+            explains.amax(2, keepdim=True).sigmoid(),
+            doubts[..., None],
+        ]
+        support = self.support(torch.cat(seen, -1))
+        summed = [support, softplus(explains), placement * explains.sigmoid(), doubts[..., None]]
+        sums = _sums(torch.cat(summed, -1), slots.sequence, slots.filled)
+        supported, explained, mass, doubt = sums.split([one.shape[-1] for one in summed], -1)
+        supported = supported + _rows(support, slots.answers)
+        missing, twice, once = reading.costs[:, None].unbind(-1)
+        coverage = (once * mass.clamp(max=1) - twice * (mass - 1).relu()).sum(-1)
+        left_over = (-explained).exp() * missing
+
+        follows = placement @ reading.transitions @ placement.mT
+        count = parts.shape[1]
+        successions = slots.sequence[..., :-1] * count + slots.sequence[..., 1:] % count
+        order = (follows.flatten()[successions] * slots.filled[..., 1:]).sum(-1)
+        linked = supported[..., 0] - doubt[..., 0]
+        terms = torch.stack([-left_over.sum(-1), coverage, order, linked, supported[..., 1]], -1)
+        return terms, torch.cat([supported[..., 2:], left_over @ self.left_over(reading.words) / 3], -1)

@@ -1,0 +1,102 @@
+"""A linked question as the ranker sees it: words, and the anchors that a query may use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from askmesh.encoder import WIDTH, Vectors, shared_encoder
+from askmesh.graph.snapshot import Graph
+from askmesh.v1.common_pb2 import Mention
+from askmesh.words import FUNCTION_WORDS, Word, split_words
+
+WORD_FEATURES = 8
+_NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _COMPACT = range(WORD_FEATURES)
+_MOST_NAMES = 24
+_MOST_QUANTITIES = 4
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Anchor:
+    """One meaning of one mention: a node, or a number or date."""
+
+    text: str
+    words: int  # A bit for each word of the mention.
+    probability: float = 1.0
+    node: int = -1
+    number: Interval | None = None
+    date: Interval | None = None
+
+
+@dataclass
+class LinkedQuestion:
+    words: tuple[Word, ...]
+    in_context: Vectors
+    alone: Vectors
+    features: Vectors
+    names: list[Anchor] = field(default_factory=list)
+    quantities: list[Anchor] = field(default_factory=list)
+    classes: list[int] = field(default_factory=list)
+    unknown: list[Anchor] = field(default_factory=list)
+
+
+def read_question(
+    graph: Graph,
+    class_ids: dict[str, int],
+    text: str,
+    mentions: Sequence[Mention],
+    in_context: Vectors | None,
+) -> LinkedQuestion:
+    encoder, words = shared_encoder(), tuple(split_words(text))
+    features = np.zeros((len(words), WORD_FEATURES), dtype=np.float32)
+    features[:, _CAPITAL] = [place > 0 and text[word.start].isupper() for place, word in enumerate(words)]
+    features[:, _FUNCTION] = [word.key in FUNCTION_WORDS for word in words]
+    features[:, _COMPACT] = graph.compact
+    alone = np.zeros((len(words), WIDTH), dtype=np.float32)
+    in_context = encoder.in_context(text, words) if in_context is None else in_context.astype(np.float32)
+    question = LinkedQuestion(words, in_context, alone, features)
+    nodes = graph.find([candidate.id for mention in mentions for candidate in mention.candidates])
+    for mention in mentions:
+        _add_mention(question, mention, nodes, class_ids)
+    question.names.sort(key=lambda anchor: -anchor.probability)
+    del question.names[_MOST_NAMES:], question.quantities[_MOST_QUANTITIES:]
+    question.quantities.sort(key=lambda anchor: anchor.words)
+    np.minimum(features, 1, out=features)
+    for place, word in enumerate(words):
+        # A name's or number's own meaning is of no use, and each new word costs an encoder pass.
+        if features[place, _NAME] < 0.9 and not any(map(str.isdigit, word.key)):
+            alone[place] = encoder.word(word.key)
+    return question
+
+
+def _add_mention(
+    question: LinkedQuestion, mention: Mention, nodes: dict[str, int], class_ids: dict[str, int]
+) -> None:
+    span, features = mention.span, question.features
+    places = [
+        place for place, word in enumerate(question.words) if word.start < span.end and span.start < word.end
+    ]
+    bits = sum(1 << place for place in places)
+    if mention.kind == Mention.KIND_CLASS:
+        question.classes += [
+            class_ids[candidate.id] for candidate in mention.candidates if candidate.id in class_ids
+        ]
+        features[places, _CLASS] = 1
+    elif mention.kind in (Mention.KIND_NUMBER, Mention.KIND_DATE):
+        number = (mention.number.low, mention.number.high) if mention.HasField("number") else None
+        date = (mention.date.low, mention.date.high) if mention.HasField("date") else None
+        question.quantities.append(Anchor(mention.text, bits, number=number, date=date))
+        features[places, _NUMBER], features[places, _DATE] = number is not None, date is not None
+    elif known := [candidate for candidate in mention.candidates if candidate.id in nodes]:
+        for candidate in known:
+            # A linker that gives no probabilities ranks its candidates all the same.
+            probability = min(candidate.probability, 1.0) if candidate.probability > 0 else 0.9 / len(known)
+            question.names.append(
+                Anchor(mention.text or candidate.name, bits, probability, nodes[candidate.id])
+            )
+            features[places, _NAME] += probability
+    else:
+        question.unknown.append(Anchor(mention.text, bits))
+        features[places, _UNKNOWN] = 1

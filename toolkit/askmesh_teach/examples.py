@@ -1,0 +1,20 @@
+"""The user's training examples, kept as a question file so that every import can replay them."""
+
+import json
+from collections.abc import Iterable
+
+from askmesh.home import Manifest
+from askmesh.questions import Question, read_questions
+
+_FILE = "examples.jsonl"
+
+
+def stored_examples(manifest: Manifest) -> list[Question]:
+    folder = manifest.folder("examples")
+    return read_questions(folder / _FILE) if folder else []
+
+
+def store_examples(draft: Manifest, examples: Iterable[Question]) -> None:
+    fields = ("id", "question", "answers", "pattern", "topics")
+    lines = (json.dumps({field: getattr(example, field) for field in fields}) + "\n" for example in examples)
+    (draft.create("examples") / _FILE).write_text("".join(lines))

@@ -1,0 +1,1 @@
+"""Training the linker and the ranker."""

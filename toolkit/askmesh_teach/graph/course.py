@@ -1,0 +1,79 @@
+"""What a pupil is taught about one graph: generated questions, and its user's own examples."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from askmesh.questions import Question
+from askmesh_teach.graph.discovery import Discovery
+from askmesh_teach.graph.linker_training import LinkerExercise, linker_exercise, train_linker
+from askmesh_teach.graph.pupil import Pupil
+from askmesh_teach.graph.ranker_training import RankerExercise, train_ranker
+from askmesh_teach.progress import tracked
+from askmesh_teach.questions.generator import generate
+from askmesh_teach.questions.phrasebook import Phrasebook
+
+_QUESTIONS_PER_RELATION = 100
+_FEWEST_QUESTIONS = 300
+_MOST_QUESTIONS = 2400
+_REHEARSED_QUESTIONS = 1000
+_FEWEST_SHOWINGS = 300  # A few examples are repeated until they count beside the generated ones.
+
+
+class Course:
+    def __init__(self, pupil: Pupil, book: Phrasebook) -> None:
+        self._pupil = pupil
+        self._book = book
+
+    def self_teach(self) -> None:
+        count = (
+            _QUESTIONS_PER_RELATION * len(self._pupil.graph.relations) + len(self._pupil.graph.kinds) // 10
+        )
+        linking, ranking = self._generated(
+            min(max(count, _FEWEST_QUESTIONS), _MOST_QUESTIONS), teach_linker=True
+        )
+        train_ranker(self._pupil.searcher.network, ranking, epochs=2, rate=6e-4)
+        self._rehearsal = linking[:_REHEARSED_QUESTIONS], ranking[:_REHEARSED_QUESTIONS]
+
+    def learn(self, questions: Sequence[Question], rounds: int = 3) -> int:
+        """Return how many of the questions some query explained. Each round explains more."""
+        pupil = self._pupil
+        scans = pupil.scan([question.question for question in questions])
+        found: list[Discovery | None] = [None] * len(questions)
+        many = len(questions) > 2000
+        for round_number in range(1 if many and not pupil.graph.compact else rounds):
+            # With many examples, a first round on some of them makes the search for the rest quick.
+            rows = range(
+                0,
+                len(questions),
+                len(questions) // 1000 if many and pupil.graph.compact and not round_number else 1,
+            )
+            for row in tracked([row for row in rows if not (many and found[row])], "Explaining examples"):
+                found[row] = pupil.discover(questions[row], scans[row]) or found[row]
+            ranking = [discovery.exercise for discovery in found if discovery]
+            if not ranking:
+                break
+            linking = list(filter(None, map(pupil.topic_exercise, questions, scans, found)))
+            repeats = max(_FEWEST_SHOWINGS // len(ranking), 1) if len(ranking) > 10 else 10
+            old_linking, old_ranking = self._rehearsal
+            train_linker(pupil.finder.network, linking * repeats + old_linking, epochs=1, rate=5e-4)
+            train_ranker(
+                pupil.searcher.network, ranking * repeats + old_ranking, epochs=1 if many else 2, rate=8e-4
+            )
+        return sum(map(bool, found))
+
+    @cached_property
+    def _rehearsal(self) -> tuple[list[LinkerExercise], list[RankerExercise]]:
+        """Generated questions, mixed in so that a few examples do not crowd out everything else."""
+        count = min(_REHEARSED_QUESTIONS, _QUESTIONS_PER_RELATION * len(self._pupil.graph.relations))
+        return self._generated(count, teach_linker=False)
+
+    def _generated(self, count: int, teach_linker: bool) -> tuple[list[LinkerExercise], list[RankerExercise]]:
+        pupil = self._pupil
+        examples = generate(pupil.graph, self._book, count, seed=0)
+        scans = pupil.scan([example.text for example in examples])
+        linking = [
+            linker_exercise(scan, example.mentions) for example, scan in zip(examples, scans, strict=True)
+        ]
+        if teach_linker:
+            train_linker(pupil.finder.network, linking, epochs=2, rate=5e-4)
+        return linking, pupil.generated_exercises(examples, scans)

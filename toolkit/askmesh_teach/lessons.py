@@ -1,0 +1,58 @@
+"""The lessons that go with a graph: its label cache, and the weights adapted to it."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from askmesh.encoder import MINILM
+from askmesh.graph.snapshot import Graph
+from askmesh.home import FORMAT_VERSION, Manifest
+from askmesh_teach.examples import stored_examples
+from askmesh_teach.graph.label_cache import build_labels
+from askmesh_teach.questions.generator import samples
+from askmesh_teach.questions.phrasebook import Phrasebook
+
+_RECORD = "lessons.json"
+_SAMPLE_QUESTIONS = 5
+
+
+def adapt(draft: Manifest, teach: bool) -> list[str]:
+    """Give the draft lessons that fit its graph, and return sample questions."""
+    folder = draft.folder("graph")
+    assert folder, "a graph is compiled before it is taught"
+    book = Phrasebook(Graph(folder))
+    # A few thousand generated questions say nothing new about thousands of relations.
+    teach = teach and book.graph.compact
+    old = draft.folder("lessons")
+    if old is None or _read_record(old) not in (_record(book.graph, True), _record(book.graph, teach)):
+        labels = build_labels(book)
+        lessons = draft.create("lessons")
+        labels.save(lessons)
+        examples = stored_examples(draft)
+        if teach or examples:
+            # Imported here, so that an import which teaches nothing does not wait for torch.
+            from askmesh_teach.graph.course import Course
+            from askmesh_teach.graph.pupil import Pupil
+
+            pupil = Pupil.load(book.graph, labels, None)
+            course = Course(pupil, book)
+            if teach:
+                course.self_teach()
+            if examples:
+                course.learn(examples)
+            pupil.save(lessons)
+        write_record(lessons, book.graph, teach)
+    return samples(book.graph, book, _SAMPLE_QUESTIONS)
+
+
+def write_record(lessons: Path, graph: Graph, taught: bool) -> None:
+    (lessons / _RECORD).write_text(json.dumps(_record(graph, taught)))
+
+
+def _read_record(lessons: Path) -> object:
+    return json.loads((lessons / _RECORD).read_text())
+
+
+def _record(graph: Graph, taught: bool) -> dict[str, object]:
+    schema = hashlib.sha256(json.dumps([graph.relations, graph.types]).encode()).hexdigest()
+    return {"format_version": FORMAT_VERSION, "encoder": MINILM.revision, "schema": schema, "taught": taught}
