@@ -18,7 +18,6 @@ _NAMING = {
     ("topic", "alias"): Form.ALIAS,
 }
 _MAY_BE_VALUE = r"(?i)(^|[^.\w])\d|^(true|false|yes|no|n/?a)$"
-_UNNAMED = r"[mg]\.[01][0-9a-z_]+|_:\S+"
 
 
 def add_triples(facts: Facts) -> None:
@@ -35,14 +34,11 @@ def add_triples(facts: Facts) -> None:
     facts.put("naming", "relation TEXT, form UTINYINT", naming)
     facts.put("typing", "relation TEXT", typing)
     facts.put("valued", "relation TEXT", [(key,) for key in {*_valued_relations(facts), *facts.kinds}])
-    facts.database.execute(f"""
+    facts.database.execute("""
         INSERT INTO labels SELECT subject, object, form, form FROM triples JOIN naming USING (relation);
         INSERT INTO typings SELECT subject, object FROM triples SEMI JOIN typing USING (relation);
         INSERT INTO literals FROM triples SEMI JOIN valued USING (relation) ANTI JOIN naming USING (relation);
-        INSERT INTO links FROM triples ANTI JOIN valued USING (relation) ANTI JOIN naming USING (relation);
-        INSERT INTO mediators
-            SELECT node FROM (SELECT subject AS node FROM triples UNION SELECT object FROM triples)
-            WHERE regexp_full_match(node, '{_UNNAMED}')""")
+        INSERT INTO links FROM triples ANTI JOIN valued USING (relation) ANTI JOIN naming USING (relation)""")
     for key, name in facts.run("""
         SELECT type, min(name) FROM typings LEFT JOIN (FROM labels WHERE rank = 0) named ON named.node = type
         GROUP BY type"""):

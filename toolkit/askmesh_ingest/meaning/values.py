@@ -58,7 +58,7 @@ def read_values(facts: Facts) -> None:
             SELECT relation, text, source, kind, CASE kind
                 WHEN {Kind.NUMBER} THEN if(is_other, coalesce(comma, point), coalesce(point, comma))
                 WHEN {Kind.DATE} THEN coalesce(
-                    date, if(is_other, day_first, month_first), numeric_date(point))
+                    date, if(is_other, day_first, month_first), numeric_date(try_cast(text AS DOUBLE)))
                 WHEN {Kind.BOOLEAN} THEN truth END::DOUBLE AS magnitude
             FROM readings
                 LEFT JOIN relation_kinds USING (relation) LEFT JOIN spellings USING (relation, source)

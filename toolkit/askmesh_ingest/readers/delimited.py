@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 import duckdb
 
@@ -56,7 +57,7 @@ def _sniff(lines: list[str], scratch: Path) -> tuple[str, bool]:
 
 def _rows(staging: Staging, text: io.TextIOWrapper, delimiter: str, is_quoted: bool) -> Iterator[NumberedRow]:
     csv.field_size_limit(limits.LINE_CHARACTERS)
-    quoting = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
     reader = csv.reader(
         lines_of(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
     )

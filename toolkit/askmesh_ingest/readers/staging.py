@@ -23,7 +23,7 @@ from askmesh_ingest.staged import Layout, Source, StagedTable
 
 _SAMPLE_BYTES = 1 << 22
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 5_000
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 Row = Sequence[str | None]
@@ -54,6 +54,8 @@ def lines_of(text: IO[str]) -> Iterator[str]:
 def _tidied(cells: pa.Array) -> pa.Array:
     """Without the differences that nobody can see: outer and no-break spaces, accents stored apart."""
     cells = pc.utf8_trim_whitespace(cells.fill_null("") if cells.null_count else cells)
+    if pc.all(pc.string_is_ascii(cells)).as_py():
+        return cells
     return pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\xa0", " ")
 
 

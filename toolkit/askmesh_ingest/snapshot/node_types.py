@@ -39,10 +39,10 @@ def assign_types(facts: Facts, relations: list[Relation]) -> None:
             WHERE typed_share > {_MOST} AND share >= {_MOST} / 2 GROUP BY step""")
     )
     facts.put("end_types", "step INTEGER, type TEXT", [*adopted.items()])
-    facts.put("end_types", "step INTEGER, type TEXT", [*(adopted | _clustered(facts, relations)).items()])
+    facts.add("end_types", [*_clustered(facts, relations).items()])
     facts.database.execute("""
         CREATE TABLE candidates AS
-            SELECT node, type, round(coalesce(sum(habit), 0), 6) AS fit
+            SELECT node, type, round(coalesce(sum(habit * sqrt(edges)), 0), 6) AS fit
             FROM declared LEFT JOIN ends USING (node) LEFT JOIN typical USING (step, type) GROUP BY node, type
             UNION ALL SELECT node, type, sum(edges) FROM untyped JOIN end_types USING (step) GROUP BY ALL;
         CREATE TABLE implied AS
@@ -58,8 +58,15 @@ def assign_types(facts: Facts, relations: list[Relation]) -> None:
 
 def _clustered(facts: Facts, relations: list[Relation]) -> dict[int, str]:
     """A type for each remaining end, shared with the ends that hold many of the same nodes."""
-    facts.run("CREATE TABLE open_ends AS FROM untyped ANTI JOIN end_types USING (step)")
-    sizes = dict(facts.run("SELECT step, count(*) FROM open_ends GROUP BY step ORDER BY 2 DESC, step"))
+    # Nodes that are at just the same ends count as one, with a weight.
+    facts.run("""
+        CREATE TABLE open_ends AS
+        SELECT node, unnest(steps) AS step, weight FROM (
+            SELECT min(node) AS node, steps, count(*) AS weight FROM (
+                SELECT node, list_sort(list(step)) AS steps FROM untyped ANTI JOIN end_types USING (step)
+                GROUP BY node)
+            GROUP BY steps)""")
+    sizes = dict(facts.run("SELECT step, sum(weight) FROM open_ends GROUP BY step ORDER BY 2 DESC, step"))
     clusters = {step: [step] for step in sizes}
     while len(merged := _merge(facts, clusters)) < len(clusters):
         clusters = merged
@@ -84,9 +91,10 @@ def _merge(facts: Facts, clusters: dict[int, list[int]]) -> dict[int, list[int]]
     rows = [(step, cluster) for cluster, steps in clusters.items() for step in steps]
     facts.put("clusters", "step INTEGER, cluster INTEGER", rows)
     hosts = facts.run(f"""
-        WITH held AS (SELECT DISTINCT node, cluster FROM open_ends JOIN clusters USING (step)),
-        sizes AS (SELECT cluster, count(*) AS size FROM held GROUP BY cluster),
-        shared AS (SELECT a.cluster, b.cluster AS host, count(*) AS nodes FROM held a JOIN held b USING (node)
+        WITH held AS (SELECT DISTINCT node, cluster, weight FROM open_ends JOIN clusters USING (step)),
+        sizes AS (SELECT cluster, sum(weight) AS size FROM held GROUP BY cluster),
+        shared AS (SELECT a.cluster, b.cluster AS host, sum(a.weight) AS nodes FROM held a
+            JOIN held b USING (node)
             GROUP BY ALL)
         SELECT own.cluster, arg_max(host, (nodes, host))
         FROM shared JOIN sizes own USING (cluster) JOIN sizes other ON host = other.cluster

@@ -3,6 +3,8 @@
 from askmesh.graph.snapshot import Form, Kind
 from askmesh_ingest.meaning.facts import Facts
 
+_UNNAMED = r"[mg]\.[01][0-9a-z_]+|_:.+"  # Freebase's mediators, and blank nodes.
+
 
 def number_graph(facts: Facts) -> None:
     """Create `nodes(node, id, name, kind, magnitude)`, `relations(number, id)` and `edges`.
@@ -25,8 +27,9 @@ def number_graph(facts: Facts) -> None:
             SELECT node AS id, arg_min(name, (rank, name)) AS name FROM labels WHERE form = {Form.NAME}
             GROUP BY node
         ), described AS (
-            SELECT id, coalesce(value_nodes.name, shown.name) AS label, magnitude, coalesce(kind,
-                if(label IS NULL AND id IN (FROM mediators), {Kind.MEDIATOR}, {Kind.ENTITY})) AS kind
+            SELECT id, coalesce(value_nodes.name, shown.name) AS label, magnitude, coalesce(kind, if(
+                label IS NULL AND (id IN (FROM mediators) OR regexp_full_match(id, '{_UNNAMED}')),
+                {Kind.MEDIATOR}, {Kind.ENTITY})) AS kind
             FROM ids LEFT JOIN value_nodes USING (id) LEFT JOIN shown USING (id))
         SELECT (row_number() OVER (ORDER BY id) - 1)::INTEGER AS node, id,
             if(kind = {Kind.MEDIATOR}, '', coalesce(label, id)) AS name, kind::UTINYINT AS kind, magnitude

@@ -64,7 +64,11 @@ def choose_names(table: Table, tables: list[Table]) -> list[Column]:
     best = max(merits, key=merits.__getitem__, default=None)
     if (parts := _person_name(usable)) and (not best or merits[best] < 6):
         return parts
-    return [best] if best and merits[best] else []
+    if best and merits[best]:
+        return [best]
+    # With nothing better, a key such as "model" is what people call the row.
+    key = table.key
+    return [key] if key and key.is_text and not key.has_code_heading else []
 
 
 def _person_name(columns: list[Column]) -> list[Column]:

@@ -168,10 +168,10 @@ def _number_evidence(overlap: _Overlap, is_unreferred: bool) -> float:
     is_chance = overlap.shared < 3 or overlap.covered < 0.1 or column.words.endswith("ed")
     if target.lowest >= 100 and (is_pointer or not is_chance):
         return 2 + overlap.covered / 2
-    if other is own or singular(column.words) != column.words:
+    if other is own or not other.names or singular(column.words) != column.words:
         return 0
+    if column.words.endswith(" by") and has_person_names(other):
+        return 1.5 + overlap.covered / 2
     if is_pointer and overlap.covered >= (0.5 if is_unreferred else 0.9):
         return overlap.covered + is_unreferred
-    if column.words.endswith(" by") and is_people:
-        return 0.4
     return overlap.covered if is_unreferred and overlap.covered >= 0.9 and overlap.shared >= 8 else 0

@@ -40,6 +40,13 @@ def choose_shape(facts: Facts, table: Table, is_referred: bool) -> None:
         table.shape = Shape.LINKS
     elif not table.key and table.names:
         _judge_namesakes(facts, table)
+    if _belongs_to(table, table):
+        table.shape, table.owner = Shape.THINGS, None
+
+
+def _belongs_to(details: Table, table: Table) -> bool:
+    owner = details.owner.target.table if details.owner and details.owner.target else None
+    return owner is not None and (owner is table or _belongs_to(owner, table))
 
 
 def _is_same_kind(table: Table) -> bool:
