@@ -68,7 +68,7 @@ class Asking(Grammar):
         """Ask with a noun phrase: "what is ...", "list ..."."""
         is_who = things.sort == "person" or (things.sort == "group" and self.dice.chance(0.5))
         text = self.phrase(things).text
-        is_definite = text.startswith("the ") or "'" in text
+        is_definite = text.startswith(("the ", "our ")) or "'" in text
         section = "ask one" if not things.many else "ask many" if is_definite else "ask bare"
         if things.kind is Kind.ENTITY and not things.many and self.dice.chance(0.06):
             section = "ask name"

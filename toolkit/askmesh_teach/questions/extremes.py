@@ -35,7 +35,8 @@ def superlative(walker: Walker) -> tuple[str, Query]:
         else:
             ranked = chains.onward(walker, ranked)
         return walker.grammar.question(ranked.things), ranked.query
-    return ask_ranked(walker, ranked.things), ranked.query
+    scope = walker.style.say("scope") if not found.things.link and walker.style.chance(0.15) else ""
+    return f"{ask_ranked(walker, ranked.things)} {scope}", ranked.query
 
 
 def ask_ranked(walker: Walker, things: Description) -> str:
@@ -131,7 +132,7 @@ def by_value(walker: Walker, wording: Wording, is_date: bool, highest: bool, nth
     if form == "adjective":
         best = graded(style.favour(adjectives))[1]
         if best in ("earliest", "latest") and style.chance(0.4):
-            best = "last" if highest else "" if nth else "first"
+            best = "last" if highest else "" if nth else style.say("first hop")
         return f"{nth} {best}".strip(), Clause(being(f"the {nth} {best}"))
     if form == "noun":
         return "", Clause(

@@ -93,7 +93,7 @@ class Grammar:
 
     def predicate(self, clause: Clause, many: bool) -> str:
         """The clause as it follows its subject."""
-        dice, said = self.dice, clause.verb
+        dice, said = self.dice, self._tensed(clause.verb)
         if said.past and not clause.tail and dice.chance(0.35 if clause.negated else 0.06):
             denial = dice.pick((" never", " not", "n't")) if clause.negated else ""
             text = f"{'have' if many else 'has'}{denial} {said.perfect()}"
@@ -108,7 +108,13 @@ class Grammar:
         if said.past and said.forms is not BE and self.dice.chance(perfect):
             ever = "ever" if self.dice.chance(0.15) else ""
             return f"{'have' if subject.many else 'has'} {subject.text} {ever} {said.perfect()}"
-        return f"{said.auxiliary(subject.many)} {subject.text} {said.after_auxiliary()}"
+        said = self._tensed(said)
+        adverb = self.dice.say("idle adverb") if self.dice.chance(0.025) else ""
+        return f"{said.auxiliary(subject.many)} {subject.text} {adverb} {said.after_auxiliary()}"
+
+    def _tensed(self, said: Verb) -> Verb:
+        """A graph has no tense, so people ask of what is so as of what was."""
+        return said._replace(past=True) if self.dice.chance(0.1) else said
 
     def relative(self, clause: Clause, things: Description) -> str:
         dice, said = self.dice, clause.verb
@@ -188,7 +194,8 @@ class Grammar:
             return things.name
         nominal, owner = self.nominal(things, may_own=True)
         is_bare = things.many and not things.superlative and self.dice.chance(0.4)
-        text = f"{owner or ('' if is_bare else 'the')} {nominal}".strip()
+        is_ours = (things.many or things.superlative) and self.dice.chance(0.02 if things.link else 0.07)
+        text = f"{owner or ('our' if is_ours else '' if is_bare else 'the')} {nominal}".strip()
         is_short = (
             bool(owner)
             and not (things.link and things.link.tail)

@@ -103,8 +103,10 @@ def fit(usual: str, actual: str) -> float:
         return 1.5
     if usual == "person" and found.synonyms[0] in word_class("creatures"):
         return 0.3
+    if usual == "work" and found.synonyms[0] in word_class("works"):
+        return 1
     if expected.sort == found.sort:
-        return 0.7 if usual in (found.sort, "work") else -0.1 if found.sort == "thing" else 0.3
+        return 0.7 if usual == found.sort else -0.1 if found.sort == "thing" else 0.3
     return -0.2 if {expected.sort, found.sort} == {"person", "group"} else -1.2
 
 

@@ -104,7 +104,7 @@ def _link(label: str) -> Wording:
     if ends := word_table("journey ends").get(first):
         return Wording(nouns=(*(f"{end} {rest}".strip() for end in ends), ends[0]), verbs=(f"is {first}",))
     if first in prepositions:
-        return Wording(nouns=(rest,), verbs=(f"is {first}",))
+        return Wording(nouns=(label if first == "by" else rest,), verbs=(f"is {first}",))
     if forms and first == forms.gerund and not rest:
         return Wording(verbs=(forms.present,))
     is_verb = (

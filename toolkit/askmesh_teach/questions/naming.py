@@ -11,22 +11,26 @@ from askmesh_teach.questions.description import Inflection
 from askmesh_teach.questions.dice import DeadEnd, Dice
 from askmesh_teach.questions.english import plural
 from askmesh_teach.questions.invention import invent
-from askmesh_teach.questions.wordlists import word_class, word_table
+from askmesh_teach.questions.wordlists import listed, word_class, word_table
 
 LONGEST_NAME = 60
 
 
 def mistyped(text: str, dice: Dice) -> str:
-    """Drop, swap, double or change one letter inside a longer word."""
-    words = list(re.finditer(r"[^\W\d_]{5,}", text))
+    """Drop, swap, double or change one letter of a longer word, or spell it as it sounds."""
+    words = list(re.finditer(r"[^\W\d_]{4,}", text))
     if not words:
         return text
-    word = dice.pick(words)
-    at = dice.randrange(word.start() + 1, word.end() - 1)
-    here, following = text[at], text[at + 1]
+    word = max((dice.pick(words) for _ in range(2)), key=lambda match: len(match[0]))
+    sounds = [pair for pair in map(str.split, listed("english", "alike sounds")) if pair[0] in word[0][1:]]
+    if sounds and dice.chance(0.25):
+        right, wrong = dice.pick(sounds)
+        return text[: word.start() + 1] + text[word.start() + 1 :].replace(right, wrong, 1)
+    at = dice.randrange(word.start() + 1, word.end())
+    here, following = text[at], text[at + 1 : min(at + 2, word.end())]
     other = dice.pick("aeiou" if here in "aeiou" else string.ascii_lowercase)
-    pair = dice.pick((following, following + here, here + here + following, other + following))
-    return text[:at] + pair + text[at + 2 :]
+    pair = dice.pick((following, following, following + here, here + here + following, other + following))
+    return text[:at] + pair + text[at + 1 + len(following) :]
 
 
 class Namer:

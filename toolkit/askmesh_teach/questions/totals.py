@@ -115,7 +115,7 @@ def total(walker: Walker) -> tuple[str, Query]:
     else:
         found = chains.several(walker, narrowed=0.22)
         whole = walker.grammar.phrase(found.things)
-        if not whole.text.startswith("the") and "'" not in whole.text and style.chance(0.4):
+        if not whole.text.startswith(("the ", "our ")) and "'" not in whole.text and style.chance(0.4):
             whole = whole._replace(text=f"all {whole.text}")
     path, _ = measure_path(walker, dice.node(found.nodes))
     if walker.book.kind(path[0]) is not Kind.NUMBER:

@@ -221,10 +221,10 @@ class Walker:
             link
             and has_verbs
             and not is_narrowed
-            and style.chance({"person": 0.17, "group": 0.07}.get(sort, 0))
+            and style.chance({"person": 0.17, "group": 0.14}.get(sort, 0))
         ):
             # "People" says less than the type's own noun, so the verb must say the rest.
-            nouns, link = ("person" if sort == "person" else "company",), link._replace(loose=False)
+            nouns, link = (style.say(f"any {sort}"),), link._replace(loose=False)
         things = Description(
             noun=self.noun(nouns) if nouns else "",
             needs_noun=is_narrowed,
