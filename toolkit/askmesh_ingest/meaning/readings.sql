@@ -52,7 +52,9 @@ CREATE MACRO numeric_date(n) AS CASE
 CREATE MACRO readings_of(name) AS TABLE
     WITH short AS (
         SELECT *, CASE
-            WHEN strlen(text) <= 40 AND regexp_matches(text, '^(\pL+\.?,? ){0,2}[^\pL\d]{0,3}\d') THEN text
+            WHEN strlen(text) <= 40 AND regexp_matches(text,
+                '(?i)^[^\pL\d]{0,3}\d|^(\pL+,? )?(jan|feb|mar|apr|may|jun|'
+                || 'jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)\pL*[-., ]+\d') THEN text
         END AS digits
         FROM query_table(name)
     ), bare AS (SELECT *, bare_number(digits) AS numeral, bare_date(digits) AS day FROM short)

@@ -78,13 +78,15 @@ def read_values(facts: Facts) -> None:
 def _unify_letter_case(facts: Facts) -> None:
     """A stray LEEDS among Leeds is the same value. In codes and short texts, case can matter."""
     facts.put("unlisted", "id TEXT", [(key,) for key in facts.unlisted])
-    facts.run(r"""
-        UPDATE literals SET text = usual FROM (
-            SELECT relation, text, arg_max(text, (count(*), text)) OVER (PARTITION BY relation, lower(text))
-            FROM literals WHERE relation NOT IN (FROM unlisted) AND regexp_full_match(text, '[\pL ]{3,80}')
-            GROUP BY relation, text
-        ) spelt(relation, text, usual)
-        WHERE literals.relation = spelt.relation AND literals.text = spelt.text AND spelt.text <> usual""")
+    facts.database.execute(r"""
+        CREATE TABLE strays AS
+            SELECT relation, text,
+                arg_max(text, (count(*), text)) OVER (PARTITION BY relation, lower(text)) AS usual
+            FROM literals WHERE relation NOT IN (FROM unlisted) AND strlen(text) BETWEEN 3 AND 80
+                AND regexp_full_match(text, '[\pL ]+')
+            GROUP BY relation, text QUALIFY text <> usual;
+        UPDATE literals SET text = usual FROM strays
+            WHERE literals.relation = strays.relation AND literals.text = strays.text""")
 
 
 def _kind(facts: Facts, tally: _Tally) -> Kind:
