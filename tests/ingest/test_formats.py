@@ -56,6 +56,18 @@ def test_typed_formats_give_the_same_facts(load, name):
     assert data.members("pet") == ["Rex", "Tib"]
 
 
+def test_a_merged_cell_belongs_to_each_of_its_rows(load):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [[], [None, "name", "breed"], [None, "Rex", "collie"], [None, "Fly"]]:
+        book.active.append(row)
+    book.active.merge_cells("C3:C4")
+    book.save(saved)
+    assert load({"dogs.xlsx": saved.getvalue()}).facts == {
+        ("Rex", "breed", "collie"),
+        ("Fly", "breed", "collie"),
+    }
+
+
 def test_nested_json_is_flattened(load):
     data = load({"pets.jsonl": '{"name": "Rex", "home": {"town": "Leeds"}, "tricks": ["sit", "beg"]}'})
     assert data.facts == {("Rex", "home town", "Leeds"), ("Rex", "tricks", "sit"), ("Rex", "tricks", "beg")}

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from askmesh.errors import BadInputError
+from askmesh_ingest.english import heading_words
 
 SHOP = {
     "clients.csv": """clientID,contactName,companyName,country
@@ -180,3 +181,15 @@ def test_any_tables_compile_to_a_typed_graph(load, seed):
 def test_a_list_of_names_alone_is_refused(load):
     with pytest.raises(BadInputError, match="no facts"):
         load({"people.csv": "name\nAnn\nBo\n"})
+
+
+def test_numbers_are_a_reference_if_their_rows_refer_back(load):
+    shires = "".join(f"S{n},Shire {n},{n + 7},{n}\n" for n in range(1, 7))
+    towns = "".join(f"{n},Town {n},S{(n - 2) % 6 + 1}\n" for n in range(1, 21))
+    data = load({"shire.csv": "code,name,seat,parks\n" + shires, "town.csv": "id,name,shire\n" + towns})
+    assert data.facts >= {("Shire 1", "seat", "Town 8"), ("Shire 1", "parks", "1")}
+
+
+@pytest.mark.parametrize("heading", ["InvoiceDate", "INVOICEDATE", "invoice_dt"])
+def test_headings_are_put_into_words(heading):
+    assert heading_words(heading) == "invoice date"

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from askmesh_cli.display import one_line
-
 if TYPE_CHECKING:
     from askmesh.home import Manifest
     from askmesh_ingest.account import Account
@@ -24,6 +22,8 @@ _BRIEF = 20
 def progress_bar() -> Iterator["Progress"]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    from askmesh_cli.display import one_line
 
     console = Console(stderr=True)
     columns = (
@@ -64,6 +64,8 @@ def _cut(entries: list[str], limit: int | None) -> list[str]:
 
 
 def _print_lines(title: str, lines: list[str], limit: int | None) -> None:
+    from askmesh_cli.display import one_line
+
     if lines:
         print(f"\n{title}")
     for line in _cut(lines, limit):

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from askmesh_cli.account import TeachOption, progress_bar, teach_graph
-from askmesh_cli.display import one_line
 from askmesh_cli.options import HomeOption, open_home
 
 
@@ -20,6 +19,7 @@ def sources(
     home: HomeOption = None,
 ) -> None:
     """List the imported files, or take some out of the graph."""
+    from askmesh_cli.display import one_line
     from askmesh_ingest.staged import source_names, staged_sources
 
     folder = open_home(home)

@@ -69,14 +69,18 @@ def relation_words(identifier: str) -> tuple[str, str]:
 @cache
 def heading_words(heading: str) -> str:
     """Like `identifier_words`, but also parts run-together words and spells out common abbreviations."""
-    words = [part for word in identifier_words(heading).split() for part in _parted(word)]
+    words = identifier_words(heading).split() or ["number" if heading == "#" else "value"]
+    if len(words) == 1 and len(words[0]) > 5 and words[0].isascii() and words[0].isalpha():
+        words = _parted(words[0])
     return " ".join(_ABBREVIATIONS.get(word, word) for word in words)
 
 
 def _parted(word: str) -> list[str]:
-    if len(word) < 6 or not (word.isascii() and word.isalpha()):
-        return [word]
-    parts: list[str] = wordninja.split(re.sub("id$", " id", word) if len(wordninja.split(word)) > 1 else word)
+    parts: list[str] = wordninja.split(word)
+    if len(parts) > 1 and word.endswith("id"):
+        return [*_parted(word[:-2]), "id"]
+    if len(parts) > 1 and parts[0] in _PREPOSITIONS:  # The library does not know "invoice".
+        parts[:2] = [parts[0] + parts[1]]
     return parts if all(len(part) > 3 or part in _SHORT_WORDS for part in parts) else [word]
 
 

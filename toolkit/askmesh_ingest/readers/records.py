@@ -9,7 +9,7 @@ from datetime import datetime, time
 from typing import Any
 
 import pyarrow.parquet as pq
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from sqlite_utils import Database
 
 from askmesh_ingest import limits
@@ -45,7 +45,7 @@ def read_workbook(staging: Staging) -> None:
         workbook = CalamineWorkbook.from_filelike(file)
     for sheet in workbook.sheets_metadata:
         if sheet.visible == SheetVisibleEnum.Visible:
-            cells = workbook.get_sheet_by_name(sheet.name).to_python()
+            cells = _unmerged(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
             # A spreadsheet shows 15 digits; the rest is the noise of its arithmetic.
             rows = (
                 [cell_text(float(f"{c:.15g}") if isinstance(c, float) else c) for c in row] for row in cells
@@ -58,6 +58,16 @@ def read_workbook(staging: Staging) -> None:
                 "data",
             }
             stage_grid(staging, staging.stem if is_unnamed else sheet.name, enumerate(rows, 1))
+
+
+def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
+    """A cell that is merged down several rows belongs to each of them."""
+    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, last_column) in sheet.merged_cell_ranges or []:
+        if column == last_column and cells and column < len(cells[0]):
+            for row in cells[top + 1 : bottom + 1]:
+                row[column] = cells[top][column]
+    return [row[sheet.start[1] :] for row in cells] if sheet.start else []
 
 
 def read_sqlite(staging: Staging) -> None:

@@ -12,6 +12,7 @@ _ALIAS = re.compile(
     r"\b(alias|aka|also known as|nick ?name|synonym|(short|official|other|alt\w*) name)(e?s)?$"
 )
 _CODE = re.compile(r"\b(iata|icao|iso|isbn|ticker|acronym|username|login|handle|registration|serial)")
+_CONTACT = re.compile(r"mail|address|phone|url|note|comment")
 # Rows that record an event go by their number, whatever else they mention.
 _EVENT = re.compile(
     r"\b(order|invoice|payment|transaction|sale|purchase|booking|reservation|shipment|delivery|visit|admission"
@@ -44,6 +45,8 @@ def _key_merit(column: Column) -> int:
     if column.words in ("id", f"{table.noun} id") and column.distinct >= 0.95 * table.rows:
         return 3  # A few repeated or missing ids are slips.
     if column.is_unique and column.words.endswith(" id") and table.noun.startswith(column.stem):
+        return 1
+    if column.is_unique and column.is_text and column.has_code_heading and records_events(table):
         return 1
     if column is not table.used[0] or not column.is_unique or holds_quantities(column.words):
         return 0
@@ -81,7 +84,12 @@ def _name_merit(column: Column, others: list[Table]) -> int:
     subject, _, last = words.rpartition(" ")
     is_own = not subject or table.is_called(subject) or table.noun.startswith(f"{subject} ")
     is_varied = column.distinct >= 0.8 * column.filled
-    if subject and not table.is_called(subject) and any(other.noun == subject for other in others):
+    if (
+        subject
+        and not table.is_called(subject)
+        and words != table.noun
+        and any(other.noun == subject for other in others)
+    ):
         return 0
     if last == "name" and (is_own or subject in ("full", "display", "common")):
         return 7 if is_own else 6
@@ -89,7 +97,7 @@ def _name_merit(column: Column, others: list[Table]) -> int:
         return 0
     if words in ("title", "label", "headline", "subject") or (last in ("title", "label") and is_own):
         return 5 if column.distinct >= 0.5 * column.filled else 0
-    if records_events(table) or any(o.is_called(column.stem) for o in others):
+    if records_events(table) or (words != table.noun and any(o.is_called(column.stem) for o in others)):
         return 0
     if column is not table.key and table.is_called(words):
         return 4
@@ -98,11 +106,7 @@ def _name_merit(column: Column, others: list[Table]) -> int:
     if last == "description" and is_own and is_varied and column.mean_words <= 6:
         return 3
     leading = [each for each in table.used if each is not table.key and each.is_text and not _is_code(each)]
-    if (
-        leading[:1] != [column]
-        or column.mean_words > 6
-        or re.search(r"mail|address|phone|url|note|comment", words)
-    ):
+    if leading[:1] != [column] or column.mean_words > 6 or _CONTACT.search(words):
         return 0
     if table.key:
         return 2 if is_varied and not column.has_code_heading else 0
@@ -116,7 +120,12 @@ def _is_code(column: Column) -> bool:
     )
     looks_coded = column.is_text and column.coded == 1 and column.table.rows >= 5 and not holds_codes(words)
     is_own = is_headed or bool(_CODE.search(words)) or (looks_coded and column in column.table.used[:3])
-    return is_own and column.distinct >= 0.95 * column.values and column.mean_words <= 2
+    return (
+        is_own
+        and not _CONTACT.search(words)
+        and column.distinct >= 0.95 * column.values
+        and column.mean_words <= 2
+    )
 
 
 def choose_aliases(table: Table) -> list[Column]:

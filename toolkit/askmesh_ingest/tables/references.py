@@ -51,6 +51,29 @@ def find_references(cells: Cells, tables: list[Table]) -> None:
     for overlap in sorted(merits, key=lambda o: (merits[o], o.target.is_unique), reverse=True):
         if not overlap.column.target and not overlap.target.target and merits[overlap]:
             overlap.column.target = overlap.target
+    for overlap in overlaps:
+        if not overlap.column.target and _is_mutual(cells, overlap):
+            overlap.column.target = overlap.target
+
+
+def _is_mutual(cells: Cells, overlap: _Overlap) -> bool:
+    """Whether the rows that these numbers would mean refer back, as a country's capital does to it."""
+    column, target = overlap.column, overlap.target
+    key = column.table.key
+    back = next((each for each in target.table.references if key and each.target is key), None)
+    if not key or not back or column is key or target is not target.table.key:
+        return False
+    if overlap.shared < 5 or overlap.contained < 0.95:
+        return False
+    [(agreement,)] = cells.facts.run(
+        """WITH own AS (SELECT a.text AS key, b.text AS pointer FROM cells a JOIN cells b USING (row)
+            WHERE a.col = ? AND b.col = ?),
+        other AS (SELECT a.text AS key, b.text AS pointer FROM cells a JOIN cells b USING (row)
+            WHERE a.col = ? AND b.col = ?)
+        SELECT avg((own.key = other.pointer)::INTEGER) FROM own JOIN other ON own.pointer = other.key""",
+        *(each.number for each in (key, column, target, back)),
+    )
+    return bool(agreement and agreement >= 0.8)
 
 
 def _follow_declared(column: Column, tables: list[Table]) -> bool:
@@ -164,7 +187,7 @@ def _number_evidence(overlap: _Overlap, is_unreferred: bool) -> float:
         return 4
     if is_role and is_people:
         return 3 + overlap.covered / 2
-    is_pointer = column.has_code_heading or ends_in_preposition(column.words)
+    is_pointer = (column.has_code_heading and bool(column.stem)) or ends_in_preposition(column.words)
     is_chance = overlap.shared < 3 or overlap.covered < 0.1 or column.words.endswith("ed")
     if target.lowest >= 100 and (is_pointer or not is_chance):
         return 2 + overlap.covered / 2
