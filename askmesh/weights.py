@@ -22,5 +22,7 @@ def load_weights(network: torch.nn.Module, shipped: Path, lessons: Path | None =
         network.load_state_dict(load_file(path))
     except (OSError, SafetensorError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:300]
-        raise StorageError(f"Cannot load {path}: {cause} Run `askmesh train` to rebuild it.") from error
+        raise StorageError(
+            f"Cannot load {path}: {cause} Run `askmesh train --again` to rebuild it."
+        ) from error
     network.eval()

@@ -21,7 +21,7 @@ from askmesh.graph.query import (
     Total,
     reverse,
 )
-from askmesh.graph.snapshot import Graph, Ids, Kind, distinct
+from askmesh.graph.snapshot import Graph, Ids, Kind, among, distinct
 
 Numbers = NDArray[np.float64]
 NOTHING: Ids = np.zeros(0, dtype=np.int64)
@@ -123,10 +123,6 @@ def _apply(graph: Graph, nodes: Ids | None, move: Move) -> Ids:
         case Extreme():
             return _extreme(graph, nodes, move)
     raise ValueError(f"cannot apply {move}")
-
-
-def among(nodes: Ids, ordered: Ids) -> NDArray[np.bool_]:
-    return ordered.searchsorted(nodes, "right") > ordered.searchsorted(nodes)
 
 
 def _mask(size: int, positions: Ids) -> NDArray[np.bool_]:

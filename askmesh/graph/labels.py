@@ -11,7 +11,7 @@ from askmesh.encoder import Vectors
 from askmesh.graph.snapshot import NO_TYPE, Ids
 
 BLANK = 0
-# How many words of each group a label keeps: its own, its owner's, everyday cues, and both poles.
+# The words kept for a label: its own, its owner's or supertypes', everyday cues, and both poles.
 WORD_GROUPS = (5, 3, 24, 8, 8)
 _FILE = "labels.safetensors"
 

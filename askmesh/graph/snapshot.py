@@ -81,6 +81,10 @@ def distinct(ids: Ids) -> Ids:
     return ids[first]
 
 
+def among(nodes: Ids, ordered: Ids) -> NDArray[np.bool_]:
+    return ordered.searchsorted(nodes, "right") > ordered.searchsorted(nodes)
+
+
 class Graph:
     def __init__(self, folder: Path) -> None:
         def mapped(name: str) -> NDArray[Any]:
@@ -144,6 +148,16 @@ class Graph:
 
     def members(self, node_type: int) -> Ids:
         return self.type_members[self.member_offsets[node_type] : self.member_offsets[node_type + 1]]
+
+    def broader_types(self, node_type: int) -> list[int]:
+        """The other types that all of this one's members have, narrowest first."""
+        if node_type == NO_TYPE or not len(members := self.members(node_type)):
+            return []
+        holders = (
+            self.member_offsets.searchsorted(np.flatnonzero(self.type_members == members[0]), "right") - 1
+        )
+        broader = [t for t in holders.tolist() if t != node_type and among(members, self.members(t)).all()]
+        return sorted(broader, key=lambda other: len(self.members(other)))
 
     def degrees(self, nodes: Ids) -> Ids:
         return self.edge_offsets[self.group_offsets[nodes + 1]] - self.edge_offsets[self.group_offsets[nodes]]

@@ -85,7 +85,11 @@ class _Wording:
         if not step & 1:
             return relation.label
         usual = int(self._graph.node_types[self._graph.usual_ends[step]])
-        subject = relation.owner or type_name(self._graph, usual) or "anything"
+        subject = (
+            relation.owner
+            or type_name(self._graph, [usual, *self._graph.broader_types(usual)][-1])
+            or "anything"
+        )
         return f"{subject} with that as “{relation.label}”"
 
     def _link(self, move: Linked) -> str:

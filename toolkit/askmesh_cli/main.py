@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from askmesh.errors import AskmeshError
-from askmesh_cli import ask, evaluate, importing, index, schema, serve, sources
+from askmesh_cli import ask, evaluate, importing, index, schema, serve, sources, train
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -18,6 +18,7 @@ app.command("import")(importing.import_files)
 app.command("index")(index.index)
 app.command("schema")(schema.schema)
 app.command("sources")(sources.sources)
+app.command("train")(train.train)
 
 
 @app.callback(invoke_without_command=True)

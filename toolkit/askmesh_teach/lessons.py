@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import shutil
 from pathlib import Path
 
 from askmesh.encoder import MINILM
+from askmesh.graph.served import graph_folders
 from askmesh.graph.snapshot import Graph
 from askmesh.home import FORMAT_VERSION, Manifest
 from askmesh_teach.examples import stored_examples
@@ -41,12 +43,14 @@ def adapt(draft: Manifest, teach: bool) -> list[str]:
             if examples:
                 course.learn(examples)
             pupil.save(lessons)
-        write_record(lessons, book.graph, teach)
+        (lessons / _RECORD).write_text(json.dumps(_record(book.graph, teach)))
     return samples(book.graph, book, _SAMPLE_QUESTIONS)
 
 
-def write_record(lessons: Path, graph: Graph, taught: bool) -> None:
-    (lessons / _RECORD).write_text(json.dumps(_record(graph, taught)))
+def copy_lessons(draft: Manifest) -> Path:
+    """A new folder for the draft's lessons, starting as a copy of the old."""
+    old = graph_folders(draft)[1]
+    return shutil.copytree(old, draft.create("lessons"), dirs_exist_ok=True)
 
 
 def _read_record(lessons: Path) -> object:

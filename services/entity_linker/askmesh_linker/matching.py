@@ -66,7 +66,8 @@ def find_matches(index: NameIndex, question: str, words: tuple[Word, ...]) -> li
 
     matches = _whole_names(index, keys)
     names = dict.fromkeys(
-        index.exact(list(spelt)) + _partial_names(index, [keys[place] for place in content])
+        index.exact([word for place in content for word in index.corrections(keys[place])])
+        + _partial_names(index, [keys[place] for place in content])
     )
     known = {match.name for match in matches}
     matches += filter(None, (_align(name, spelt, keys) for name in names if name not in known))
@@ -83,17 +84,20 @@ def find_matches(index: NameIndex, question: str, words: tuple[Word, ...]) -> li
 
 
 def _whole_names(index: NameIndex, keys: list[str]) -> list[Match]:
-    spans: dict[str, list[tuple[int, int]]] = {}
-    for first in range(len(keys)):
+    spans: dict[str, list[tuple[int, int, Spelling]]] = {}
+    for first, key in enumerate(keys):
         for last in range(first, min(first + _LONGEST_NAME, len(keys))):
-            spans.setdefault(" ".join(keys[first : last + 1]), []).append((first, last))
+            phrase = " ".join(keys[first : last + 1])
+            spans.setdefault(phrase, []).append((first, last, Spelling.EXACT))
+            if last - first < 2 and FUNCTION_WORDS.isdisjoint((key, keys[last])):
+                for other in inflections(phrase):
+                    spans.setdefault(other, []).append((first, last, Spelling.INFLECTED))
     for first, (left, right) in enumerate(pairwise(keys)):
-        spans.setdefault(left + right, []).append((first, first + 1))
+        spans.setdefault(left + right, []).append((first, first + 1, Spelling.MISSPELT))
     matches = []
     for name in index.exact(list(spans)):
         length = name.key.count(" ") + 1
-        for first, last in spans[name.key]:
-            spelling = Spelling.EXACT if last - first + 1 == length else Spelling.MISSPELT
+        for first, last, spelling in spans[name.key]:
             letters = len(name.key) - length + 1
             matches.append(Match(name, first, last, tuple(range(length)), spelling, letters, length))
     return [match for match in matches if match.letters]

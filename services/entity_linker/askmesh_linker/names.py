@@ -30,6 +30,33 @@ _INFLECTIONS = {
     "i": ("",),
     "": ("s", "ism"),
 }
+# Peoples and short forms that no ending leads from.
+_OTHER_WORDS = {
+    "american": ("usa", "us", "america"),
+    "belgian": ("belgium",),
+    "british": ("uk", "britain", "united kingdom"),
+    "britain": ("uk", "united kingdom"),
+    "danish": ("denmark",),
+    "dutch": ("netherlands", "holland"),
+    "english": ("england",),
+    "finnish": ("finland",),
+    "french": ("france",),
+    "greek": ("greece",),
+    "irish": ("ireland",),
+    "norwegian": ("norway",),
+    "portuguese": ("portugal",),
+    "scottish": ("scotland",),
+    "spanish": ("spain",),
+    "swiss": ("switzerland",),
+    "thai": ("thailand",),
+    "welsh": ("wales",),
+    "uk": ("united kingdom",),
+    "us": ("usa", "united states"),
+    "usa": ("us", "united states"),
+    "america": ("usa", "us", "united states"),
+    "united states": ("usa", "us"),
+    "united kingdom": ("uk",),
+}
 
 
 class Name(NamedTuple):
@@ -40,9 +67,9 @@ class Name(NamedTuple):
 
 
 def inflections(word: str) -> list[str]:
-    if not word.isalpha():
+    if not word.replace(" ", "").isalpha():
         return []
-    return [
+    return [*_OTHER_WORDS.get(word, ())] + [
         word[: len(word) - len(ending)] + other
         for ending, others in _INFLECTIONS.items()
         if word.endswith(ending) and len(word) - len(ending) >= 3

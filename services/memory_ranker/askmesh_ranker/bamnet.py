@@ -6,6 +6,7 @@ once the same as scoring each of its candidates.
 """
 
 from enum import StrEnum, auto
+from typing import NamedTuple
 
 from torch import Tensor, einsum, nn
 
@@ -23,6 +24,13 @@ class Module(StrEnum):
     ALIGNMENT = auto()
 
 
+class Understanding(NamedTuple):
+    """The question, once it has read the memory."""
+
+    question: Tensor
+    attention: Tensor  # Each word's weight.
+
+
 class Reasoner(nn.Module):
     def __init__(self, width: int, without: frozenset[Module] = frozenset()) -> None:
         super().__init__()
@@ -34,11 +42,11 @@ class Reasoner(nn.Module):
 
     def forward(
         self, words: Tensor, word_mask: Tensor, keys: Tensor, values: Tensor, log_sizes: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Return each slot's score and each word's weight. A padding slot's log size is MASKED."""
+    ) -> tuple[Tensor, Understanding]:
+        """Score each slot. One whose log size is MASKED is scored too, but is no part of the memory."""
         padding = ~word_mask * MASKED
         attention = self._kb_aware_attention(words, padding, keys, values, log_sizes)
-        links = einsum("bwd,bsad->bwsa", words * self.scale, keys) + padding[..., None, None]
+        links = self._links(words, word_mask, keys)
         keys, values = self._importance(links, keys), values.sum(2)
         if Module.ENHANCING not in self.without:
             words, keys = self._enhance(links.amax(3), attention, words, keys, values, log_sizes)
@@ -46,7 +54,16 @@ class Reasoner(nn.Module):
         if Module.GENERALISATION not in self.without:
             recalled = ((self._match(question, keys) + log_sizes).softmax(1)[:, None] @ values)[:, 0]
             question = self.norm(question + self.update(recalled, question))
-        return self._match(question, keys), attention
+        return self._match(question, keys), Understanding(question, attention)
+
+    def score(self, words: Tensor, word_mask: Tensor, keys: Tensor, understanding: Understanding) -> Tensor:
+        """What `forward` would have given these slots, had they stood outside its memory."""
+        return self._match(
+            understanding.question, self._importance(self._links(words, word_mask, keys), keys)
+        )
+
+    def _links(self, words: Tensor, word_mask: Tensor, keys: Tensor) -> Tensor:
+        return einsum("bwd,bsad->bwsa", words * self.scale, keys) + ~word_mask[..., None, None] * MASKED
 
     def _match(self, question: Tensor, keys: Tensor) -> Tensor:
         return (keys @ question[..., None])[..., 0] * self.scale

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.graph.executor import Result, among
+from askmesh.graph.executor import Result
 from askmesh.graph.labels import BLANK, LabelRows
 from askmesh.graph.query import Comparator, Compare, Follow, Linked, Measure, Members, Move, Start
-from askmesh.graph.snapshot import Ids, Kind, spread
+from askmesh.graph.snapshot import Ids, Kind, among, spread
 from askmesh_ranker.outlook import Outlook, Route, Schema, sample
 from askmesh_ranker.question import Anchor, LinkedQuestion
 from askmesh_ranker.slots import Need, Part, Role, Slot, steps_as_parts
@@ -27,7 +27,7 @@ class Growth(NamedTuple):
 
 
 def branch(labels: LabelRows, route: Route) -> tuple[Part, ...]:
-    return steps_as_parts(labels, route.path, route.types, Role.BRANCH_FORWARD)
+    return steps_as_parts(labels, route.path, route.ends, Role.BRANCH)
 
 
 class Constraints:

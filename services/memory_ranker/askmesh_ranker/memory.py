@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from askmesh_ranker.slots import Part, Role, Slot
 # Columns of a label's likeness to a word. The first five follow WORD_GROUPS.
 OWN, OWNER, CUE, HIGH_POLE, LOW_POLE, PHRASE, PHRASE_IN_CONTEXT, SPELT_OUT = range(8)
 LIKENESS_FEATURES = 8
+LOG_SIZE, LOG_SHARE, HOPS, DEPTH = range(4)
 SLOT_FEATURES = 4
 _GROUP_STARTS = np.cumsum((0, *WORD_GROUPS))
 
@@ -29,7 +31,7 @@ class Memory:
     pointers: Vectors  # part x word: 1 inside the part's mention.
     doubts: Vectors  # For each part: minus the log of its mention's probability.
     slots: Ids  # For each slot: its answer part, then its other parts in order, padded with -1.
-    slot_features: Vectors  # The log of its size comes first.
+    slot_features: Vectors
 
     def subset(self, chosen: Ids) -> "Memory":
         slots = self.slots[chosen]
@@ -68,9 +70,7 @@ def remember(labels: Labels, question: LinkedQuestion, slots: list[Slot]) -> Mem
                 bool(anchor.words)
             )
             doubts[place] = min(-math.log(anchor.probability), 6)
-    features = np.array(
-        [(slot.size, slot.share, slot.hops, len(slot.query)) for slot in slots], dtype=np.float32
-    )
+    features = np.array([(slot.size, slot.share, slot.hops, slot.depth) for slot in slots], dtype=np.float32)
     features[:, :2] = np.log(features[:, :2]).clip(-8, 8)
     likeness = _likeness(labels, question, rows)
     return Memory(
@@ -81,9 +81,7 @@ def remember(labels: Labels, question: LinkedQuestion, slots: list[Slot]) -> Mem
 def _likeness(labels: Labels, question: LinkedQuestion, rows: Ids) -> Vectors:
     words, inverse = np.unique(labels.words[rows], return_inverse=True)
     cosines = (labels.vocabulary[words] @ question.alone.T)[inverse.T]
-    groups = [
-        cosines[start:end].max(axis=0) for start, end in zip(_GROUP_STARTS, _GROUP_STARTS[1:], strict=False)
-    ]
+    groups = [cosines[start:end].max(axis=0) for start, end in pairwise(_GROUP_STARTS)]
     own_words = np.maximum((labels.words[rows, : WORD_GROUPS[0]] > 0).sum(axis=1), 1)
     # How much of the label the whole question spells out, which tells "ship city" from "city".
     spelt_out = cosines[: WORD_GROUPS[0]].max(axis=2).sum(axis=0) / own_words

@@ -15,10 +15,12 @@ from torch.nn.functional import embedding, embedding_bag, gelu, softplus
 
 from askmesh.encoder import WIDTH
 from askmesh.tensors import MASKED, present, stacked
-from askmesh_ranker.bamnet import Module, Reasoner
+from askmesh_ranker.bamnet import Module, Reasoner, Understanding
 from askmesh_ranker.memory import (
+    DEPTH,
     HIGH_POLE,
     LIKENESS_FEATURES,
+    LOG_SIZE,
     LOW_POLE,
     POLARITY,
     SLOT_FEATURES,
@@ -50,7 +52,7 @@ class Reading(NamedTuple):
 class Scores(NamedTuple):
     whole: Tensor  # That a slot is the question's meaning.
     begun: Tensor  # That it is the beginning of it.
-    attention: Tensor
+    understanding: Understanding
 
 
 class _Slots(NamedTuple):
@@ -129,7 +131,10 @@ class RankingNetwork(nn.Module):
         transitions = (left @ right.mT + torch.einsum("bwd,wvd->bwv", order, distances)) / 4
         return Reading(words, mask, features, needs, softplus(costs) * mask[..., None], queries, transitions)
 
-    def forward(self, reading: Reading, memories: Sequence[Memory]) -> Scores:
+    def forward(
+        self, reading: Reading, memories: Sequence[Memory], understanding: Understanding | None = None
+    ) -> Scores:
+        """BAMnet's memory is the search's first round. Later rounds pass on what was understood from it."""
         roles, relations, types = self._here(stacked([memory.parts for memory in memories])).unbind(-1)
         labels = self._here(stacked([memory.phrases[memory.label_rows] for memory in memories]))
         labels = self.label(labels * 16)
@@ -147,8 +152,14 @@ class RankingNetwork(nn.Module):
         slot_features = self._here(stacked([memory.slot_features for memory in memories]))
         aspects = self._aspects(parts, roles, slots)
         keys, values = torch.einsum("bsad,ade->bsae", aspects, self.aspects).split(_D, -1)
-        log_sizes = slot_features[..., 0].masked_fill(padding, MASKED)
-        match, attention = self.reasoner(reading.words, reading.mask, keys, values, log_sizes)
+        if understanding:
+            match = self.reasoner.score(reading.words, reading.mask, keys, understanding)
+        else:
+            # Were later rounds in the memory, they would give away in training which slots were grown.
+            log_sizes = slot_features[..., LOG_SIZE].masked_fill(
+                padding | (slot_features[..., DEPTH] > 1), MASKED
+            )
+            match, understanding = self.reasoner(reading.words, reading.mask, keys, values, log_sizes)
 
         likeness = self._here(stacked([memory.likeness for memory in memories]))
         pointers = self._here(stacked([memory.pointers for memory in memories]))
@@ -164,18 +175,18 @@ class RankingNetwork(nn.Module):
         terms = torch.cat([match[..., None], terms], -1)
         evidence = [
             summaries,
-            keys.sum(2) * (attention[:, None] @ reading.words),
+            keys.sum(2) * understanding.question[:, None],
             slot_features / 3,
             terms / 5,
         ]
         scores = terms @ self.mix + self.verdict(torch.cat(evidence, -1))
         whole, begun = scores.masked_fill(padding[..., None], MASKED).unbind(-1)
-        return Scores(whole, begun, attention)
+        return Scores(whole, begun, understanding)
 
     def _aspects(self, parts: Tensor, roles: Tensor, slots: _Slots) -> Tensor:
         """Each slot's answer type, its path with each step marked by its place, and its context."""
         sequence_roles = roles.flatten()[slots.sequence]
-        is_step = slots.filled * ((sequence_roles == Role.FORWARD) | (sequence_roles == Role.BACKWARD))
+        is_step = slots.filled * ((sequence_roles >= Role.STEP) & (sequence_roles < Role.BRANCH))
         from_end = (is_step.sum(-1, keepdim=True) - is_step.cumsum(-1)).clamp(max=_PLACES - 1).long()
         placed = (parts[:, :, None] * self.places).flatten(1, 2)
         path = _sums(placed, slots.sequence * _PLACES + from_end, is_step)

@@ -8,7 +8,7 @@ import numpy as np
 
 from askmesh.graph.executor import measures
 from askmesh.graph.query import Measure, Path
-from askmesh.graph.snapshot import NO_TYPE, Graph, Ids, Kind, spread
+from askmesh.graph.snapshot import NO_TYPE, Graph, Ids, Kind, among, spread
 
 _SAMPLE = 4000
 _SAMPLE_IN_LARGE_SCHEMA = 100
@@ -16,20 +16,30 @@ _MEDIATORS_PER_STEP = 40
 _LINKS_PER_ENDING = 6
 _MOST_LINKS = 4000
 _MOST_TYPES = 8
+_AGREEMENT = 0.9
+
+
+class End(NamedTuple):
+    """What a step usually leads to."""
+
+    type: int
+    kind: int
 
 
 class Route(NamedTuple):
     path: Path
-    types: tuple[int, ...]  # The commonest type after each step.
-    kind: int  # The commonest kind at the end.
+    ends: tuple[End, ...]
     fan_out: float  # Ends for each start that has any.
     share: float  # Of the starts that have any.
+
+    @property
+    def kind(self) -> int:
+        return self.ends[-1].kind
 
     def then(self, other: "Route") -> "Route":
         return Route(
             self.path + other.path,
-            self.types + other.types,
-            other.kind,
+            self.ends + other.ends,
             self.fan_out * other.fan_out,
             self.share * other.share,
         )
@@ -49,7 +59,7 @@ class Outlook:
     def steps(self) -> dict[int, Route]:
         groups, _ = self._groups
         return {
-            step: Route((step,), (node_type,), kind, edges / starts, starts / len(self.nodes))
+            step: Route((step,), (End(node_type, kind),), edges / starts, starts / len(self.nodes))
             for step, node_type, kind, edges, starts in self._summarise(
                 groups, self._graph.group_steps[groups]
             )
@@ -77,7 +87,9 @@ class Outlook:
         for pair, node_type, kind, edge_count, count in self._summarise(onward[new], pairs, step_count):
             first, second = divmod(pair, step_count)
             if kind != Kind.MEDIATOR:
-                route = Route((second,), (node_type,), kind, edge_count / count, count / mediators[first])
+                route = Route(
+                    (second,), (End(node_type, kind),), edge_count / count, count / mediators[first]
+                )
                 hops.append(self.steps[first].then(route))
         return hops
 
@@ -108,7 +120,7 @@ class Outlook:
         graph = self._graph
         if graph.compact:
             counts = np.array(
-                [np.isin(self.nodes, graph.members(t)).sum() for t in range(len(graph.types))], int
+                [among(self.nodes, graph.members(t)).sum() for t in range(len(graph.types))], int
             )
         else:
             counts = np.bincount(graph.node_types[self.nodes] + 1)[1:]
@@ -145,7 +157,7 @@ class Outlook:
     def _summarise(
         self, groups: Ids, keys: Ids, family: int = 1 << 62
     ) -> list[tuple[int, int, int, float, int]]:
-        """For each key, which ends in a step: the commonest type and kind at its end, its edges, and its groups."""
+        """For each key, which ends in a step: the commonest type and kind reached, edges, and groups."""
         graph = self._graph
         starts = graph.edge_offsets[groups]
         ends = graph.targets[starts]
@@ -154,11 +166,12 @@ class Outlook:
         sorts = (len(graph.types) + 1) * len(Kind)
         codes = inverse * sorts + (graph.node_types[ends] + 1) * len(Kind) + graph.kinds[ends]
         codes, votes = np.unique(codes, return_counts=True)
-        winners = codes[np.lexsort((-votes, codes // sorts))][
-            codes.searchsorted(np.arange(len(distinct)) * sorts)
-        ]
-        types, kinds = np.divmod(winners % sorts, len(Kind))
-        columns = [distinct, types - 1, kinds, edges, counts]
+        order = np.lexsort((-votes, codes // sorts))[codes.searchsorted(np.arange(len(distinct)) * sorts)]
+        types, kinds = np.divmod(codes[order] % sorts, len(Kind))
+        types -= 1
+        for key in np.flatnonzero(votes[order] < _AGREEMENT * counts).tolist() if graph.compact else ():
+            types[key] = self._schema.common_type(ends[inverse == key], int(types[key]))
+        columns = [distinct, types, kinds, edges, counts]
         if not graph.compact:
             # Such graphs state many facts both ways. Going backward to the very same nodes adds nothing.
             lasts = graph.targets[graph.edge_offsets[groups + 1] - 1]
@@ -179,8 +192,16 @@ class Schema:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.after = lru_cache(maxsize=None)(self._after)
+        self._broader = lru_cache(maxsize=None)(graph.broader_types)
         self.of_type = lru_cache(maxsize=2000)(self._of_type)
         self.of_node = lru_cache(maxsize=2000)(self._of_node)
+
+    def common_type(self, nodes: Ids, commonest: int) -> int:
+        """The narrowest type that nearly all the nodes have, as "player" for goalkeepers and forwards."""
+        for node_type in self._broader(commonest):
+            if among(nodes, self.graph.members(node_type)).mean() >= _AGREEMENT:
+                return node_type
+        return commonest
 
     def _after(self, step: int) -> Outlook:
         """From everything that `step` leads to."""

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from rapidfuzz.fuzz import partial_ratio
 
 from askmesh.encoder import WIDTH, Vectors, shared_encoder
 from askmesh.graph.snapshot import Graph
 from askmesh.v1.common_pb2 import Mention
-from askmesh.words import FUNCTION_WORDS, Word, split_words
+from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
 
 WORD_FEATURES = 8
 _NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _COMPACT = range(WORD_FEATURES)
@@ -26,6 +27,7 @@ class Anchor:
     words: int  # A bit for each word of the mention.
     probability: float = 1.0
     node: int = -1
+    is_code: bool = False  # The mention is nothing like the node's name, which may be what is asked.
     number: Interval | None = None
     date: Interval | None = None
 
@@ -93,10 +95,14 @@ def _add_mention(
         for candidate in known:
             # A linker that gives no probabilities ranks its candidates all the same.
             probability = min(candidate.probability, 1.0) if candidate.probability > 0 else 0.9 / len(known)
-            question.names.append(
-                Anchor(mention.text or candidate.name, bits, probability, nodes[candidate.id])
-            )
+            is_code = bool(mention.text) and _is_code(mention.text, candidate.name)
+            anchor = Anchor(mention.text or candidate.name, bits, probability, nodes[candidate.id], is_code)
+            question.names.append(anchor)
             features[places, _NAME] += probability
     else:
         question.unknown.append(Anchor(mention.text, bits))
         features[places, _UNKNOWN] = 1
+
+
+def _is_code(text: str, name: str) -> bool:
+    return (text.isupper() and len(text) < len(name)) or partial_ratio(name_key(text), name_key(name)) < 70

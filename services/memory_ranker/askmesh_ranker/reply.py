@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from askmesh.graph.evidence import Statement, chains, deciding_facts
-from askmesh.graph.executor import Numbers, among
-from askmesh.graph.snapshot import Graph, Ids, Kind
+from askmesh.graph.executor import Numbers
+from askmesh.graph.snapshot import Graph, Ids, Kind, among
 from askmesh.graph.wire import Terms, nodes_in
 from askmesh.graph.wording import in_words
 from askmesh.v1.common_pb2 import Answer, Evidence

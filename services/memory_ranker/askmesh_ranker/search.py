@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import torch
@@ -33,7 +34,7 @@ class Beam:
 class Search:
     space: Space
     rounds: list[list[Slot]]
-    ranked: list[tuple[Slot, float]]  # Whole readings with their scores, the empty query among them.
+    ranked: list[tuple[Slot, float]]  # Whole readings with their scores; the empty query stands for none.
     attention: Vectors
 
 
@@ -66,37 +67,35 @@ class Searcher:
         space = self.space(
             question, Need(sum(need for need, wanted in zip(Need, likely, strict=True) if wanted))
         )
-        nothing = no_reading()
-        kept, fresh, rounds = [nothing], space.first_slots(), []
-        # The log probability that the search was right to grow a slot's ancestors.
+        rounds: list[list[Slot]] = []
+        ranked: list[tuple[Slot, float]] = []
+        fresh, understanding = [no_reading(), *space.first_slots()], None
+        # The log probability that the search was right to grow a slot and its ancestors.
         trust: dict[Slot | None, float] = {}
-        while True:
-            rounds.append(fresh)
-            slots = kept + fresh
-            scores = self.network(reading, [remember(self.labels, question, slots)])
-            inherited = np.array([trust.get(slot.parent, 0.0) for slot in slots])
-            whole = scores.whole[0].cpu().numpy() + TRUST * inherited
-            best = (place for place in np.argsort(-whole).tolist() if place and slots[place].answerable)
-            places = [0, *(place for place, _ in zip(best, range(_KEPT_READINGS), strict=False))]
-            begun = scores.begun[0, len(kept) :].cpu().numpy() + TRUST * inherited[len(kept) :]
-            promise = begun - np.logaddexp.reduce(begun, initial=0)
-            frontier = [
-                fresh[place]
-                for place in np.argsort(-promise)[: beam.width].tolist()
-                if promise[place] > np.log(beam.least_promise)
-            ]
-            trust.update(zip(fresh, promise.tolist(), strict=True))
-            kept = [slots[place] for place in places]
-            frontier += also(space, fresh) if also else []
-            last = len(rounds) == beam.rounds
-            fresh = (
-                []
-                if last
-                else [grown for slot in dict.fromkeys(frontier) for grown in space.extensions(slot)]
+        while fresh and len(rounds) < beam.rounds:
+            scores = self.network(reading, [remember(self.labels, question, fresh)], understanding)
+            whole, begun, understanding = (
+                scores.whole[0].cpu().numpy(),
+                scores.begun[0].cpu().numpy(),
+                scores.understanding,
             )
-            if not fresh:
-                ranked = sorted(zip(kept, whole[places].tolist(), strict=True), key=lambda pair: -pair[1])
-                return Search(space, rounds, ranked, scores.attention[0].cpu().numpy())
+            inherited = np.array([trust.get(slot.parent, 0.0) for slot in fresh])
+            whole, begun = whole + TRUST * inherited, begun + TRUST * inherited
+            if not rounds:
+                ranked.append((fresh[0], float(whole[0])))
+                fresh, whole, begun = fresh[1:], whole[1:], begun[1:]
+            rounds.append(fresh)
+            best = ((fresh[place], float(whole[place])) for place in np.argsort(-whole).tolist())
+            ranked += islice((pair for pair in best if pair[0].answerable), _KEPT_READINGS)
+            promise = begun - np.logaddexp.reduce(begun, initial=0)
+            trust.update(zip(fresh, promise.tolist(), strict=True))
+            likeliest = np.argsort(-promise)[: beam.width].tolist()
+            frontier = [fresh[place] for place in likeliest if promise[place] > np.log(beam.least_promise)]
+            frontier += also(space, fresh) if also else []
+            fresh = [grown for slot in dict.fromkeys(frontier) for grown in space.extensions(slot)]
+        assert understanding
+        ranked.sort(key=lambda pair: -pair[1])
+        return Search(space, rounds, ranked[:_KEPT_READINGS], understanding.attention[0].cpu().numpy())
 
 
 TRUST = 0.3

@@ -9,7 +9,7 @@ from askmesh.graph.executor import Result
 from askmesh.graph.labels import BLANK, LabelRows
 from askmesh.graph.query import Compare, Exists, Extreme, Linked, Measure, Move, Path, Query, Start, Total
 from askmesh.graph.snapshot import Kind
-from askmesh_ranker.outlook import Outlook
+from askmesh_ranker.outlook import End, Outlook
 from askmesh_ranker.question import Anchor
 
 
@@ -17,15 +17,15 @@ class Role(IntEnum):
     """The shipped weights know these by number: add new ones at the end."""
 
     NOTHING = 0
-    FORWARD = auto()
-    BACKWARD = auto()
-    START = auto()
+    # Four each: forward and backward, then the same into a mediator.
+    STEP = auto()
+    BRANCH = STEP + 4
+    START = BRANCH + 4
+    NAME = auto()
     START_AT_VALUE = auto()
     OR_START = auto()
     MEMBERS = auto()
     NARROW = auto()
-    BRANCH_FORWARD = auto()
-    BRANCH_BACKWARD = auto()
     REACHES = auto()
     IS = auto()
     ANY = auto()
@@ -67,11 +67,14 @@ class Part(NamedTuple):
 
 
 @lru_cache(maxsize=50_000)
-def steps_as_parts(labels: LabelRows, path: Path, types: tuple[int, ...], forward: Role) -> tuple[Part, ...]:
-    """The role after `forward` is its backward twin."""
+def steps_as_parts(labels: LabelRows, path: Path, ends: tuple[End, ...], role: Role) -> tuple[Part, ...]:
     return tuple(
-        Part(forward + (step & 1), labels.relation_row(step), labels.type_row(node_type))
-        for step, node_type in zip(path, types, strict=True)
+        Part(
+            role + (step & 1) + 2 * (end.kind == Kind.MEDIATOR),
+            labels.relation_row(step),
+            labels.type_row(end.type),
+        )
+        for step, end in zip(path, ends, strict=True)
     )
 
 

@@ -9,7 +9,7 @@ from askmesh.graph.labels import LabelRows
 from askmesh.graph.query import Exists, Extreme, Follow, Measure, Members, Path, Query, Start, Total
 from askmesh.graph.snapshot import Kind
 from askmesh_ranker.constraints import Constraints, Growth, branch
-from askmesh_ranker.outlook import Outlook, Schema
+from askmesh_ranker.outlook import End, Outlook, Schema
 from askmesh_ranker.question import Anchor, LinkedQuestion
 from askmesh_ranker.slots import Need, Part, Role, Slot, steps_as_parts
 
@@ -21,11 +21,13 @@ _LARGEST_RANK = 100
 
 
 @lru_cache(maxsize=50_000)
-def _hop(
-    labels: LabelRows, path: Path, types: tuple[int, ...], kind: int
-) -> tuple[Query, tuple[Part, ...], Part]:
-    steps = steps_as_parts(labels, path, types, Role.FORWARD)
-    return tuple(map(Follow, path)), steps, Part(Role.ANSWER + kind, steps[-1].relation, steps[-1].type)
+def _hop(labels: LabelRows, path: Path, ends: tuple[End, ...]) -> tuple[Query, tuple[Part, ...], Part]:
+    steps = steps_as_parts(labels, path, ends, Role.STEP)
+    return (
+        tuple(map(Follow, path)),
+        steps,
+        Part(Role.ANSWER + ends[-1].kind, steps[-1].relation, steps[-1].type),
+    )
 
 
 class Space:
@@ -46,6 +48,9 @@ class Space:
         graph, slots = self.graph, []
         for start in self._starts():
             slots += self.extensions(start)
+            if len(start.parts) == 1 and (anchor := start.parts[0].anchor) and anchor.is_code:
+                parts = (*start.parts, Part(Role.NAME, type=start.answer.type))
+                slots.append(Slot(start.query, parts, start.answer, 1, depth=1, used=start.used))
         few = graph.compact and len(graph.types) <= _ALL_TYPES_UP_TO
         for node_type in range(len(graph.types)) if few else dict.fromkeys(self._question.classes):
             if len(members := graph.members(node_type)):
@@ -58,7 +63,7 @@ class Space:
         return slots
 
     def extensions(self, slot: Slot) -> list[Slot]:
-        if slot.closed:
+        if slot.closed or slot.parts[-1].role == Role.NAME:
             return []
         if slot.outlook is None:
             slot.outlook = self._outlook(slot)
@@ -113,7 +118,7 @@ class Space:
         if slot.hops >= _MOST_HOPS or (on_mediators and isinstance(last, Follow)):
             return
         for route in outlook.hops:
-            moves, steps, answer = _hop(self._labels, route.path, route.types, route.kind)
+            moves, steps, answer = _hop(self._labels, route.path, route.ends)
             yield Slot(
                 slot.query + moves,
                 slot.parts + steps,

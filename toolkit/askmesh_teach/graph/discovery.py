@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askmesh.graph.executor import among
 from askmesh.graph.query import Follow
-from askmesh.graph.snapshot import Graph, Ids, Kind, distinct, spread
+from askmesh.graph.snapshot import Graph, Ids, Kind, among, distinct, spread
 from askmesh.questions import Question
 from askmesh.words import name_key
 from askmesh_ranker.question import LinkedQuestion

@@ -25,7 +25,9 @@ def build_labels(book: Phrasebook) -> Labels:
         )
     for number, node_type in enumerate(graph.types):
         phrases.append(node_type.label or book.type_noun(number))
-        groups.append((_words(phrases[-1]), [], book.type_cues(number), [], []))
+        broader = graph.broader_types(number) if graph.compact else []
+        owners = [word for other in broader for word in _words(graph.types[other].label)]
+        groups.append((_words(phrases[-1]), owners, book.type_cues(number), [], []))
 
     vocabulary: dict[str, int] = {}
     words = np.zeros((len(groups), sum(WORD_GROUPS)), dtype=np.int32)

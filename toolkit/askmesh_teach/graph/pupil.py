@@ -10,7 +10,6 @@ from askmesh.graph.wire import nodes_in
 from askmesh.questions import Question
 from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh.weights import save_weights
-from askmesh.words import split_words
 from askmesh_linker import network as linker_network
 from askmesh_linker.mentions import MentionFinder, Scan
 from askmesh_linker.service import load_finder
@@ -79,7 +78,3 @@ class Pupil:
         return judge(
             question, rank(self.searcher, RankRequest(question=question.question, mentions=mentions)).answers
         )
-
-
-def with_words(questions: Sequence[Question]) -> list[Question]:
-    return [question for question in questions if split_words(question.question)]

@@ -73,7 +73,7 @@ def _first_hardness(memory: Memory, marks: Vectors) -> Vectors:
 
 
 def _draw(exercise: RankerExercise, random: np.random.Generator) -> tuple[Ids, Vectors]:
-    """The right slots, the hardest wrong ones, and a sample of the rest with the log of what each stands for."""
+    """The right slots, the hardest wrong ones and a sample of the rest; and the log of each one's weight."""
     marks = exercise.marks
     if len(marks) <= _SLOTS_PER_EXERCISE:
         return np.arange(len(marks)), np.zeros(len(marks), np.float32)

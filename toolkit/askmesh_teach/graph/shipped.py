@@ -62,7 +62,8 @@ class Workshop:
         if not path.exists():
             print(f"Making {name}", file=sys.stderr, flush=True)
             made = make()
-            path.write_bytes(pickle.dumps(made))
+            path.with_suffix(".partial").write_bytes(pickle.dumps(made))
+            path.with_suffix(".partial").replace(path)
             return made
         loaded: Stage = pickle.loads(path.read_bytes())
         return loaded
@@ -75,18 +76,16 @@ class Workshop:
             save_weights(network, path)
         load_weights(network, path)
 
-    @cached_property
-    def generated(self) -> dict[str, tuple[list[Example], list[Scan]]]:
-        def write(name: str, pupil: Pupil) -> tuple[list[Example], list[Scan]]:
+    def generated(self, name: str) -> tuple[list[Example], list[Scan]]:
+        def write() -> tuple[list[Example], list[Scan]]:
+            pupil = self.pupils[name]
             practice = next((path for path in (self.work / "practice").iterdir() if path.stem == name), None)
             extra = practice_phrasings(practice, pupil.graph) if practice else None
             count = _QUESTIONS_PER_GRAPH if pupil.graph.compact else _QUESTIONS_ON_FREEBASE
             examples = generate(pupil.graph, Phrasebook(pupil.graph), count, seed=1, extra=extra)
             return examples, pupil.scan([example.text for example in examples])
 
-        return self.kept(
-            "generated", lambda: {name: write(name, pupil) for name, pupil in self.pupils.items()}
-        )
+        return self.kept(f"{name}-generated", write)
 
     @cached_property
     def asked(self) -> tuple[list[Question], list[Scan]]:
@@ -104,20 +103,15 @@ class Workshop:
     def teach_linker(self) -> None:
         generated = [
             linker_exercise(scan, example.mentions)
-            for examples, scans in self.generated.values()
+            for examples, scans in map(self.generated, self.pupils)
             for example, scan in zip(examples, scans, strict=True)
         ]
         asked = list(filter(None, map(self.pupils["freebase"].topic_exercise, *self.asked)))
         train_linker(self.linker, generated + 2 * asked, epochs=3, rate=2e-3)
 
-    def generated_exercises(self) -> list[RankerExercise]:
+    def generated_exercises(self, name: str) -> list[RankerExercise]:
         return self.kept(
-            "generated-exercises",
-            lambda: [
-                one
-                for name, pupil in self.pupils.items()
-                for one in pupil.generated_exercises(*self.generated[name])
-            ],
+            f"{name}-exercises", lambda: self.pupils[name].generated_exercises(*self.generated(name))
         )
 
     def explained(self, name: str, questions: list[Question], scans: list[Scan]) -> list[RankerExercise]:
@@ -125,7 +119,7 @@ class Workshop:
         return [discovery.exercise for discovery in found if discovery and discovery.best]
 
     def freebase_exercises(self) -> list[RankerExercise]:
-        return self.kept("freebase-exercises", lambda: self.explained("freebase", *self.asked))
+        return self.kept("asked-exercises", lambda: self.explained("freebase", *self.asked))
 
     def other_exercises(self) -> list[RankerExercise]:
         exercises = []
@@ -138,7 +132,7 @@ class Workshop:
 
     def build(self) -> None:
         self.trained("linker", self.linker, self.teach_linker)
-        generated = self.generated_exercises()
+        generated = [exercise for name in self.pupils for exercise in self.generated_exercises(name)]
         # A first ranker, taught by known queries alone, guides the search that explains real answers.
         self.trained(
             "first-ranker", self.ranker, lambda: train_ranker(self.ranker, generated, 2, 3e-3, blur=True)

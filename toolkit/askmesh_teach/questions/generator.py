@@ -8,13 +8,14 @@ from functools import partial
 from askmesh.graph.query import Compare, Extreme, Follow, Linked, Query, Start
 from askmesh.graph.snapshot import Graph, Kind
 from askmesh_teach.questions import chains, conditions, extremes, totals, unanswerable, yesno
+from askmesh_teach.questions.description import slot
 from askmesh_teach.questions.dice import DeadEnd, Dice
 from askmesh_teach.questions.naming import Namer
 from askmesh_teach.questions.paths import PathWords
 from askmesh_teach.questions.phrasebook import Phrasebook
 from askmesh_teach.questions.sampling import samples
 from askmesh_teach.questions.spelling import Mention, typed
-from askmesh_teach.questions.walking import Walker
+from askmesh_teach.questions.walking import ENTITIES, Walker
 from askmesh_teach.questions.wording import Wording
 
 __all__ = ["KINDS", "Example", "generate", "samples"]
@@ -54,6 +55,16 @@ def _filter(walker: Walker) -> tuple[str, Query]:
     return walker.grammar.question(found.things), found.query
 
 
+def _naming(walker: Walker) -> tuple[str, Query]:
+    """What a code or alias stands for."""
+    node = walker.any_source(ENTITIES)[0]
+    if node not in walker.namer.other_names:
+        raise DeadEnd
+    walker.named.append((node, "code"))
+    noun = walker.book.type_noun(int(walker.graph.node_types[node]))
+    return walker.style.say("naming", noun=noun, x=slot(0)), (Start((node,)),)
+
+
 def _any_named(walker: Walker) -> tuple[str, None]:
     """An ordinary question, one of whose names will be replaced."""
     writers: dict[Writer, float] = {
@@ -78,6 +89,7 @@ KINDS: dict[str, tuple[float, Writer]] = {
     "filter": (10.5, _filter),
     "yesno": (8, yesno.yes_no),
     "total": (3, totals.total),
+    "naming": (2, _naming),
     "absent name": (2.5, _any_named),
     "near miss": (2.5, _any_named),
     "missing property": (6, unanswerable.missing_property),

@@ -54,7 +54,7 @@ class Namer:
         return self.graph.database.execute(sql, (name_key(name), node)).fetchone() is not None
 
     @cached_property
-    def _other_names(self) -> dict[int, list[str]]:
+    def other_names(self) -> dict[int, list[str]]:
         names = defaultdict(list)
         sql = "SELECT node, key, form FROM names WHERE form IN (?, ?)"
         for node, key, form in self.graph.database.execute(sql, (Form.ALIAS, Form.CODE)):
@@ -73,6 +73,8 @@ class Namer:
 
     def written(self, node: int, sort: str, inflection: Inflection) -> str:
         dice, name = self.dice, self.stored(node)
+        if sort == "code":
+            return dice.pick(self.other_names[node])
         if inflection is Inflection.PLURAL:
             if not name.replace(" ", "").isalpha():
                 raise DeadEnd
@@ -81,8 +83,8 @@ class Namer:
             return word_table("peoples")[name.lower()][0]
         if dice.chance(0.8):
             name = without_suffix(name)
-        if dice.chance(0.1) and node in self._other_names:
-            return dice.pick(self._other_names[node])
+        if dice.chance(0.1) and node in self.other_names:
+            return dice.pick(self.other_names[node])
         if dice.chance(0.13 if sort == "person" else 0.08):
             return self._part(node, name, sort)
         if dice.chance(0.09) and not self._holders(slip := mistyped(name, dice)):
