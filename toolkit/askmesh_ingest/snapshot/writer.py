@@ -72,8 +72,7 @@ def write_database(facts: Facts, relations: list[Relation], types: list[NodeType
         database.executescript("""
             CREATE VIRTUAL TABLE name_words USING fts5(
                 key, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#'");
-            INSERT INTO name_words(name_words, rank) VALUES ('hashsize', 64000000);
-            INSERT INTO name_words(rowid, key) SELECT rank, key FROM names;
+            INSERT INTO name_words(rowid, key) SELECT rank, key FROM names ORDER BY rank;
             INSERT INTO name_words(name_words) VALUES ('optimize');
             CREATE VIRTUAL TABLE temp.vocabulary USING fts5vocab(main, name_words, row);
             CREATE TABLE words(length INTEGER, word TEXT, PRIMARY KEY (length, word)) WITHOUT ROWID;
