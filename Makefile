@@ -40,8 +40,14 @@ check-install:
 	PYTHON=$(PYTHON) tests/packaging/install.sh
 
 # Each set of shipped weights is a prerequisite of this target.
-models: install
+models: install graph-models text-models
 	$(MAKE) merging
+
+# The linker's and the ranker's weights: about half an hour on 2 cores. Remove build/models to start anew.
+.PHONY: graph-models
+graph-models: install
+	$(BIN)/python scripts/import_training_graphs.py $(DATA) build/models
+	$(BIN)/python -m askmesh_teach.graph.shipped $(DATA) build/models
 
 # Writes the tables behind --demo again.
 .PHONY: demo-data
@@ -62,3 +68,14 @@ endif
 	$(ASK) --source graph > build/merging/graph.jsonl
 	$(ASK) --source text > build/merging/text.jsonl
 	$(BIN)/python -m askmesh_teach.merging $(DATA)/both/dev.jsonl build/merging/graph.jsonl build/merging/text.jsonl
+
+# The web QA service's weights: about 20 minutes on 2 cores. It prints cross-validated figures.
+.PHONY: text-models test-integration
+text-models: install
+	$(BIN)/python -m askmesh_teach.text $(DATA)
+
+# Starts a real OpenSearch from conda-forge. It needs micromamba, and a folder that any user can read.
+OPENSEARCH_PREFIX ?= build/opensearch
+test-integration: install
+	test -d $(OPENSEARCH_PREFIX) || micromamba create -y -p $(abspath $(OPENSEARCH_PREFIX)) -c conda-forge opensearch=3.5
+	OPENSEARCH_PREFIX=$(OPENSEARCH_PREFIX) $(BIN)/pytest tests/text/integration_opensearch.py

@@ -45,7 +45,7 @@ class DocumentIndex:
     def search(self, words: Iterable[str], limit: int) -> list[Passage]:
         """The passages that hold any of the words, best first."""
         # In quotes, nothing is an operator.
-        query = " OR ".join('"{}"'.format(word.replace('"', '""')) for word in words)
+        query = " OR ".join('"{}"'.format(word.replace('"', " ").replace("\0", " ")) for word in words)
         try:
             rows = self._connection().execute(_SEARCH, (query, limit)).fetchall() if query else []
         except sqlite3.DatabaseError as error:

@@ -37,8 +37,8 @@ def index(
         print(f"askmesh: {one_line(line)}", file=sys.stderr)
     if report.added or report.unchanged or report.removed or not report.skipped:
         print(
-            f"Files: {report.added:,} indexed ({report.passages:,} passages), {report.unchanged:,} unchanged, "
-            f"{report.removed:,} removed, {len(report.skipped):,} skipped."
+            f"Files: {report.added:,} indexed ({report.passages:,} passages), "
+            f"{report.unchanged:,} unchanged, {report.removed:,} removed, {len(report.skipped):,} skipped."
         )
     if report.skipped:
         raise typer.Exit(1)

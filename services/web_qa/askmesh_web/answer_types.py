@@ -16,7 +16,10 @@ WEIGHTS = Path(__file__).parent / "weights"
 TYPES = ("person", "group", "place", "date", "count", "quantity", "thing", "description")
 BUCKETS = 2**14
 
-MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+MONTH = (
+    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+)
 YEAR = r"(?<![\d,.$])(?:1\d|20)\d\d(?![\d]|[,.]\d)"
 _DAY = r"\b[0-3]?\d(?:st|nd|rd|th)?\b"
 DATE = re.compile(

@@ -20,7 +20,8 @@ from askmesh_web.shapaqa.reader import read_form
 from askmesh_web.shapaqa.yes_no import read_yes_no
 from askmesh_web.variants import Scored
 
-SELECTED_FROM = 0.35
+_SELECTED_FROM = 0.35
+_SELECTED_WITH_CUTS = 0.55
 _RIVAL_FROM = 0.15
 _MOST_ANSWERS = 10
 _MOST_ITEMS = 100
@@ -60,6 +61,9 @@ def _one_of(scored: Sequence[Scored]) -> ReadResponse:
     for place, answer in enumerate(answers[1:], 1):
         is_distinct = not any(_are_alike(scored[place], better) for better in scored[:place])
         answer.rival = answer.confidence >= _RIVAL_FROM and is_distinct
+    # "82 km" is no less the answer for sharing its probability with "about 82 km".
+    if sum(each.probability for each in scored if _are_alike(each, scored[0])) >= _SELECTED_WITH_CUTS:
+        answers[0].selected = True
     return _selecting(answers, answers[:1])
 
 
@@ -68,7 +72,7 @@ def _many_of(scored: Sequence[Scored]) -> ReadResponse:
     distinct = [
         answer
         for place, answer in enumerate(answers)
-        if answer.confidence >= SELECTED_FROM
+        if answer.confidence >= _SELECTED_FROM
         and not any(_are_alike(scored[place], each) for each in scored[:place])
     ]
     return _selecting(answers[: len(distinct) + _MOST_ANSWERS], distinct)
@@ -76,7 +80,7 @@ def _many_of(scored: Sequence[Scored]) -> ReadResponse:
 
 def _selecting(answers: Sequence[Answer], eligible: Sequence[Answer]) -> ReadResponse:
     for answer in eligible:
-        answer.selected = answer.confidence >= SELECTED_FROM
+        answer.selected |= answer.confidence >= _SELECTED_FROM
     if any(answer.selected for answer in answers):
         return ReadResponse(answers=answers)
     if not answers:
@@ -97,12 +101,11 @@ def _by_roles(form: Form | None, matcher: Matcher) -> ReadResponse:
     if form is None:
         message = "The question does not fit Shapaqa's form. Fill the form in, or use the neural reader."
         return _refused(Refusal.REASON_NO_SUCH_FACT, message)
-    candidates, features = read_form(form, matcher)
-    return _one_of(list(map(Scored, candidates, shipped("shapaqa").probabilities(features, matcher.style))))
+    return _one_of(read_form(form, matcher))
 
 
 def _by_kind(kind: Kind, question: str, matcher: Matcher) -> ReadResponse:
-    reader = NeuralReader(shipped("pruner"), shipped("answers"))
+    reader = NeuralReader(shipped("pruner"), shipped("answers"), shipped("confidence"))
     if kind == Kind.LIST:
         return _many_of(reader.items(matcher))
     if kind == Kind.WHY:

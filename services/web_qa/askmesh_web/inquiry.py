@@ -28,9 +28,9 @@ class Round(NamedTuple):
 
 # The cross-encoder costs a third of the reader, which pays only where windows are long.
 ROUNDS = {
-    "results": (Round(0, 2, 0.6), Round(0, 4, 0.4), Round(0, 6, 0)),
+    "results": (Round(0, 2, 0.7), Round(0, 4, 0.4), Round(0, 6, 0)),
     "sentences": (Round(0, 4, 0.8), Round(0, 8, 0.6), Round(0, 12, 0)),
-    "documents": (Round(4, 2, 0.8), Round(12, 4, 0)),
+    "documents": (Round(4, 2, 0.7), Round(12, 4, 0)),
 }
 
 
@@ -77,12 +77,17 @@ class Inquiry:
             windows, extract(self.matcher.question, self.matcher.stems, windows), strict=True
         )
 
-    def rounds(self) -> Iterator[tuple[Round, Findings]]:
+    def rounds(self) -> Iterator[tuple[float, Findings]]:
+        """The findings after each round, with the confidence that would be enough; 0 after the last."""
         for step in ROUNDS[self.matcher.style]:
             self.judge(step.judged)
             self.read(step.read)
-            yield step, self._findings(list(self.matcher.windows), self.extractions)
-            if len(self.extractions) == len(self.queue):
+            is_all_read = len(self.extractions) == len(self.queue)
+            yield (
+                0 if is_all_read else step.enough,
+                self._findings(list(self.matcher.windows), self.extractions),
+            )
+            if is_all_read:
                 return
 
     def findings_in(self, window: Window) -> Findings:

@@ -1,10 +1,13 @@
 """How well a window's words match the question's. It is cheap, so it decides what is worth reading."""
 
 import math
+import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from askmesh.sentences import sentence_spans
 from askmesh.v1.common_pb2 import Passage
@@ -15,6 +18,9 @@ from askmesh_web.windows import Window, make_windows, true_case
 
 _LONGEST_SENTENCE = 500
 _LONGEST_RESULT = 350
+_UNIT_ASKED = re.compile(
+    r"\bhow \w+|\b(?:what|which) (?:year|date|day|month|kind|type|sort)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -44,8 +50,10 @@ class Matcher:
             if word.key not in FUNCTION_WORDS and not self.question[word.start].islower()
         }
         every_stem = [stem(word.key) for word in words]
-        self._pairs = set(zip(every_stem, every_stem[1:], strict=False))
-        self.holders = {term: sum(term in window.all_stems for window in windows) for term in self.stems}
+        self._pairs = set(pairwise(every_stem))
+        # An answer to "how long" or "what year" need not say "long" or "year".
+        terms = stems(_UNIT_ASKED.sub("", question))
+        self.holders = {term: sum(term in window.all_stems for window in windows) for term in terms}
         rarity = {term: math.log(2 + len(windows) / (1 + count)) for term, count in self.holders.items()}
         self.weights = {term: weight / sum(rarity.values()) for term, weight in rarity.items()}
         self._sentences: dict[Window, list[Sentence]] = {}
@@ -78,21 +86,33 @@ class Matcher:
 
     @cached_property
     def features(self) -> dict[Window, dict[str, float]]:
-        return {window: self._features(window) for window in self.windows}
+        novelties = {window: self._novelties(window) for window in self.windows}
+        counts = Counter(term for window, terms in novelties.items() if not window.is_copy for term in terms)
+        return {window: self._features(window, terms, counts) for window, terms in novelties.items()}
 
-    def _features(self, window: Window) -> dict[str, float]:
-        terms = window.word_stems
-        pairs = self._pairs.intersection(zip(terms, terms[1:], strict=False))
-        amount = self.types["count"] + self.types["quantity"]
-        new_names = {
+    def _novelties(self, window: Window) -> set[str]:
+        """The names and numbers that the question does not have."""
+        return {
             term
-            for word, term in zip(window.words[1:], terms[1:], strict=True)
-            if window.text[word.start].isupper()
-            and term not in self.weights
+            for word, term in zip(window.words, window.word_stems, strict=True)
+            if not window.text[word.start].islower()
+            and term not in self.stems
             and word.key not in FUNCTION_WORDS
         }
+
+    def _features(self, window: Window, novelties: set[str], counts: Counter[str]) -> dict[str, float]:
+        terms = window.word_stems
+        pairs = self._pairs.intersection(pairwise(terms))
+        amount = self.types["count"] + self.types["quantity"]
         named = self.types["person"] + self.types["group"] + self.types["place"]
+        numeric = amount + self.types["date"]
+        echoes = sum(
+            max(counts[term] - 1, 0) * (numeric if term[0].isdigit() else 1 - numeric) for term in novelties
+        )
         return {
+            "echoes": math.log1p(echoes),
+            "novelties": math.log1p(len(novelties)),
+            "is in pieces": sum(map(window.text.count, ("...", "·", ";"))) > 1,
             "rank": math.log(1 + window.rank) * self.is_ranked,
             "is first": (window.rank == 0) * self.is_ranked,
             "coverage": self.coverage(window.all_stems),
@@ -101,7 +121,7 @@ class Matcher:
             "names missing": len(self.names - window.all_stems) / max(len(self.names), 1),
             "type missing": self.types["date"] * (not DATE.search(window.text))
             + amount * (not NUMBER.search(window.text))
-            + named * (len(new_names) < 2),
+            + named * (sum(term.isalpha() for term in novelties) < 2),
             "length": math.log(len(terms)),
             "asks": "?" in window.text,
         }

@@ -42,7 +42,7 @@ def _int8_file(model: HubModel) -> Path:
                 pending.replace(path)
     except OSError as error:
         raise StorageError(
-            f"Cannot write {path} ({error.strerror}). Free some space, or set ASKMESH_MODELS to another folder."
+            f"Cannot write {path} ({error.strerror}). Free some space, or point ASKMESH_MODELS elsewhere."
         ) from error
     return path
 

@@ -1,67 +1,88 @@
 """The default reader's answers to each kind of question that has them in a text."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from askmesh.answers import answer_key
 from askmesh_web.answer_types import DATE
 from askmesh_web.candidates import Candidate, Mention
-from askmesh_web.inquiry import Findings, Inquiry
+from askmesh_web.inquiry import ROUNDS, Findings, Inquiry
 from askmesh_web.matching import Matcher
-from askmesh_web.scorer import Scorer
-from askmesh_web.shapaqa.reader import role_features, sentences_of
+from askmesh_web.scorer import Features, Scorer
+from askmesh_web.shapaqa.reader import MISLEADS, sentence_around, sentences_of, with_roles
 from askmesh_web.terms import stems
 from askmesh_web.variants import Scored, merge_variants
 
-# Outside these confidences a parse changes nothing, and spaCy need not be loaded.
-_WORTH_PARSING = (0.2, 0.9)
+_TINY = 1e-4
 _WINDOWS_FOR_A_LIST = 8
 _JOINER = re.compile(r"[,;]? and |[,;] | [-*•] | \d+\. ")
 _DEFINING = re.compile(
     r"(?:\s*\([^()]*\)|, (?:or|also) [^,]*,)?[\"”’*_]*"
-    r"(?:,? (?:(?:is|are|was|were) (?:an?|the|any|one|defined|[a-z]+s)|refers? to|means?|denotes?|stands for)\b|, an? |: | [–—] )"
+    r"(?: (?:is|are|was|were) (?:an?|the|any|one|defined|[a-z]+s)\b"
+    r"| (?:refers? to|means?|denotes?|stands for)\b|, an? |: | [–—] )"
 )
-# Assumed, for want of labelled questions: a sentence that opens by defining the term is usually its definition.
+# Assumed, for want of labelled questions: how often a sentence that opens by defining a term is right.
 _DEFINITION_CONFIDENCE = 0.8
 
 
+@dataclass(frozen=True)
 class NeuralReader:
-    def __init__(self, pruner: Scorer, scorer: Scorer) -> None:
-        self._pruner = pruner
-        self._scorer = scorer
+    pruner: Scorer
+    scorer: Scorer
+    # Corrects the first answer's probability for the pooling of variants and for stopping early.
+    calibrator: Scorer | None = None
 
     def _scored(self, matcher: Matcher, findings: Findings) -> list[Scored]:
-        probabilities = self._scorer.probabilities(findings.features, matcher.style)
+        probabilities = self.scorer.probabilities(findings.features, matcher.style)
         scored = list(map(Scored, findings.candidates, probabilities))
         return merge_variants(scored, wants_person=matcher.types["person"] > 0.4)
 
     def entities(self, matcher: Matcher) -> list[Scored]:
-        for step, findings in Inquiry(matcher, self._pruner).rounds():
+        return self.conclude(matcher, Inquiry(matcher, self.pruner).rounds())
+
+    def conclude(self, matcher: Matcher, rounds: Iterable[tuple[float, Findings]]) -> list[Scored]:
+        """Take rounds of reading until one answer is likely enough, and the parse does not object."""
+        for enough, findings in rounds:
             scored = self._scored(matcher, findings)
-            if scored and scored[0].probability >= step.enough:
-                break
-        if scored and _WORTH_PARSING[0] < scored[0].probability < _WORTH_PARSING[1]:
-            for row, roles in zip(
-                findings.features, role_features(matcher, findings.candidates), strict=True
-            ):
-                row |= roles
-            scored = self._scored(matcher, findings)
+            if _best(scored) >= enough:
+                if _is_worth_parsing(matcher, _best(scored)):
+                    scored = self._checked(matcher, findings)
+                if _best(scored) >= enough:
+                    break
+        if self.calibrator and scored:
+            (confidence,) = self.calibrator.probabilities(
+                [confidence_features(matcher, scored)], matcher.style
+            )
+            # The runners-up stay behind it, and within what it leaves over.
+            share = min(confidence / _best(scored), (1 - confidence) / max(1 - _best(scored), _TINY))
+            for each in scored:
+                each.probability = confidence if each is scored[0] else each.probability * share
         return scored
+
+    def _checked(self, matcher: Matcher, findings: Findings) -> list[Scored]:
+        rows = with_roles(matcher, findings.candidates, findings.features)
+        # A rule, for such sentences are too rare to learn a weight from.
+        kept = [place for place, row in enumerate(rows) if not row.get(MISLEADS)]
+        return self._scored(
+            matcher, Findings([findings.candidates[each] for each in kept], [rows[each] for each in kept])
+        )
 
     def reasons(self, matcher: Matcher) -> list[Scored]:
         """Whole sentences, each as likely as the spans that were found in it."""
         sentences: dict[str, Scored] = {}
         for each in self.entities(matcher):
-            sentence = _sentence_around(matcher, each.candidate.mentions[0])
+            sentence = sentence_around(matcher, each.candidate.mentions[0])
             pooled = sentences.setdefault(answer_key(sentence.text), Scored(Candidate([sentence]), 0))
             pooled.probability += each.probability
         return sorted(sentences.values(), key=lambda each: -each.probability)
 
     def items(self, matcher: Matcher) -> list[Scored]:
         """Each window is judged alone, since the items of a list are no rivals."""
-        inquiry = Inquiry(matcher, self._pruner)
-        inquiry.judge(len(matcher.windows) if matcher.style == "documents" else 0)
+        inquiry = Inquiry(matcher, self.pruner)
+        inquiry.judge(ROUNDS[matcher.style][-1].judged)
         inquiry.read(_WINDOWS_FOR_A_LIST)
         found: dict[str, dict[Mention, float]] = defaultdict(lambda: defaultdict(float))
         for window in inquiry.extractions:
@@ -77,9 +98,18 @@ class NeuralReader:
         return sorted(scored, key=lambda each: -each.probability)
 
 
-def _sentence_around(matcher: Matcher, mention: Mention) -> Mention:
-    sentence = matcher.sentence_at(mention.window, mention.start)
-    return Mention(mention.window, sentence.start, sentence.end)
+def _best(scored: list[Scored]) -> float:
+    return scored[0].probability if scored else 0
+
+
+def confidence_features(matcher: Matcher, scored: list[Scored]) -> Features:
+    odds = max(_best(scored), _TINY) / max(1 - _best(scored), _TINY)
+    return {"log odds": math.log(odds), "windows": math.log(len(matcher.windows))}
+
+
+def _is_worth_parsing(matcher: Matcher, confidence: float) -> bool:
+    """A parse seldom changes a verdict that is clear, unless the question names nothing to anchor it."""
+    return confidence > 0.2 and (confidence < 0.8 or (not matcher.names and len(matcher.stems) <= 4))
 
 
 def _items_of(mention: Mention) -> Iterator[Mention]:

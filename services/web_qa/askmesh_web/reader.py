@@ -18,6 +18,8 @@ _SPANS = 12
 _LEAST_PROBABILITY = 0.003
 _BODY = re.compile(r"[$€£#]?(?:(?<![\w.])[-−.](?=\d))?\w(?:.*\w)?(?:%|°|\+\+?|#)?", re.DOTALL)
 _INITIALS = re.compile(r"\b[A-Za-z]\.[A-Za-z]$")
+_PREPOSITION = re.compile(r"(?:in|on|at) (?=\w)|(?:In|On) (?=\d)")
+_MEASURE = re.compile(r"(.*\d ?[a-z]+) (?:long|tall|high|wide|deep|thick)")
 _CLOSERS = {"(": ")", "[": "]", "“": "”"}
 
 
@@ -37,10 +39,14 @@ class Extraction:
 
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int] | None:
-    """Without the punctuation around it, but for the dot of initials and a closing bracket."""
+    """Without what only frames the answer: punctuation, the "in" of a year, the "long" of a length."""
     if not (body := _BODY.search(text, start, end)):
         return None
     start, end = body.span()
+    if preposition := _PREPOSITION.match(text, start, end):
+        start = preposition.end()
+    if measure := _MEASURE.fullmatch(text, start, end):
+        end = measure.end(1)
     end += bool(_INITIALS.search(body[0])) and text.startswith(".", end)
     for opener, closer in _CLOSERS.items():
         end += body[0].count(opener) > body[0].count(closer) and text.startswith(closer, end)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from askmesh_web.answer_types import date_parts
 from askmesh_web.candidates import Candidate, Mention
+from askmesh_web.windows import Window
 
-# The more exact wording is shown unless it is this much less likely than the best.
-_EXACT_ENOUGH = 0.1
+# A more exact wording is shown in place of the likeliest if the reader favoured it in some window.
+_FAVOURED = 0.5
 _LONGEST_NAME = 4
 
 
@@ -48,9 +49,9 @@ def merge_variants(scored: Sequence[Scored], wants_person: bool) -> list[Scored]
 
 
 def _merged(group: list[Scored]) -> Scored:
-    likely = [each for each in group if each.probability >= _EXACT_ENOUGH * group[0].probability]
+    likely = [group[0], *(each for each in group if each.candidate.mentions[0].probability >= _FAVOURED)]
     shown = max(likely, key=lambda each: len(date_parts(each.candidate.text) or each.candidate.keys))
-    mentions: dict[object, Mention] = {}
+    mentions: dict[Window, Mention] = {}
     for member in (shown, *group):
         for mention in member.candidate.mentions:
             mentions.setdefault(mention.window, mention)

@@ -15,7 +15,10 @@ _LONGEST = 1_000
 _MOST_WINDOWS = 100
 _SAME_TEXT = 0.8
 _FEWEST_PAIRS = 10
-_DAY = r"[A-Z][a-z]{2,8}\.? \d\d?, \d{4}|\d\d? [A-Z][a-z]{2,8}\.? \d{4}|\d{4}-\d\d-\d\d|\d+ (?:minute|hour|day|week)s? ago"
+_DAY = (
+    r"[A-Z][a-z]{2,8}\.? \d\d?, \d{4}|\d\d? [A-Z][a-z]{2,8}\.? \d{4}|\d{4}-\d\d-\d\d"
+    r"|\d+ (?:minute|hour|day|week)s? ago"
+)
 # Search engines open a snippet with the day of its page, which answers nothing.
 _OWN_DATE = re.compile(rf"\s*(?:{_DAY})\s*(?:\.\.\.|[·•…—]|[–-](?=\s+\D))\s*")
 _CUT = re.compile(r"(?:\.\.\.|…)\s*$")

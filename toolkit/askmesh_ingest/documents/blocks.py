@@ -97,7 +97,7 @@ class Extract:
 
 
 def row_words(header: Sequence[str], row: Sequence[str]) -> str:
-    """A row that can be read without its table: "Bridge: Marl; Length: 412 m."."""
+    """A row that can be read without its table: "Bridge is Marl, Length is 412 m."."""
     cells = [(name.strip(), cell.strip()) for name, cell in zip_longest(header, row, fillvalue="")]
-    words = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
+    words = ", ".join(f"{name} is {cell}" if name else cell for name, cell in cells if cell)
     return words and f"{words.removesuffix('.')}."

@@ -22,6 +22,11 @@ class Case:
     passages: Sequence[Passage]
     are_indexed: bool = False
 
+    @property
+    def weight(self) -> float:
+        """Made-up failures count for half, or they would make every real answer look doubtful."""
+        return 0.5 if self.question.answers == () else 1.0
+
     def matcher(self) -> Matcher:
         return Matcher(self.question.question, self.passages, self.are_indexed)
 

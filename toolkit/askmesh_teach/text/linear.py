@@ -21,7 +21,7 @@ class Choice:
     weight: float = 1.0
 
 
-def fit_scorer(choices: Sequence[Choice], decay: float = 10, style_decay: float = 20) -> Scorer:
+def fit_scorer(choices: Sequence[Choice], decay: float, style_decay: float) -> Scorer:
     """Styles share their weights, but for a difference that must earn its keep."""
     names = sorted({name for choice in choices for row in choice.rows for name in row})
     values = torch.tensor(

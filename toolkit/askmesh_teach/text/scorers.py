@@ -1,19 +1,20 @@
-"""Fits the three scorers: which windows to read, which answer to believe, and how far to trust Shapaqa."""
+"""What the scorers learn from: which windows to read, and which answer to believe."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from askmesh_teach.scoring import Gold
 from askmesh_teach.text.cases import Case
 from askmesh_teach.text.linear import Choice
-from askmesh_web.inquiry import ROUNDS, Inquiry
+from askmesh_web.inquiry import ROUNDS, Findings, Inquiry
+from askmesh_web.matching import Matcher
 from askmesh_web.scorer import STYLES, Scorer
-from askmesh_web.shapaqa.forms import form_of
-from askmesh_web.shapaqa.reader import read_form, role_features
+from askmesh_web.shapaqa.reader import with_roles
 
 # Chooses what to read while the pruner itself is being fitted.
-FIRST_PRUNER = Scorer(
+_FIRST_PRUNER = Scorer(
     ["rank", "sentence coverage", "type missing", "relevance"],
     np.tile(np.array([-0.7, 1, -1, 0.5, 0], dtype=np.float32), (len(STYLES), 1)),
 )
@@ -23,28 +24,39 @@ def window_choices(case: Case) -> Iterator[Choice]:
     """A window is right if it holds the answer."""
     matcher, gold = case.matcher(), Gold(case.question)
     rights = [gold.occurs_in(window.text) for window in matcher.windows]
-    if any(rights) and not all(rights):
-        inquiry = Inquiry(matcher, FIRST_PRUNER)
-        inquiry.judge(ROUNDS[matcher.style][-1].judged)
-        yield Choice(matcher.style, list(matcher.features.values()), rights)
+    if not any(rights) or all(rights):
+        return
+    Inquiry(matcher, _FIRST_PRUNER).judge(ROUNDS[matcher.style][-1].judged)
+    rows = list(matcher.features.values())
+    # One paragraph is enough, but among snippets every vote counts.
+    if matcher.style == "documents":
+        yield Choice(matcher.style, rows, rights)
+    else:
+        for place in np.flatnonzero(rights):
+            yield Choice(matcher.style, rows, [each == place for each in range(len(rows))], 1 / sum(rights))
 
 
-def answer_choices(case: Case, pruner: Scorer) -> Iterator[Choice]:
-    """One for each round, so that a confidence means the same whenever the reading stops."""
+@dataclass(frozen=True)
+class ReadCase:
+    case: Case
+    matcher: Matcher
+    rounds: list[tuple[float, Findings]]
+    # One for each round, so that a confidence means the same whenever the reading stops.
+    choices: list[Choice]
+
+
+def read_case(case: Case, pruner: Scorer) -> ReadCase | None:
     matcher, gold = case.matcher(), Gold(case.question)
-    rounds = [findings for _, findings in Inquiry(matcher, pruner).rounds() if findings.candidates]
-    for findings in rounds:
-        roles = role_features(matcher, findings.candidates)
-        rows = [row | more for row, more in zip(findings.features, roles, strict=True)]
-        yield Choice(
-            matcher.style, rows, [gold.accepts(each.text) for each in findings.candidates], 1 / len(rounds)
+    if not matcher.windows:
+        return None
+    rounds = list(Inquiry(matcher, pruner).rounds())
+    choices = [
+        Choice(
+            matcher.style,
+            with_roles(matcher, findings.candidates, findings.features),
+            [gold.accepts(candidate.text) for candidate in findings.candidates],
+            case.weight / len(rounds),
         )
-
-
-def shapaqa_choices(case: Case) -> Iterator[Choice]:
-    """Shapaqa answers in whole phrases, so one is right if it holds the answer."""
-    matcher, gold = case.matcher(), Gold(case.question)
-    if form := form_of(matcher.question):
-        candidates, rows = read_form(form, matcher)
-        if candidates:
-            yield Choice(matcher.style, rows, [gold.occurs_in(each.text) for each in candidates])
+        for _, findings in rounds
+    ]
+    return ReadCase(case, matcher, rounds, choices)

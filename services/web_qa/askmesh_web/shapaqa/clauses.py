@@ -57,6 +57,8 @@ class Clause:
     is_negated: bool
     # False for what is only asked, supposed or claimed.
     is_asserted: bool
+    # As in "after it was invented".
+    is_time_of_another: bool
 
 
 @contextmanager
@@ -196,6 +198,7 @@ def _clause(verb: "Token") -> Clause:
         frozenset(stems(" ".join([verb.text, *map(words_under, own + arguments)]))),
         is_negated=bool(denials),
         is_asserted=_is_asserted(verb) and not is_contrast,
+        is_time_of_another=any(mark.lower_ in ("after", "before") for mark in children(verb, "mark")),
     )
 
 

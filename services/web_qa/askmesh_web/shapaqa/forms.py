@@ -1,6 +1,7 @@
 """Shapaqa's form: checking one, filling one from a question, and matching one against a clause."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from askmesh.errors import BadInputError
@@ -68,6 +69,7 @@ def _asked_slot(part: "Token", asking: "Token", role: str | None) -> "Form.Slot.
     return {"subject": Form.SLOT_SUBJECT, "object": Form.SLOT_OBJECT}.get(role or "")
 
 
+@lru_cache(maxsize=8)
 def form_of(question: str) -> Form | None:
     """None for a question that does not fit, such as "How tall is the Matterhorn?"."""
     with parsed([question]) as (parse,):

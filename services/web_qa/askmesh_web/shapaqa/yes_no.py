@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from askmesh.v1.common_pb2 import Answer, Form
-from askmesh_web.candidates import Mention, count_sources
+from askmesh_web.candidates import Candidate, Mention
 from askmesh_web.matching import Matcher
 from askmesh_web.shapaqa.clauses import verb_key
 from askmesh_web.shapaqa.forms import roles_if_matching
-from askmesh_web.shapaqa.reader import clauses_in, sentences_of
+from askmesh_web.shapaqa.reader import by_votes, clauses_in, sentences_of
 from askmesh_web.terms import stems
 
 # Assumed, for want of labelled questions: the odds that one source which states a thing is right.
@@ -53,12 +53,12 @@ def read_yes_no(matcher: Matcher) -> list[Answer]:
         circumstances = clause.roles["when"] + clause.roles["where"]
         if not clause.is_negated or all(phrase.head in matcher.stems for phrase in circumstances):
             votes["no" if clause.is_negated else "yes"].append(sentence)
-    odds = {verdict: _ODDS_OF_A_SOURCE * count_sources(found) for verdict, found in votes.items()}
+    verdicts = {Candidate(list(dict.fromkeys(found))): verdict for verdict, found in votes.items()}
     return [
         Answer(
-            text=verdict,
-            confidence=odds[verdict] / (1 + sum(odds.values())),
-            evidence=[sentence.evidence() for sentence in dict.fromkeys(votes[verdict])],
+            text=verdicts[each.candidate],
+            confidence=each.probability,
+            evidence=[sentence.evidence() for sentence in each.candidate.mentions],
         )
-        for verdict in sorted(odds, key=lambda verdict: -odds[verdict])
+        for each in by_votes(list(verdicts), _ODDS_OF_A_SOURCE)
     ]
