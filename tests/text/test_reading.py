@@ -86,6 +86,15 @@ def test_a_surname_joins_the_full_name(read):
     assert "Bell" not in [answer.text for answer in reply.answers]
 
 
+def test_two_wordings_outvote_one_rival(read):
+    texts = [
+        "Bram Holt founded Brindle Works.",
+        "Quill founded Brindle Works.",
+        "Ona Quill founded Brindle Works in 1961.",
+    ]
+    assert selected(read("Who founded Brindle Works?", *texts)) == ["Ona Quill"]
+
+
 def test_a_year_joins_the_more_exact_date(read):
     reply = read(
         "When was the telephone invented?",

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +68,7 @@ def expected_types(question: str) -> dict[str, float]:
     return dict(zip(TYPES, np.exp(scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
 
 
+@lru_cache(maxsize=256)
 def date_parts(text: str) -> frozenset[str]:
     """The year, month and day that a text spells, if it is a date and nothing else."""
     if not DATE.fullmatch(text):

@@ -20,7 +20,7 @@ from askmesh_web.shapaqa.reader import read_form
 from askmesh_web.shapaqa.yes_no import read_yes_no
 from askmesh_web.variants import Scored
 
-_SELECTED_FROM = 0.35
+SELECTED_FROM = 0.35
 _SELECTED_WITH_CUTS = 0.55
 _RIVAL_FROM = 0.15
 _MOST_ANSWERS = 10
@@ -72,7 +72,7 @@ def _many_of(scored: Sequence[Scored]) -> ReadResponse:
     distinct = [
         answer
         for place, answer in enumerate(answers)
-        if answer.confidence >= _SELECTED_FROM
+        if answer.confidence >= SELECTED_FROM
         and not any(_are_alike(scored[place], each) for each in scored[:place])
     ]
     return _selecting(answers[: len(distinct) + _MOST_ANSWERS], distinct)
@@ -80,7 +80,7 @@ def _many_of(scored: Sequence[Scored]) -> ReadResponse:
 
 def _selecting(answers: Sequence[Answer], eligible: Sequence[Answer]) -> ReadResponse:
     for answer in eligible:
-        answer.selected |= answer.confidence >= _SELECTED_FROM
+        answer.selected |= answer.confidence >= SELECTED_FROM
     if any(answer.selected for answer in answers):
         return ReadResponse(answers=answers)
     if not answers:

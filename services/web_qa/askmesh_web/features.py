@@ -10,6 +10,7 @@ from askmesh_web.matching import Matcher
 from askmesh_web.reader import Extraction
 from askmesh_web.scorer import Features
 from askmesh_web.terms import FUNCTION_WORDS, stem
+from askmesh_web.variants import with_surname
 from askmesh_web.windows import Window
 
 _NAME_BEFORE = re.compile(r"(?:\b(?!The |In |A )[A-Z][\w.]*[ -]|\d[ -–])$")
@@ -52,10 +53,10 @@ class Describer:
 
     def describe(self, candidates: Sequence[Candidate]) -> list[Features]:
         setting = self._setting()
-        rows = [
-            self._reading(candidate) | self._redundancy(candidate) | self._shape(candidate) | setting
-            for candidate in candidates
+        pooled = [
+            with_surname(each, candidates) if self._matcher.wants_person else each for each in candidates
         ]
+        rows = [self._reading(each) | self._redundancy(each) | self._shape(each) | setting for each in pooled]
         votes = [math.exp(row["votes by prior"]) for row in rows]
         word_sets = [set(candidate.keys) - FUNCTION_WORDS or set(candidate.keys) for candidate in candidates]
         for row, words, own in zip(rows, word_sets, votes, strict=True):
@@ -109,6 +110,7 @@ class Describer:
                 "strength": extraction.strength,
                 "margin": extraction.strength - extraction.null,
                 "says none": min(extraction.strength - extraction.null, 0),
+                "is of a namesake": self._matcher.has_namesake(best.window),
                 "crosses sentences": best.end > sentence.end,
                 "firsts": _votes(read, lambda each: each.probability > 0.4),
                 "coverage of sentence": sentence.coverage,

@@ -42,6 +42,7 @@ class Matcher:
         self.style = "documents" if are_indexed or are_long else "results" if self.is_ranked else "sentences"
         self.question = true_case(question, windows)
         self.types = expected_types(question)
+        self.wants_person = self.types["person"] > 0.4
         self.focus = [stem(word) for word in focus_words(question)[1:]]
         words = split_words(self.question)
         self.names = {
@@ -80,6 +81,21 @@ class Matcher:
             pairs = zip(window.word_stems, window.words, strict=True)
             self._terms[window] = [(term, word) for term, word in pairs if term in self.weights]
         return self._terms[window]
+
+    def has_namesake(self, window: Window) -> bool:
+        """The question says "Suez Canal", and the window has only some other "Canal"."""
+        for (first, first_term), (second, second_term) in pairwise(
+            zip(window.words, window.word_stems, strict=True)
+        ):
+            if first.end + 1 != second.start or {first.key, second.key} & FUNCTION_WORDS:
+                continue
+            if window.text[first.start].islower() or window.text[second.start].islower():
+                continue
+            for one, other in self._pairs:
+                asked = one if other == second_term else other if one == first_term else None
+                if asked in self.weights and asked not in window.all_stems:
+                    return True
+        return False
 
     def sentence_at(self, window: Window, place: int) -> Sentence:
         return next(sentence for sentence in self.sentences(window) if place < sentence.end)

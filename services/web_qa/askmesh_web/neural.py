@@ -38,7 +38,7 @@ class NeuralReader:
     def _scored(self, matcher: Matcher, findings: Findings) -> list[Scored]:
         probabilities = self.scorer.probabilities(findings.features, matcher.style)
         scored = list(map(Scored, findings.candidates, probabilities))
-        return merge_variants(scored, wants_person=matcher.types["person"] > 0.4)
+        return merge_variants(scored, matcher.wants_person)
 
     def entities(self, matcher: Matcher) -> list[Scored]:
         return self.conclude(matcher, Inquiry(matcher, self.pruner).rounds())
@@ -109,7 +109,7 @@ def confidence_features(matcher: Matcher, scored: list[Scored]) -> Features:
 
 def _is_worth_parsing(matcher: Matcher, confidence: float) -> bool:
     """A parse seldom changes a verdict that is clear, unless the question names nothing to anchor it."""
-    return confidence > 0.2 and (confidence < 0.8 or (not matcher.names and len(matcher.stems) <= 4))
+    return confidence > 0.1 and (confidence < 0.8 or (not matcher.names and len(matcher.stems) <= 4))
 
 
 def _items_of(mention: Mention) -> Iterator[Mention]:

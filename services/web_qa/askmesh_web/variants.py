@@ -23,12 +23,16 @@ def _is_name(candidate: Candidate) -> bool:
     return len(words) <= _LONGEST_NAME and all(word[0].isupper() and "," not in word for word in words)
 
 
+def _is_fuller_name(full: Candidate, short: Candidate) -> bool:
+    is_part = short.keys[-1] == full.keys[-1] and set(short.keys) <= set(full.keys)
+    return is_part and _is_name(full) and _is_name(short)
+
+
 def _refines(exact: Candidate, vague: Candidate, wants_person: bool) -> bool:
     """Only people go by their last name: "York" is not "New York"."""
     if parts := date_parts(vague.text):
         return parts <= date_parts(exact.text)
-    is_part = set(vague.keys) <= set(exact.keys) and vague.keys[-1] == exact.keys[-1]
-    return wants_person and is_part and _is_name(exact) and _is_name(vague)
+    return wants_person and _is_fuller_name(exact, vague)
 
 
 def merge_variants(scored: Sequence[Scored], wants_person: bool) -> list[Scored]:
@@ -51,8 +55,18 @@ def merge_variants(scored: Sequence[Scored], wants_person: bool) -> list[Scored]
 def _merged(group: list[Scored]) -> Scored:
     likely = [group[0], *(each for each in group if each.candidate.mentions[0].probability >= _FAVOURED)]
     shown = max(likely, key=lambda each: len(date_parts(each.candidate.text) or each.candidate.keys))
+    joined = _joined([each.candidate for each in (shown, *group)])
+    return Scored(joined, sum(each.probability for each in group))
+
+
+def with_surname(candidate: Candidate, others: Sequence[Candidate]) -> Candidate:
+    """A source that says "Bell" speaks for "Alexander Graham Bell" too."""
+    return _joined([candidate, *(other for other in others if _is_fuller_name(candidate, other))])
+
+
+def _joined(candidates: Sequence[Candidate]) -> Candidate:
     mentions: dict[Window, Mention] = {}
-    for member in (shown, *group):
-        for mention in member.candidate.mentions:
+    for candidate in candidates:
+        for mention in candidate.mentions:
             mentions.setdefault(mention.window, mention)
-    return Scored(Candidate(list(mentions.values())), sum(each.probability for each in group))
+    return Candidate(list(mentions.values()))

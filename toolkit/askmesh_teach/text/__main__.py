@@ -20,6 +20,7 @@ from askmesh_teach.text.answer_types import fit_answer_types
 from askmesh_teach.text.cases import Case, document_cases, snippet_cases
 from askmesh_teach.text.linear import Choice, fit_scorer, save_scorer
 from askmesh_teach.text.scorers import ReadCase, read_case, window_choices
+from askmesh_web.answering import SELECTED_FROM
 from askmesh_web.neural import NeuralReader, confidence_features
 from askmesh_web.scorer import Scorer
 
@@ -76,9 +77,14 @@ def _report(held_out: Sequence[tuple[str, float, Choice]], calibrator: Scorer) -
         groups[group].append((calibrator.probabilities(first.rows, first.style)[0], rank))
     for group, results in groups.items():
         firsts = [(confidence, rank == 1) for confidence, rank in results]
+        figures = {
+            "hits1": fmean(right for _, right in firsts),
+            "mrr5": fmean(rank for _, rank in results),
+            "calibration_error": calibration_error(firsts),
+            "selected": fmean(confidence >= SELECTED_FROM for confidence, _ in firsts),
+        }
         print(
-            f"{group}: n {len(results)}, hits1 {fmean(right for _, right in firsts):.3f}, "
-            f"mrr5 {fmean(rank for _, rank in results):.3f}, calibration_error {calibration_error(firsts):.3f}"
+            f"{group} ({len(results)}):", ", ".join(f"{name} {value:.3f}" for name, value in figures.items())
         )
 
 

@@ -1,6 +1,7 @@
 """Questions with the passages to answer them from, in each style of text, some made unanswerable."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,8 @@ from askmesh_teach.scoring import Gold
 from askmesh_web.matching import Matcher
 from askmesh_web.search.local import search_index
 from askmesh_web.terms import stems
+
+_NAME = re.compile(r"(?<= )[A-Z][a-z]{3,}\b")
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,21 @@ def _few_sentences(question: Question, passages: Sequence[Passage], count: int, 
     return [Passage(snippet=Snippet(text=sentence, url=url)) for sentence in sentences[:count]]
 
 
+def _about_a_namesake(
+    question: Question, notes: Sequence[Passage], name: str, is_lower_case: bool
+) -> Question | None:
+    """The same question about something that the notes do not mention."""
+    text = " ".join(note.snippet.text for note in notes)
+    known = next((match for match in _NAME.finditer(question.question) if match[0] in text), None)
+    if known is None or name in text:
+        return None
+    swapped = question.question[: known.start()] + name + question.question[known.end() :]
+    return replace(_unanswerable(question), question=swapped.lower() if is_lower_case else swapped)
+
+
 def document_cases(group: str, questions: Sequence[Question], index: DocumentIndex) -> Iterator[Case]:
-    chance = random.Random(0)
+    chance, chance_of_names = random.Random(0), random.Random(1)
+    names = [name for question in questions for name in _NAME.findall(question.question)]
     for place, question in enumerate(questions):
         found = search_index(index, question.question)
         answering = [passage for passage in found if Gold(question).occurs_in(passage.snippet.text)]
@@ -75,5 +91,7 @@ def document_cases(group: str, questions: Sequence[Question], index: DocumentInd
         is_answerable = any(Gold(question).occurs_in(note.snippet.text) for note in notes)
         if is_answerable:
             yield Case("few sentences", question, notes, are_indexed)
+            if swapped := _about_a_namesake(question, notes, chance_of_names.choice(names), place % 2 == 0):
+                yield Case("name swapped", swapped, notes, are_indexed)
         else:
             yield Case("few sentences, no answer", _unanswerable(question), notes, are_indexed)
