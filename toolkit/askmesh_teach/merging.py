@@ -23,7 +23,7 @@ _FITTED_ANSWERS = 3
 # Pulls each weight towards 0, which trusts the services' own confidences.
 _RIDGE = 2.0
 _THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-# Reading text costs many graph answers' time, so it has to gain at least this much Hits@1.
+# Reading text costs many graph answers' time, so it has to gain at least this much in merit.
 _WORTHWHILE_GAIN = 0.005
 
 
@@ -82,9 +82,13 @@ def fit(cases: Sequence[Case]) -> tuple[Merger, dict[str, dict[str, float]]]:
         enough = [Merger(threshold, {}).is_enough(case.graph) for case in cases]
         verdicts = [graph[index] if skip else both[index] for index, skip in enumerate(enough)]
         routed[threshold] = summarise(verdicts) | {"text_read": round(enough.count(False) / len(cases), 3)}
-    best = max(figures["hits1"] for figures in routed.values())
+    # Text can also temper a graph that is sure and wrong, so calibration counts.
+    merit = {
+        threshold: figures["hits1"] - figures["calibration_error"] / 2
+        for threshold, figures in routed.items()
+    }
     chosen = min(
-        threshold for threshold, figures in routed.items() if best - figures["hits1"] < _WORTHWHILE_GAIN
+        threshold for threshold in merit if max(merit.values()) - merit[threshold] < _WORTHWHILE_GAIN
     )
     figures = {
         "graph": summarise(graph),
