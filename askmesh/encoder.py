@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -16,7 +17,7 @@ WIDTH = 384
 _MAX_TOKENS = 256
 _BATCH = 32
 
-Vectors = NDArray[np.float32]
+Vectors = NDArray[np.floating[Any]]
 
 
 def unit(vectors: Vectors) -> Vectors:

@@ -117,9 +117,9 @@ def _apply(graph: Graph, nodes: Ids | None, move: Move) -> Ids:
         case Follow():
             return graph.neighbours(nodes, move.step)
         case Linked():
-            return nodes[_linked(graph, nodes, move) != move.negated]
+            return nodes[_linked(graph, nodes, move) ^ move.negated]
         case Compare():
-            return nodes[_compared(graph, nodes, move) != move.negated]
+            return nodes[_compared(graph, nodes, move) ^ move.negated]
         case Extreme():
             return _extreme(graph, nodes, move)
     raise ValueError(f"cannot apply {move}")

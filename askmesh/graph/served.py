@@ -35,7 +35,7 @@ class Served(Generic[View]):
     def get(self, snapshot: str = "") -> tuple[str, View]:
         """The version asked for if it is still stored, else the newest, with its id."""
         versions = self._home.versions()
-        manifest = next((version for version in versions if version.id == snapshot), versions[0])
+        manifest = next((version for version in versions if snapshot and version.id == snapshot), versions[0])
         folders = graph_folders(manifest)
         if loaded := self._views.get(folders):
             return manifest.id, loaded[1]

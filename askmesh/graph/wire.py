@@ -56,7 +56,7 @@ class Terms:
             case moves.Compare():
                 comparison = Constraint.Comparison(
                     measure=_measure(move.measure),
-                    comparator=f"COMPARATOR_{move.comparator.name}",
+                    comparator=Constraint.Comparison.Comparator.Value(f"COMPARATOR_{move.comparator.name}"),
                     range=Range(low=move.low, high=move.high) if move.rival is None else None,
                     rival=None if move.rival is None else self._start(move),
                 )

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askmesh.encoder import Vectors, shared_encoder, unit
 from askmesh.graph.labels import Labels
@@ -110,7 +111,9 @@ def _shapes(question: str, words: tuple[Word, ...]) -> Vectors:
     return np.array(shapes, dtype=np.float32)
 
 
-def _spelling_features(matches: list[Match], name_like: Ids, words: tuple[Word, ...]) -> Vectors:
+def _spelling_features(
+    matches: list[Match], name_like: NDArray[np.bool_], words: tuple[Word, ...]
+) -> Vectors:
     rivals = Counter((match.first, match.last) for match in matches)
 
     def stands_out(place: int) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from askmesh.graph.labels import Labels
-from askmesh.graph.snapshot import NO_TYPE, Graph, Kind, Node
+from askmesh.graph.snapshot import NO_TYPE, Form, Graph, Kind, Node
 from askmesh.v1.common_pb2 import Candidate, Mention, Span
 from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh_linker.features import Sighting, sight
@@ -18,6 +18,7 @@ from askmesh_linker.network import TopicPredictor
 from askmesh_linker.quantities import quantities
 
 _LEAST_PROBABILITY = 0.005
+_OVERLOOKED = 0.03
 _CANDIDATES_PER_MENTION = 8
 # Probability 1 is kept for given topics, and a slip is never as sure as the name itself.
 _CEILINGS = {
@@ -48,6 +49,8 @@ class MentionFinder:
         self.labels = labels
         self.network = network
         self.names = NameIndex(graph)
+        labelled = [*graph.relations, *graph.types] if graph.compact else []
+        self._schema_words = {word for one in labelled for word in name_key(one.label).split()}
         self._classes = {
             name_key(name): node_type
             for node_type in graph.types
@@ -75,7 +78,7 @@ class MentionFinder:
             key=lambda pair: -pair[0],
         )
         given = self.graph.find(list(topics))
-        ranked = _with_given(ranked, set(given.values()))
+        ranked = _with_given(_with_overlooked(ranked) if self.graph.compact else ranked, set(given.values()))
         # An unlikely name may still narrow the answer, as an office's title does.
         ranked = [
             (probability, match)
@@ -109,7 +112,7 @@ class MentionFinder:
         return [
             *unspelt,
             *by_span.values(),
-            *([] if unspelt else _unknown_names(scan, unknown.tolist())),
+            *([] if unspelt else self._unknown_names(scan, unknown.tolist())),
             *self._class_mentions(scan),
             *quantities(scan.question),
         ]
@@ -118,6 +121,15 @@ class MentionFinder:
         node_type = self.graph.node_types[node]
         label = "" if node_type == NO_TYPE else self.graph.types[node_type].label
         return Candidate(id=described.id, name=described.name, type=label, probability=probability)
+
+    def _unknown_names(self, scan: Scan, unknown: list[bool]) -> Iterator[Mention]:
+        keys = [word.key for word in scan.words]
+        for is_unknown, run in groupby(range(len(unknown)), unknown.__getitem__):
+            places = [place for place in run if is_unknown and keys[place] not in FUNCTION_WORDS]
+            if any(
+                self._schema_words.isdisjoint((keys[place], *inflections(keys[place]))) for place in places
+            ):
+                yield scan.mention(places[0], places[-1], Mention.KIND_UNKNOWN_NAME)
 
     def _class_mentions(self, scan: Scan) -> Iterator[Mention]:
         keys = [word.key for word in scan.words]
@@ -134,18 +146,28 @@ class MentionFinder:
                     break
 
 
+def _overlap(one: Match, other: Match) -> bool:
+    return one.first <= other.last and other.first <= one.last
+
+
+def _with_overlooked(ranked: list[tuple[float, Match]]) -> list[tuple[float, Match]]:
+    """A whole name that reads like an ordinary word, as "antibiotics" does, is left for the ranker to judge."""
+    likely = [match for probability, match in ranked if probability > 0.5]
+
+    def least(match: Match) -> float:
+        is_spelt = match.whole and match.spelling <= Spelling.INFLECTED and match.name.form != Form.CODE
+        return _OVERLOOKED if is_spelt and not any(_overlap(match, other) for other in likely) else 0
+
+    return sorted(
+        ((max(probability, least(match)), match) for probability, match in ranked), key=lambda pair: -pair[0]
+    )
+
+
 def _with_given(ranked: list[tuple[float, Match]], given: set[int]) -> list[tuple[float, Match]]:
     """Put each given topic's best match first, in place of the matches that it overlaps."""
     certain = {match.name.node: match for _, match in reversed(ranked) if match.name.node in given}
     return [(1.0, match) for match in certain.values()] + [
         (probability, match)
         for probability, match in ranked
-        if not any(match.first <= topic.last and topic.first <= match.last for topic in certain.values())
+        if not any(_overlap(match, topic) for topic in certain.values())
     ]
-
-
-def _unknown_names(scan: Scan, unknown: list[bool]) -> Iterator[Mention]:
-    for is_unknown, run in groupby(range(len(unknown)), unknown.__getitem__):
-        places = [place for place in run if scan.words[place].key not in FUNCTION_WORDS]
-        if is_unknown and places:
-            yield scan.mention(places[0], places[-1], Mention.KIND_UNKNOWN_NAME)

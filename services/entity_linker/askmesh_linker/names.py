@@ -69,10 +69,11 @@ class Name(NamedTuple):
 def inflections(word: str) -> list[str]:
     if not word.replace(" ", "").isalpha():
         return []
+    last = word.rpartition(" ")[2]
     return [*_OTHER_WORDS.get(word, ())] + [
         word[: len(word) - len(ending)] + other
         for ending, others in _INFLECTIONS.items()
-        if word.endswith(ending) and len(word) - len(ending) >= 3
+        if word.endswith(ending) and len(last) - len(ending) >= 3
         for other in others
     ]
 
@@ -104,7 +105,7 @@ class NameIndex:
 
     def _corrections(self, word: str) -> list[str]:
         """The words of names that `word` may be a slip for. A number is never a slip for another."""
-        if len(word) < 3 or not word.isalpha():
+        if len(word) < 3 or not word.isalpha() or not word.strip("ivx"):
             return []
         if self.containing(word) and not self._graph.compact:
             return []

@@ -94,7 +94,8 @@ class TopicPredictor(nn.Module):
             vectors.append(sighting.phrases[rows])
             places.append(first + rows.searchsorted(sighting.labels))
             first += len(rows)
-        return nn.functional.embedding(stacked(places), self.label(torch.from_numpy(np.concatenate(vectors))))
+        projected: Tensor = self.label(torch.from_numpy(np.concatenate(vectors)))
+        return projected[stacked(places)]
 
 
 def _shifted(words: Tensor) -> tuple[Tensor, Tensor]:

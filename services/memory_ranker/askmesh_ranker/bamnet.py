@@ -35,7 +35,7 @@ class Reasoner(nn.Module):
     def __init__(self, width: int, without: frozenset[Module] = frozenset()) -> None:
         super().__init__()
         self.without = without
-        self.scale = width**-0.5
+        self.scale: float = width**-0.5
         self.self_attention = nn.Linear(width, 1)
         self.update = nn.GRUCell(width, width)
         self.norm = nn.LayerNorm(width)
@@ -66,7 +66,7 @@ class Reasoner(nn.Module):
         return einsum("bwd,bsad->bwsa", words * self.scale, keys) + ~word_mask[..., None, None] * MASKED
 
     def _match(self, question: Tensor, keys: Tensor) -> Tensor:
-        return (keys @ question[..., None])[..., 0] * self.scale
+        return (keys @ question[..., None])[..., 0].mul(self.scale)
 
     def _kb_aware_attention(
         self, words: Tensor, padding: Tensor, keys: Tensor, values: Tensor, log_sizes: Tensor
@@ -77,7 +77,7 @@ class Reasoner(nn.Module):
         summary = weights[:, None] @ words * self.scale
         reading = ((keys * summary[:, None]).sum(3) + log_sizes[..., None]).softmax(1)
         aspects = (reading[..., None] * values).sum(1)
-        return ((words @ aspects.mT).amax(2) * self.scale + padding).softmax(1)
+        return (words @ aspects.mT).amax(2).mul(self.scale).add(padding).softmax(1)
 
     def _importance(self, links: Tensor, keys: Tensor) -> Tensor:
         if Module.IMPORTANCE in self.without:

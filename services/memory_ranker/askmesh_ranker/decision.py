@@ -9,13 +9,14 @@ from askmesh.graph.query import Follow
 from askmesh.v1.common_pb2 import Refusal
 from askmesh_ranker.question import Anchor, LinkedQuestion
 from askmesh_ranker.search import Search
-from askmesh_ranker.slots import Slot
+from askmesh_ranker.slots import Role, Slot
 
 _TEMPERATURE = 1.3
 _LEAST_PROBABILITY = 0.004
 # People mostly ask about what exists, so a reading that finds nothing is the less likely for it.
 _EMPTY_ODDS = 0.15
 _NOTHING_COUNTED_ODDS = 0.5
+_COUNTING_ONE_ODDS = 0.1
 _UNUSED_ODDS = 0.5
 _AMBIGUOUS_RATIO = 0.6
 # In an encyclopaedic graph the probability is spread over many near-synonymous relations.
@@ -55,6 +56,8 @@ def decide(question: LinkedQuestion, search: Search) -> Decision:
             result = search.space.result(slot)
             if not len(result.nodes):
                 weight *= _NOTHING_COUNTED_ODDS if result.size else _EMPTY_ODDS
+            if slot.single and slot.parts[-1].role == Role.COUNT:
+                weight *= _COUNTING_ONE_ODDS
             unused = _unused(question, slot)
             # What a reading leaves out is doubt about every reading, and no vote for its rivals.
             kept = weight * _UNUSED_ODDS ** len(unused) if compact else weight * 0.9 ** len(unused)

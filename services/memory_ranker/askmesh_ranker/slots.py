@@ -18,9 +18,9 @@ class Role(IntEnum):
 
     NOTHING = 0
     # Four each: forward and backward, then the same into a mediator.
-    STEP = auto()
-    BRANCH = STEP + 4
-    START = BRANCH + 4
+    STEP = 1
+    BRANCH = 5
+    START = 9
     NAME = auto()
     START_AT_VALUE = auto()
     OR_START = auto()
@@ -52,7 +52,12 @@ class Role(IntEnum):
     EXISTS = auto()
     # One for each Kind, in its order, then the two computed answers.
     ANSWER = auto()
-    ANSWER_TOTAL = ANSWER + len(Kind)
+    ANSWER_MEDIATOR = auto()
+    ANSWER_TEXT = auto()
+    ANSWER_NUMBER = auto()
+    ANSWER_DATE = auto()
+    ANSWER_BOOLEAN = auto()
+    ANSWER_TOTAL = auto()
     ANSWER_YES_NO = auto()
 
 
@@ -140,6 +145,7 @@ class Slot:
     hops: int = 0
     used: int = 0  # A bit for each word whose mention it uses.
     share: float = 1.0  # How usual its steps are, for nodes like these.
+    single: bool = False  # The schema allows it one node at most.
     outlook: Outlook | None = None
     result: Result | None = None
 

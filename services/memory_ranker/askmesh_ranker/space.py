@@ -49,8 +49,8 @@ class Space:
         for start in self._starts():
             slots += self.extensions(start)
             if len(start.parts) == 1 and (anchor := start.parts[0].anchor) and anchor.is_code:
-                parts = (*start.parts, Part(Role.NAME, type=start.answer.type))
-                slots.append(Slot(start.query, parts, start.answer, 1, depth=1, used=start.used))
+                named = (*start.parts, Part(Role.NAME, type=start.answer.type))
+                slots.append(Slot(start.query, named, start.answer, 1, depth=1, used=start.used))
         few = graph.compact and len(graph.types) <= _ALL_TYPES_UP_TO
         for node_type in range(len(graph.types)) if few else dict.fromkeys(self._question.classes):
             if len(members := graph.members(node_type)):
@@ -97,6 +97,7 @@ class Space:
             Part(Role.ANSWER + kind, relation, node_type),
             len(names),
             used=sum(name.words for name in names),
+            single=self.graph.compact and len(names) == 1,
             outlook=self._schema.of_node(node),
         )
 
@@ -117,7 +118,11 @@ class Space:
         # Straight through a mediator is already one hop from the slot before.
         if slot.hops >= _MOST_HOPS or (on_mediators and isinstance(last, Follow)):
             return
+        back = last.step ^ 1 if isinstance(last, Follow) else None
         for route in outlook.hops:
+            # Straight back, along a step that has only one end, is where we were.
+            if route.path[0] == back and outlook.steps[back].fan_out == 1:
+                continue
             moves, steps, answer = _hop(self._labels, route.path, route.ends)
             yield Slot(
                 slot.query + moves,
@@ -129,6 +134,7 @@ class Space:
                 slot.hops + (not on_mediators),
                 slot.used,
                 slot.share * route.share,
+                slot.single and route.fan_out == 1,
             )
 
     def _operators(self, slot: Slot, outlook: Outlook) -> Iterator[Growth]:
@@ -147,7 +153,7 @@ class Space:
                     if route.kind == Kind.NUMBER:
                         parts = (*branch(self._labels, route), Part(role))
                         yield Growth((Total(measure, route.path),), parts, Part(Role.ANSWER_TOTAL), 1)
-        if Need.EXTREME in needs:
+        if Need.EXTREME in needs and not slot.single:
             yield from self._extremes(slot, outlook)
 
     def _extremes(self, slot: Slot, outlook: Outlook) -> Iterator[Growth]:
@@ -178,4 +184,5 @@ class Space:
             slot.hops,
             used,
             slot.share,
+            slot.single,
         )

@@ -71,6 +71,6 @@ def train_linker(
         words = binary_cross_entropy_with_logits(
             prediction.name_logits, stacked(names), present(names).float(), reduction="sum"
         )
-        return (mentions + topics + words / 2) / len(batch)
+        return torch.stack([mentions, topics, words / 2]).sum() / len(batch)
 
     fit(network, exercises, loss, lambda exercise: len(exercise.right), epochs, rate, "Teaching the linker")

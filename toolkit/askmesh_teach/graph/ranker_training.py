@@ -43,8 +43,10 @@ def ranker_exercise(
     slots = [no_reading(), *slots]
     prefixes = set()
     for slot in credits:
-        while slot.parent:
-            prefixes.add(slot := slot.parent)
+        ancestor = slot.parent
+        while ancestor:
+            prefixes.add(ancestor)
+            ancestor = ancestor.parent
     marks = np.array(
         [(credits.get(s, 0), s in prefixes, s.depth, s.answerable) for s in slots], dtype=np.float32
     )
@@ -137,6 +139,6 @@ def train_ranker(
         tempting = torch.maximum(whole, (begun - normaliser[..., None]).amax(1)) - boost
         for exercise, (chosen, _), row in zip(batch, draws, tempting.detach().cpu().numpy(), strict=True):
             exercise.hardness[chosen] = row[: len(chosen)]
-        return (whole_loss + round_loss / 2 + need_loss.sum(1) / 2).mean()
+        return torch.mean(whole_loss + round_loss / 2 + need_loss.sum(1) / 2)
 
     fit(network, exercises, loss, lambda one: len(one.question.features), epochs, rate, "Teaching the ranker")

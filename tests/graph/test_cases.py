@@ -1,0 +1,126 @@
+"""Small graphs on which similar products go wrong, asked through the shipped weights."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from askmesh.v1.common_pb2 import Candidate, Mention, Refusal, Span
+from askmesh.v1.memory_ranker_pb2 import RankRequest
+
+FIRMS = """\
+Brindle Works|founder|Ona Quill
+Café Sørlund|founder|Bram Quill
+Zephyr 2|founder|Ida Marsh
+Ona Quill|born|1961
+Bram Quill|born|1930
+Ida Marsh|born|1975
+"""
+
+
+@pytest.fixture(scope="module")
+def firms(imported):
+    return imported(FIRMS)
+
+
+@pytest.mark.parametrize("teach", [False, True])
+def test_a_graph_of_one_line_answers_what_it_holds_and_no_more(imported, teach):
+    graph = imported("Brindle Works|founder|Ona Quill\n", teach)
+    (answer,) = (answer for answer in graph.ask("who founded brindle works").answers if answer.selected)
+    (fact,) = answer.evidence[0].facts
+    assert (answer.text, fact.subject.id, fact.relation.id) == ("Ona Quill", "Brindle Works", "founder")
+    assert fact.source.endswith("facts.tsv")
+    reply = graph.ask("what is the revenue of Brindle Works?")
+    assert reply.refusal.reason == Refusal.REASON_NO_SUCH_FACT
+    assert not any(answer.selected for answer in reply.answers)
+
+
+def test_a_shared_surname_shows_both_readings(firms):
+    reply = firms.ask("when was Quill born?")
+    assert reply.refusal.reason == Refusal.REASON_AMBIGUOUS
+    assert {reading.query.nodes[0].name for reading in reply.readings[:2]} == {"Ona Quill", "Bram Quill"}
+    assert {answer.text for answer in reply.answers[:2]} == {"1961", "1930"}
+    assert all(answer.confidence < 0.7 and not answer.selected for answer in reply.answers)
+
+
+def test_a_name_links_however_it_is_typed_and_a_slip_less_surely(firms):
+    def best(question):
+        candidate = firms.link(question).mentions[0].candidates[0]
+        assert (candidate.id, firms.selected(question)) == ("Café Sørlund", ["Bram Quill"])
+        return candidate.probability
+
+    typed_well = min(best("who is cafe sorlund's founder"), best("who founded CAFE SORLUND?"))
+    assert best("who founded Cafe Sorlnd?") < typed_well
+
+
+@pytest.mark.parametrize(
+    "question", ["Who founded Zephyr 12?", "When was Ida Quill born?", "Who founded Tolliver Mills?"]
+)
+def test_a_name_that_is_absent_or_a_near_miss_is_unknown(firms, question):
+    assert firms.ask(question).refusal.reason == Refusal.REASON_UNKNOWN_NAME
+
+
+def test_running_services_pick_up_an_import_and_honour_the_linked_version(imported):
+    graph = imported(FIRMS)
+    question = "Who founded Zephyr 2?"
+    before = graph.link(question)
+    graph.add({"facts.tsv": FIRMS.replace("Zephyr 2", "Zephyr 12").replace("|", "\t")})
+    assert graph.selected("Who founded Zephyr 12?") == ["Ida Marsh"]
+    request = RankRequest(question=question, mentions=before.mentions, snapshot=before.snapshot)
+    assert graph.ranker.rank(request).answers[0].text == "Ida Marsh"
+    request.snapshot = ""
+    assert graph.ranker.rank(request).refusal.reason == Refusal.REASON_UNKNOWN_NAME
+
+
+def test_a_version_that_cannot_load_leaves_the_old_one_serving(imported):
+    graph = imported(FIRMS)
+    assert graph.selected("Who founded Brindle Works?") == ["Ona Quill"]
+    graph.add({"more.tsv": "Brindle Works\tcity\tLeeds\n"})
+    (graph.home.current().folder("lessons") / "labels.safetensors").write_bytes(b"broken")
+    assert graph.selected("Who founded Brindle Works?") == ["Ona Quill"]
+
+
+@pytest.mark.parametrize("relation", ["head office", "headOffice", "head_office", "ex:HEAD-OFFICE"])
+def test_a_relation_is_understood_however_it_is_spelt(imported, relation):
+    graph = imported(f"Brindle Works|{relation}|Leeds\nBrindle Works|founder|Ona Quill\n")
+    assert graph.selected("where is the head office of Brindle Works?") == ["Leeds"]
+
+
+def test_codes_are_not_linked_from_ordinary_words(imported):
+    graph = imported("THE|city|Teresina\nFOR|city|Fortaleza\nCAN|city|Guangzhou\n")
+    mentions = graph.link("Can you tell me the code for Fortaleza?").mentions
+    assert {
+        one.id for mention in mentions if mention.kind != Mention.KIND_CLASS for one in mention.candidates
+    } == {"Fortaleza"}
+    assert graph.selected("What is the city of CAN?") == ["Guangzhou"]
+
+
+def test_the_last_of_50000_edges_is_found_and_a_cut_list_says_so(imported):
+    graph = imported("".join(f"Big Library|holds|Volume {number}\n" for number in range(50_000)))
+    assert graph.selected("Who holds Volume 49999?") == ["Big Library"]
+    reply = graph.ask("What does Big Library hold?")
+    assert (len(reply.answers), reply.readings[0].total, reply.readings[0].truncated) == (1000, 50_000, True)
+
+
+def test_given_topics_replace_linking(firms):
+    assert firms.selected("who founded it?", topics=["Zephyr 2"]) == ["Ida Marsh"]
+    assert firms.ask("who founded it?", topics=["Nowhere Ltd"]).refusal.reason == Refusal.REASON_UNKNOWN_NAME
+
+
+def test_another_linker_needs_only_spans_and_ids(firms):
+    mention = Mention(span=Span(start=12, end=20), candidates=[Candidate(id="Brindle Works")])
+    answer = firms.ranker.rank(RankRequest(question="who founded the firm", mentions=[mention])).answers[0]
+    assert (answer.text, answer.selected) == ("Ona Quill", True)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from(FIRMS.replace("|", " ").split()) | st.text(max_size=6), max_size=8).map(" ".join)
+)
+def test_any_text_gets_a_well_formed_reply(firms, question):
+    for mention in firms.link(question).mentions:
+        assert question[mention.span.start : mention.span.end] == mention.text
+    reply = firms.ask(question)
+    assert all(
+        0 <= answer.confidence <= 1 and answer.reading < len(reply.readings) for answer in reply.answers
+    )
+    assert reply.HasField("refusal") != any(answer.selected for answer in reply.answers)

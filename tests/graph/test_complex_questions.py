@@ -1,0 +1,69 @@
+"""Counts, extremes, comparisons and yes/no, on tables that the shipped weights never saw."""
+
+import pytest
+
+from askmesh.v1.common_pb2 import Operator, Refusal
+
+TABLES = {
+    "makers.csv": "id,name,country\n1,Alder Forge,Norway\n2,Birch Foundry,Portugal\n3,Cedar Mill,Norway\n",
+    "anvils.csv": """\
+id,name,maker_id,weight,price,release_date
+1,Thunder,1,80,450,1994-03-01
+2,Sparrow,1,12,95,2003-06-15
+3,Bulwark,1,140,900,2011-09-30
+4,Pebble,2,5,40,2003-11-02
+5,Granite,2,95,610,2018-01-20
+""",
+}
+
+
+@pytest.fixture(scope="module")
+def anvils(imported):
+    return imported(TABLES)
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("How heavy is Thunder?", ["80"]),
+        ("Which country is the maker of Pebble in?", ["Portugal"]),
+        ("How many anvils are there?", ["5"]),
+        ("How many anvils does Alder Forge have?", ["3"]),
+        ("How many anvils does Cedar Mill have?", ["0"]),
+        ("What is the cheapest anvil?", ["Pebble"]),
+        ("What is the second heaviest anvil?", ["Granite"]),
+        ("Which maker has the most anvils?", ["Alder Forge"]),
+        ("Which anvils cost more than 500?", ["Bulwark", "Granite"]),
+        ("Which anvils were released in 2003?", ["Pebble", "Sparrow"]),
+        ("Which makers have no anvils?", ["Cedar Mill"]),
+        ("What is the average price of the anvils of Birch Foundry?", ["325"]),
+        ("Is Alder Forge in Norway?", ["yes"]),
+        ("Is Alder Forge in Portugal?", ["no"]),
+    ],
+)
+def test_the_question_is_answered(anvils, question, answers):
+    assert anvils.selected(question) == answers
+
+
+def test_a_reading_is_shown_in_words_and_as_a_tree(anvils):
+    reading = anvils.ask("What is the cheapest anvil?").readings[0]
+    assert reading.words == "every anvil, lowest price"
+    assert (reading.query.members_of.name, reading.query.stages[0].operator.kind) == (
+        "anvil",
+        Operator.KIND_LOWEST,
+    )
+
+
+def test_no_comes_with_the_fact_that_decides_it(anvils):
+    facts = anvils.ask("Is Alder Forge in Portugal?").answers[0].evidence[0].facts
+    assert [(fact.subject.name, fact.object.name) for fact in facts] == [("Alder Forge", "Norway")]
+
+
+def test_an_unknown_name_is_a_refusal_and_not_no(anvils):
+    assert anvils.ask("Is Walnut Smithy in Norway?").refusal.reason == Refusal.REASON_UNKNOWN_NAME
+
+
+def test_a_constraint_is_never_dropped_silently(anvils):
+    plain, narrowed = (anvils.ask(f"Which country is Alder Forge in{more}?") for more in ("", " since 1850"))
+    reading = next(reading for reading in narrowed.readings if reading.words == plain.readings[0].words)
+    assert reading.unused == ["1850"] and reading.probability < plain.readings[0].probability
