@@ -123,9 +123,7 @@ def test_offsets_slice_the_file_however_it_was_saved(folder, home, read, encodin
 
 def test_json_lines_keep_title_address_and_line(folder, home):
     record = {"title": "Works", "text": PROSE, "url": "https://example.org/works"}
-    (folder / "a.jsonl.gz").write_bytes(
-        gzip.compress(f'{{"text": "Tea."}}\n\n{json.dumps(record)}\n'.encode())
-    )
+    (folder / "a.jsonl.gz").write_bytes(gzip.compress(f'{{"text": null}}\n\n{json.dumps(record)}\n'.encode()))
     index_documents(home, [folder])
     (passage,) = DocumentIndex(home.current().folder(PART)).search(["founding"], 5)
     assert (passage.snippet.title, passage.snippet.url, passage.line) == ("Works", record["url"], 3)

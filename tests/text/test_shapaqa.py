@@ -57,6 +57,15 @@ def test_each_slot_from_a_form_or_a_question_active_or_passive(read, question, f
         assert (selected(reply), len(reply.answers[0].evidence)) == ([answer], evidence)
 
 
+def test_an_inverted_passive_fits_the_form(read):
+    reply = read(
+        "When was the Brindle Works company founded?",
+        "The Brindle Works company was founded in 1910.",
+        reader=READER_SHAPAQA,
+    )
+    assert selected(reply) == ["1910"]
+
+
 def test_answers_rank_by_how_often_their_head_recurs(read):
     texts = ["Elisha Gray invented the telephone.", "Meucci did not invent the telephone.", *TRUE]
     reply = read(QUESTIONS[0], *texts, reader=READER_SHAPAQA)

@@ -30,6 +30,10 @@ def _votes(mentions: Iterable[Mention], weight: Callable[[Mention], float]) -> f
     return sum(by_source.values())
 
 
+def _weighted_votes(mentions: Iterable[Mention], shares: Mapping[Window, float]) -> float:
+    return _votes(mentions, lambda each: each.probability * shares[each.window])
+
+
 def _shares(scores: Mapping[Window, float], temperature: float) -> dict[Window, float]:
     top = max(scores.values())
     weights = {window: math.exp((score - top) / temperature) for window, score in scores.items()}
@@ -96,9 +100,7 @@ class Describer:
         extraction = self._extractions[best.window]
         sentence = self._matcher.sentence_at(best.window, best.start)
         votes = {
-            f"votes by {name}": _log(
-                _votes(read, lambda each, shares=shares: each.probability * shares[each.window])
-            )  # type: ignore[misc]
+            f"votes by {name}": _log(_weighted_votes(read, shares))
             for name, shares in self._weightings.items()
         }
         return (

@@ -24,7 +24,7 @@ class Scorer:
     def scores(self, rows: Sequence[Features], style: str) -> NDArray[np.float64]:
         """A feature that a row lacks, because it was not worth its cost, counts as 0."""
         values = np.array([[*(row.get(name, 0) for name in self.names), 1] for row in rows], dtype=np.float64)
-        return values.reshape(-1, len(self.names) + 1) @ self.weights[STYLES.index(style)]
+        return np.asarray(values.reshape(-1, len(self.names) + 1) @ self.weights[STYLES.index(style)])
 
     def probabilities(self, rows: Sequence[Features], style: str) -> list[float]:
         """The rows compete with each other and with "none of them", whose score is 0."""

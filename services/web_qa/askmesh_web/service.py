@@ -37,7 +37,8 @@ class WebQa:
         if not request.HasField("form") and kind_of(question) == Kind.OPINION:
             message = "This asks for an opinion or advice. Ask for a fact."
             return ReadResponse(refusal=Refusal(reason=Refusal.REASON_OPINION, message=message))
-        passages, unreachable = [Passage(snippet=snippet) for snippet in request.snippets], []
+        passages = [Passage(snippet=snippet) for snippet in request.snippets]
+        unreachable: list[Unreachable] = []
         indexed = search_index(index, question) if index else []
         if not request.snippets:
             passages, unreachable = self._with_outside(question, indexed)
@@ -58,7 +59,7 @@ class WebQa:
     def _current_index(self) -> DocumentIndex | None:
         folder, index = self._home.current().folder(documents.PART), self._index
         if index is None or index.folder != folder:
-            self._index = index = folder and DocumentIndex(folder)
+            self._index = index = DocumentIndex(folder) if folder else None
         return index
 
     def _with_outside(self, question: str, indexed: list[Passage]) -> tuple[list[Passage], list[Unreachable]]:

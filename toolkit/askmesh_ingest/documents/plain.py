@@ -65,11 +65,11 @@ def read_json_lines(content: bytes) -> Iterator[Document]:
             continue
         try:
             record = {name.strip().lower(): value for name, value in json.loads(line).items()}
-            text = next(record[name] for name in _TEXT_FIELDS if isinstance(record.get(name), str))
+            text = next(record[name] or "" for name in _TEXT_FIELDS if name in record)
             title, url = (str(record.get(name) or "") for name in ("title", "url"))
             # JSON can spell half of a surrogate pair, which nothing can store.
             (text + title + url).encode()
-        except (ValueError, AttributeError, StopIteration, RecursionError):
+        except (ValueError, TypeError, AttributeError, StopIteration, RecursionError):
             raise UnreadableError(
                 f'has no document on line {number}. Write one a line, as {{"title": "...", "text": "..."}}.'
             ) from None

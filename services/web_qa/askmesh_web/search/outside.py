@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib import metadata
 
@@ -49,7 +49,9 @@ class _Guarded:
         self._backend = backend
         self._interval = 1 / (settings.search_rate or backend.calls_per_second)
         self._rest_seconds = settings.search_rest_seconds
-        self._cache = TTLCache[str, Results](settings.search_cache_size, settings.search_cache_seconds)
+        self._cache: MutableMapping[str, Results] = TTLCache(
+            settings.search_cache_size, settings.search_cache_seconds
+        )
         # Threads of its own, so that one stalled service holds up no other.
         self._threads = ThreadPoolExecutor(settings.threads, thread_name_prefix=name)
         self._lock = threading.Lock()

@@ -74,15 +74,21 @@ def form_of(question: str) -> Form | None:
     """None for a question that does not fit, such as "How tall is the Matterhorn?"."""
     with parsed([question]) as (parse,):
         asking = next((token for token in parse if token.lower_ in _ASKING), None)
-        verb = asking and next((token for token in asking.ancestors if token.pos_ in ("VERB", "AUX")), None)
+        verbs = [token for token in asking.ancestors if token.pos_ in ("VERB", "AUX")] if asking else []
+        # The parser often hangs "when" on the "was" of "when was it founded".
+        verb = next((token for token in verbs if token.lemma_ != "be"), verbs[0] if verbs else None)
         if asking is None or verb is None:
             return None
         form = Form(verb=verb.lemma_ if verb.lemma_ == "be" else verb.text)
-        surface = "object" if is_passive(verb) else "subject"
+        follows_be = any(token.lemma_ == "be" for token in parse[asking.i : verb.i]) and verb.tag_ != "VBG"
+        surface = "object" if is_passive(verb) or follows_be else "subject"
         roles = {"nsubj": surface, "nsubjpass": surface, "dobj": "object", "attr": "object"}
         for part in verb.children:
             role = "subject" if part.lower_ == "by" and surface == "object" else roles.get(part.dep_)
-            if part == asking or part.is_ancestor(asking):
+            is_asked = part == asking or part.is_ancestor(asking)
+            if role and form.verb == "be":
+                role = "object" if is_asked else "subject"
+            if is_asked:
                 form.asked = _asked_slot(part, asking, role) or Form.SLOT_UNSPECIFIED
             elif role and not getattr(form, role):
                 setattr(form, role, words_under(part).removeprefix("by "))
