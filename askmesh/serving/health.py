@@ -6,12 +6,14 @@ from typing import Any
 
 import grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthServicer
 
 SERVICE = "grpc.health.v1.Health"
 LIVENESS = "liveness"
 
 
-class Health:
+# The base class answers for methods that later releases of grpcio add.
+class Health(HealthServicer):  # type: ignore[misc]
     """The empty name and the service's own tell readiness; "liveness" is SERVING from the start."""
 
     def __init__(self, service: str) -> None:
