@@ -35,6 +35,8 @@ def free_port():
 @pytest.fixture(scope="module")
 def opensearch():
     prefix = Path(os.environ["OPENSEARCH_PREFIX"]).resolve()
+    # The package leaves out this empty folder, which the server would try to make.
+    (prefix / "libexec/opensearch/plugins").mkdir(exist_ok=True)
     # OpenSearch refuses to run as root.
     user = "nobody" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory() as scratch:
