@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from askmesh.errors import StorageError
 
@@ -12,7 +12,7 @@ from askmesh.errors import StorageError
 def save_weights(network: torch.nn.Module, path: Path) -> None:
     # On the CPU, so that weights trained on a GPU serve anywhere.
     tensors = {name: tensor.detach().cpu().half() for name, tensor in network.state_dict().items()}
-    save_file(tensors, path)
+    path.write_bytes(save(tensors))  # save_file would leave it unreadable to a service's own user.
 
 
 def load_weights(network: torch.nn.Module, shipped: Path, lessons: Path | None = None) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from askmesh.encoder import Vectors
 from askmesh.graph.snapshot import NO_TYPE, Ids
@@ -42,7 +42,7 @@ class Labels:
             "vocabulary": self.vocabulary.astype(np.float16),
             "relation_count": np.array([self.rows.relation_count]),
         }
-        save_file(arrays, folder / _FILE)
+        (folder / _FILE).write_bytes(save(arrays))
 
     @classmethod
     def load(cls, folder: Path) -> "Labels":

@@ -64,6 +64,8 @@ def test_an_unknown_name_is_a_refusal_and_not_no(anvils):
 
 
 def test_a_constraint_is_never_dropped_silently(anvils):
-    plain, narrowed = (anvils.ask(f"Which country is Alder Forge in{more}?") for more in ("", " since 1850"))
-    reading = next(reading for reading in narrowed.readings if reading.words == plain.readings[0].words)
-    assert reading.unused == ["1850"] and reading.probability < plain.readings[0].probability
+    # Makers have no dates, so no reading of the first hop can use the year.
+    plain, narrowed = (anvils.ask(f"What was the country of Alder Forge{more}?") for more in ("", " in 1850"))
+    dropping = [reading for reading in narrowed.readings if "1850" not in reading.words]
+    assert dropping and all(reading.unused == ["1850"] for reading in dropping)
+    assert max(reading.probability for reading in dropping) <= plain.readings[0].probability / 2

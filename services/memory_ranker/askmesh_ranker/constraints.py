@@ -11,6 +11,7 @@ from askmesh.graph.executor import Result
 from askmesh.graph.labels import BLANK, LabelRows
 from askmesh.graph.query import Comparator, Compare, Follow, Linked, Measure, Members, Move, Start
 from askmesh.graph.snapshot import Ids, Kind, among, spread
+from askmesh.words import FUNCTION_WORDS, name_key
 from askmesh_ranker.outlook import Outlook, Route, Schema, sample
 from askmesh_ranker.question import Anchor, LinkedQuestion
 from askmesh_ranker.slots import Need, Part, Role, Slot, steps_as_parts
@@ -30,6 +31,14 @@ def branch(labels: LabelRows, route: Route) -> tuple[Part, ...]:
     return steps_as_parts(labels, route.path, route.ends, Role.BRANCH)
 
 
+def _stems(words: Iterable[str]) -> set[str]:
+    return {
+        word.removesuffix("s").removesuffix("ie").removesuffix("y")
+        for word in words
+        if word not in FUNCTION_WORDS
+    }
+
+
 class Constraints:
     def __init__(self, schema: Schema, labels: LabelRows, question: LinkedQuestion, needs: Need) -> None:
         self._graph = schema.graph
@@ -37,6 +46,7 @@ class Constraints:
         self._labels = labels
         self._question = question
         self._needs = needs
+        self._stems = _stems(word.key for word in question.words)
 
     def growths(self, slot: Slot, outlook: Outlook, result: Callable[[Slot], Result]) -> Iterator[Growth]:
         last = slot.query[-1]
@@ -98,7 +108,14 @@ class Constraints:
 
     def _narrowings(self, slot: Slot, outlook: Outlook) -> Iterator[Growth]:
         types = outlook.narrower_types
-        if isinstance(slot.query[-1], Start) and self._graph.compact:
+        if not self._graph.compact:
+            # Among thousands of types, some always fits by accident. Try those that the question names.
+            types = [
+                t
+                for t in types
+                if not self._stems.isdisjoint(_stems(name_key(self._graph.types[t].label).split()))
+            ]
+        elif isinstance(slot.query[-1], Start):
             types = list(dict.fromkeys(types + self._question.classes))
         for node_type in types:
             row = self._labels.type_row(node_type)

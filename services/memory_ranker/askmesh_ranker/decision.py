@@ -1,5 +1,6 @@
 """From the search's scores to a decision: which reading to give, how surely, or why none."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +12,18 @@ from askmesh_ranker.question import Anchor, LinkedQuestion
 from askmesh_ranker.search import Search
 from askmesh_ranker.slots import Role, Slot
 
-_TEMPERATURE = 1.3
+# The constants here were chosen on the development sets. Those with two values depend on whether the
+# schema is compact.
+_TEMPERATURE = {True: 1.5, False: 1.8}
 _LEAST_PROBABILITY = 0.004
 # People mostly ask about what exists, so a reading that finds nothing is the less likely for it.
 _EMPTY_ODDS = 0.15
 _NOTHING_COUNTED_ODDS = 0.5
 _COUNTING_ONE_ODDS = 0.1
+_SPARE_NEGATION_ODDS = 0.01
+_NEGATING = re.compile(
+    r"not?|never|neither|nor|non|without|except|excluding|outside|(?:do|does|did|is|are|was|were|has|have)nt"
+)
 _UNUSED_ODDS = 0.5
 _AMBIGUOUS_RATIO = 0.6
 # In an encyclopaedic graph the probability is spread over many near-synonymous relations.
@@ -44,9 +51,9 @@ class Decision:
 
 
 def decide(question: LinkedQuestion, search: Search) -> Decision:
-    scores = np.array([score for _, score in search.ranked], dtype=np.float64) / _TEMPERATURE
-    weights = np.exp(scores - scores.max()).tolist()
     compact = search.space.graph.compact
+    scores = np.array([score for _, score in search.ranked], dtype=np.float64) / _TEMPERATURE[compact]
+    weights = np.exp(scores - scores.max()).tolist()
     pooled: dict[object, Interpretation] = {}
     no_reading = 0.0
     for (slot, _), weight in zip(search.ranked, weights, strict=True):
@@ -58,6 +65,8 @@ def decide(question: LinkedQuestion, search: Search) -> Decision:
                 weight *= _NOTHING_COUNTED_ODDS if result.size else _EMPTY_ODDS
             if slot.single and slot.parts[-1].role == Role.COUNT:
                 weight *= _COUNTING_ONE_ODDS
+            if sum(part.role == Role.NOT for part in slot.parts) > max(_negations(question), 1):
+                weight *= _SPARE_NEGATION_ODDS
             unused = _unused(question, slot)
             # What a reading leaves out is doubt about every reading, and no vote for its rivals.
             kept = weight * _UNUSED_ODDS ** len(unused) if compact else weight * 0.9 ** len(unused)
@@ -69,6 +78,10 @@ def decide(question: LinkedQuestion, search: Search) -> Decision:
         interpretation.probability /= total
     ranked = sorted(pooled.values(), key=lambda interpretation: -interpretation.probability)
     return Decision(ranked, _refusal(question, ranked, no_reading / total, compact))
+
+
+def _negations(question: LinkedQuestion) -> int:
+    return sum(bool(_NEGATING.fullmatch(word.key)) for word in question.words)
 
 
 def _unused(question: LinkedQuestion, slot: Slot) -> list[str]:

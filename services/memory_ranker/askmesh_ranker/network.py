@@ -29,12 +29,16 @@ from askmesh_ranker.memory import (
 from askmesh_ranker.question import WORD_FEATURES, LinkedQuestion
 from askmesh_ranker.slots import Need, Role
 
-SHIPPED_WEIGHTS = Path(__file__).with_name("ranker.safetensors")
 _D = 96
 _PAIR = 24  # Width of a part-and-word pair.
 _HEADS = 4
 _REACH = 6  # Distances between words are told apart up to this.
 _PLACES = 4  # As are a step's places in its path.
+
+
+def shipped_weights(compact: bool) -> Path:
+    """A compact schema and an encyclopaedic one are searched differently, so each has its own."""
+    return Path(__file__).parent / "weights" / ("compact" if compact else "large") / "ranker.safetensors"
 
 
 class Reading(NamedTuple):

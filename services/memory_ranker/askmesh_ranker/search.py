@@ -20,14 +20,20 @@ from askmesh_ranker.space import Space
 
 MOST_ROUNDS = 7
 _KEPT_READINGS = 12
+# How much the doubt about a slot's ancestors counts against it.
+_TRUST = 0.5
 
 
 @dataclass(frozen=True)
 class Beam:
-    width: int = 3
-    least_promise: float = 0.03
-    least_need: float = 0.03
+    width: int
+    least_promise: float
+    least_need: float
     rounds: int = MOST_ROUNDS
+
+
+# By whether the schema is compact. In a large one, a wider beam mostly finds accidents.
+BEAMS = {True: Beam(5, 0.005, 0.01), False: Beam(2, 0.1, 0.1)}
 
 
 @dataclass(frozen=True)
@@ -58,29 +64,24 @@ class Searcher:
     def search(
         self,
         question: LinkedQuestion,
-        beam: Beam = Beam(),
+        beam: Beam | None = None,
         also: Callable[[Space, list[Slot]], list[Slot]] | None = None,
     ) -> Search:
         """Training may name slots of each round to grow `also`, whatever the network thinks of them."""
+        beam = beam or BEAMS[self.graph.compact]
         reading = self.network.read([question])
-        likely = (reading.needs[0].sigmoid() > beam.least_need).tolist()
-        space = self.space(
-            question, Need(sum(need for need, wanted in zip(Need, likely, strict=True) if wanted))
-        )
+        likely = dict(zip(Need, reading.needs[0].sigmoid().tolist(), strict=True))
+        space = self.space(question, Need(sum(need for need in Need if likely[need] > beam.least_need)))
         rounds: list[list[Slot]] = []
         ranked: list[tuple[Slot, float]] = []
         fresh, understanding = [no_reading(), *space.first_slots()], None
         # The log probability that the search was right to grow a slot and its ancestors.
         trust: dict[Slot | None, float] = {}
-        while fresh and len(rounds) < beam.rounds:
+        while fresh:
             scores = self.network(reading, [remember(self.labels, question, fresh)], understanding)
-            whole, begun, understanding = (
-                scores.whole[0].cpu().numpy(),
-                scores.begun[0].cpu().numpy(),
-                scores.understanding,
-            )
-            inherited = np.array([trust.get(slot.parent, 0.0) for slot in fresh])
-            whole, begun = whole + TRUST * inherited, begun + TRUST * inherited
+            understanding = scores.understanding
+            inherited = _TRUST * np.array([trust.get(slot.parent, 0.0) for slot in fresh])
+            whole, begun = (score[0].cpu().numpy() + inherited for score in (scores.whole, scores.begun))
             if not rounds:
                 ranked.append((fresh[0], float(whole[0])))
                 fresh, whole, begun = fresh[1:], whole[1:], begun[1:]
@@ -92,10 +93,9 @@ class Searcher:
             likeliest = np.argsort(-promise)[: beam.width].tolist()
             frontier = [fresh[place] for place in likeliest if promise[place] > np.log(beam.least_promise)]
             frontier += also(space, fresh) if also else []
+            if len(rounds) == beam.rounds:
+                break
             fresh = [grown for slot in dict.fromkeys(frontier) for grown in space.extensions(slot)]
         assert understanding
         ranked.sort(key=lambda pair: -pair[1])
         return Search(space, rounds, ranked[:_KEPT_READINGS], understanding.attention[0].cpu().numpy())
-
-
-TRUST = 0.3

@@ -18,7 +18,7 @@ from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
 from askmesh.weights import load_weights
 from askmesh.words import split_words
 from askmesh_ranker.decision import decide
-from askmesh_ranker.network import SHIPPED_WEIGHTS, RankingNetwork
+from askmesh_ranker.network import RankingNetwork, shipped_weights
 from askmesh_ranker.reply import write_reply
 from askmesh_ranker.search import Searcher
 
@@ -31,7 +31,7 @@ def choose_device(name: str) -> torch.device:
 
 def load_searcher(graph: Graph, labels: Labels, lessons: Path | None, device: str = "cpu") -> Searcher:
     network = RankingNetwork()
-    load_weights(network, SHIPPED_WEIGHTS, lessons)
+    load_weights(network, shipped_weights(graph.compact), lessons)
     return Searcher(graph, labels, network.to(choose_device(device)))
 
 

@@ -48,7 +48,12 @@ class Space:
         graph, slots = self.graph, []
         for start in self._starts():
             slots += self.extensions(start)
-            if len(start.parts) == 1 and (anchor := start.parts[0].anchor) and anchor.is_code:
+            if (
+                graph.compact
+                and len(start.parts) == 1
+                and (anchor := start.parts[0].anchor)
+                and anchor.is_code
+            ):
                 named = (*start.parts, Part(Role.NAME, type=start.answer.type))
                 slots.append(Slot(start.query, named, start.answer, 1, depth=1, used=start.used))
         few = graph.compact and len(graph.types) <= _ALL_TYPES_UP_TO

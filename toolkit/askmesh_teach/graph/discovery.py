@@ -9,14 +9,14 @@ from askmesh.graph.snapshot import Graph, Ids, Kind, among, distinct, spread
 from askmesh.questions import Question
 from askmesh.words import name_key
 from askmesh_ranker.question import LinkedQuestion
-from askmesh_ranker.search import Beam, Searcher
+from askmesh_ranker.search import BEAMS, Beam, Searcher
 from askmesh_ranker.slots import Slot
 from askmesh_ranker.space import Space
 from askmesh_teach.graph.ranker_training import RankerExercise, ranker_exercise
 from askmesh_teach.scoring import Gold
 
-_BEAMS = (Beam(width=3, least_promise=0.02), Beam(width=8, least_promise=1e-4, least_need=0.003))
-_BEAM_IN_LARGE_SCHEMA = Beam(width=2, least_promise=0.02, least_need=0.6, rounds=3)
+_WIDE_BEAM = Beam(width=8, least_promise=1e-4, least_need=0.003)
+_BEAM_IN_LARGE_SCHEMA = Beam(width=2, least_promise=0.05, least_need=0.6, rounds=3)
 _GUIDED_WIDTH = 4
 _LEAST_F1 = 0.3
 _GOOD_F1 = 0.9
@@ -39,12 +39,15 @@ def exercise_from_answers(
         slots = [slot for fresh in searcher.search(question).rounds for slot in fresh]
         return Discovery(ranker_exercise(searcher.labels, question, slots, {}), None)
     # Most questions yield to the network's own beam. The answers guide only a second, wider try.
-    tries = [(_BEAMS[0], None), (_BEAMS[1], judge.leads)]
+    tries = [(BEAMS[True], None), (_WIDE_BEAM, judge.leads)]
     for beam, guide in tries if searcher.graph.compact else [(_BEAM_IN_LARGE_SCHEMA, judge.leads)]:
         search = searcher.search(question, beam, guide)
         slots = [slot for fresh in search.rounds for slot in fresh]
         judged = slots if guide else [slot for slot, _ in search.ranked if slot.query]
         scores = {slot: judge.f1(search.space, slot) for slot in judged if slot.answerable}
+        if not searcher.graph.compact:
+            # Among thousands of relations, two hops fit part of any answer by accident.
+            scores = {slot: f1 for slot, f1 in scores.items() if slot.hops < 2 or f1 >= _GOOD_F1}
         best = max(scores.values(), default=0)
         if best >= _GOOD_F1:
             break

@@ -38,7 +38,7 @@ class Pupil:
 
     def save(self, folder: Path) -> None:
         save_weights(self.finder.network, folder / linker_network.SHIPPED_WEIGHTS.name)
-        save_weights(self.searcher.network, folder / ranker_network.SHIPPED_WEIGHTS.name)
+        save_weights(self.searcher.network, folder / ranker_network.shipped_weights(self.graph.compact).name)
 
     def scan(self, texts: Sequence[str]) -> list[Scan]:
         return [self.finder.scan(text) for text in tracked(texts, "Reading questions")]

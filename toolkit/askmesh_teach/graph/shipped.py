@@ -6,6 +6,7 @@ Each stage's result is kept in the work folder, so that a stopped run goes on wh
 import pickle
 import sys
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -114,35 +115,35 @@ class Workshop:
             f"{name}-exercises", lambda: self.pupils[name].generated_exercises(*self.generated(name))
         )
 
-    def explained(self, name: str, questions: list[Question], scans: list[Scan]) -> list[RankerExercise]:
-        found = map(self.pupils[name].discover, questions, scans)
-        return [discovery.exercise for discovery in found if discovery and discovery.best]
-
     def freebase_exercises(self) -> list[RankerExercise]:
-        return self.kept("asked-exercises", lambda: self.explained("freebase", *self.asked))
+        def explain() -> list[RankerExercise]:
+            found = map(self.pupils["freebase"].discover, *self.asked)
+            return [discovery.exercise for discovery in found if discovery and discovery.best]
 
-    def other_exercises(self) -> list[RankerExercise]:
-        exercises = []
-        for name, file, every in (("geo", "train.jsonl", 1), ("family", "train.jsonl.gz", 8)):
-            questions = read_questions(self.data / name / file)[::every]
-            exercises += self.explained(
-                name, questions, self.pupils[name].scan([one.question for one in questions])
-            )
-        return exercises
+        return self.kept("asked-exercises", explain)
+
+    def teach_compact_ranker(self) -> None:
+        generated = [exercise for name in self.pupils for exercise in self.generated_exercises(name)]
+        train_ranker(self.ranker, generated, epochs=2, rate=3e-3, blur=True)
+
+    def teach_large_ranker(self) -> None:
+        """Go on from the compact ranker, which also guides the search that explains the real answers."""
+        exercises = 2 * self.freebase_exercises() + self.generated_exercises("freebase")
+        start, runs = deepcopy(self.ranker.state_dict()), []
+        for epochs, rate in ((2.5, 1.5e-3), (5, 2e-3)):
+            self.ranker.load_state_dict(start)
+            train_ranker(self.ranker, exercises, epochs, rate)
+            runs.append(deepcopy(self.ranker.state_dict()))
+        # With so few real questions, the mean of two runs does better than either.
+        self.ranker.load_state_dict({name: (runs[0][name] + runs[1][name]) / 2 for name in start})
 
     def build(self) -> None:
         self.trained("linker", self.linker, self.teach_linker)
-        generated = [exercise for name in self.pupils for exercise in self.generated_exercises(name)]
-        # A first ranker, taught by known queries alone, guides the search that explains real answers.
-        self.trained(
-            "first-ranker", self.ranker, lambda: train_ranker(self.ranker, generated, 2, 3e-3, blur=True)
-        )
-        mixed = (
-            generated + 4 * self.freebase_exercises() + 2 * self.kept("other-exercises", self.other_exercises)
-        )
-        self.trained("ranker", self.ranker, lambda: train_ranker(self.ranker, mixed, 3, 2e-3, blur=True))
         save_weights(self.linker, linker.SHIPPED_WEIGHTS)
-        save_weights(self.ranker, ranker.SHIPPED_WEIGHTS)
+        self.trained("compact-ranker", self.ranker, self.teach_compact_ranker)
+        save_weights(self.ranker, ranker.shipped_weights(compact=True))
+        self.trained("large-ranker", self.ranker, self.teach_large_ranker)
+        save_weights(self.ranker, ranker.shipped_weights(compact=False))
         dev = read_questions(self.data / "freebase" / "webqsp-dev.jsonl")
         print(f"F1 on WebQSP dev: {fmean(self.pupils['freebase'].verdict(one).f1 for one in dev):.3f}")
 

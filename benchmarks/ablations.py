@@ -1,0 +1,54 @@
+"""Trains the ranker from nothing on Freebase's real questions, without each module in turn.
+
+    python benchmarks/ablations.py ../shared/data build/models
+
+It reuses the exercises that `make graph-models` left, and scores WebQSP's test questions with given topics.
+"""
+
+import sys
+from pathlib import Path
+from statistics import fmean
+
+import torch
+
+from askmesh.questions import read_questions
+from askmesh_ranker.bamnet import Module
+from askmesh_ranker.decision import decide
+from askmesh_ranker.network import RankingNetwork
+from askmesh_teach.graph.ranker_training import train_ranker
+from askmesh_teach.graph.shipped import Workshop
+from askmesh_teach.scoring import Gold
+
+TWO_WAY_ATTENTION = [Module.KB_AWARE_ATTENTION, Module.IMPORTANCE, Module.ENHANCING]
+EPOCHS = 4
+
+
+def main(data: Path, work: Path) -> None:
+    workshop = Workshop(data, work)
+    workshop.trained("linker", workshop.linker, workshop.teach_linker)
+    pupil = workshop.pupils["freebase"]
+    questions = read_questions(data / "freebase" / "webqsp-test.jsonl")
+    linked = [pupil.read(pupil.finder.scan(one.question), one.topics) for one in questions]
+
+    def answers(row: int) -> list[str]:
+        decision = decide(linked[row], pupil.searcher.search(linked[row]))
+        if decision.refusal:
+            return []
+        result = decision.answering[0].result
+        return (
+            [result.computed]
+            if result.computed
+            else [node.name for node in pupil.graph.describe(result.nodes).values()]
+        )
+
+    variants = {"nothing": [], "two-way attention": TWO_WAY_ATTENTION} | {str(one): [one] for one in Module}
+    for name, without in variants.items():
+        torch.manual_seed(0)
+        pupil.searcher.network = RankingNetwork(frozenset(without))
+        train_ranker(pupil.searcher.network, workshop.freebase_exercises(), EPOCHS, 3e-3)
+        f1 = fmean(Gold(one).precision_and_f1(answers(row))[1] for row, one in enumerate(questions))
+        print(f"Without {name}: F1 {f1:.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
