@@ -124,7 +124,8 @@ def pairs(nodes, path):
 
 def measured(nodes, path, measure):
     if measure is Measure.COUNT:
-        return f"SELECT n, count(DISTINCT v) AS v FROM ({nodes}) LEFT JOIN ({pairs(nodes, path)}) USING (n) GROUP BY n"
+        joined = f"({nodes}) LEFT JOIN ({pairs(nodes, path)}) USING (n)"
+        return f"SELECT n, count(DISTINCT v) AS v FROM {joined} GROUP BY n"
     function = {Measure.SUM: "sum", Measure.MEAN: "avg"}.get(measure)
     return (
         f"SELECT n, {function}(v) AS v FROM ({pairs(nodes, path)}) GROUP BY n"

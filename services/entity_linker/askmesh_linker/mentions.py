@@ -151,7 +151,7 @@ def _overlap(one: Match, other: Match) -> bool:
 
 
 def _with_overlooked(ranked: list[tuple[float, Match]]) -> list[tuple[float, Match]]:
-    """A whole name that reads like an ordinary word, as "antibiotics" does, is left for the ranker to judge."""
+    """A whole name that reads like an ordinary word, such as "antibiotics", is for the ranker to judge."""
     likely = [match for probability, match in ranked if probability > 0.5]
 
     def least(match: Match) -> float:

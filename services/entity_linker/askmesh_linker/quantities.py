@@ -36,7 +36,7 @@ _DATES = [
     )
 ]
 _NUMBER = re.compile(
-    rf"(?<![\w.])(?:(?P<digits>-?(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,18}})(?:\.\d+)?)(?:st|nd|rd|th)?"
+    rf"(?<![\w.])(?:(?P<digits>-?(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,18}})(?:\.\d+)?(?:e\d+)?)(?:st|nd|rd|th)?"
     rf"|(?P<word>{'|'.join(_NUMBER_WORDS)}|a(?= (?:hundred|thousand|million|billion)))\b)"
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?(?!\d)",
     re.IGNORECASE | re.ASCII,

@@ -46,7 +46,7 @@ class Constraints:
         self._labels = labels
         self._question = question
         self._needs = needs
-        self._stems = _stems(word.key for word in question.words)
+        self._stems = _stems(question.keys)
 
     def growths(self, slot: Slot, outlook: Outlook, result: Callable[[Slot], Result]) -> Iterator[Growth]:
         last = slot.query[-1]
@@ -180,10 +180,13 @@ class Constraints:
             field = "date" if route.kind == Kind.DATE else "number"
             bounds = [(anchor, bound) for anchor in quantities if (bound := getattr(anchor, field))]
             for anchor, (low, high) in bounds:
-                for comparator in Comparator:
+                # "In 2011" is about a time, never a count or a sum.
+                is_time = anchor.date and anchor.comparators == (Comparator.WITHIN,)
+                for comparator in () if is_time and measure is not Measure.VALUE else anchor.comparators:
                     move = Compare(route.path, comparator, low, high, measure=measure)
                     yield Growth((move,), (*measured, Part(Role[comparator.name], relation, anchor=anchor)))
-            for (first, (low, _)), (second, (_, high)) in pairwise(bounds):
+            for (first, one), (second, other) in pairwise(bounds):
+                low, high = min(one[0], other[0]), max(one[1], other[1])
                 move = Compare(route.path, Comparator.WITHIN, low, high, measure=measure)
                 ends = Part(Role.WITHIN, relation, anchor=first), Part(Role.UP_TO, anchor=second)
                 yield Growth((move,), (*measured, *ends))

@@ -1,13 +1,15 @@
 """From the search's scores to a decision: which reading to give, how surely, or why none."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from askmesh.graph.executor import Result
-from askmesh.graph.query import Follow
+from askmesh.graph.query import Comparator, Compare, Exists, Follow, Linked
+from askmesh.graph.snapshot import Graph
 from askmesh.v1.common_pb2 import Refusal
+from askmesh.words import name_key
+from askmesh_ranker.grammar import most_negations, negations
 from askmesh_ranker.question import Anchor, LinkedQuestion
 from askmesh_ranker.search import Search
 from askmesh_ranker.slots import Role, Slot
@@ -20,11 +22,8 @@ _LEAST_PROBABILITY = 0.004
 _EMPTY_ODDS = 0.15
 _NOTHING_COUNTED_ODDS = 0.5
 _COUNTING_ONE_ODDS = 0.1
-_SPARE_NEGATION_ODDS = 0.01
-_NEGATING = re.compile(
-    r"not?|never|neither|nor|non|without|except|excluding|outside|(?:do|does|did|is|are|was|were|has|have)nt"
-)
-_UNUSED_ODDS = 0.5
+_UNASKED_NEGATION_ODDS = 0.01
+_UNUSED_ODDS = {True: 0.4, False: 0.9}
 _AMBIGUOUS_RATIO = 0.6
 # In an encyclopaedic graph the probability is spread over many near-synonymous relations.
 _LEAST_CONFIDENCE = {True: 0.3, False: 0.05}
@@ -61,15 +60,10 @@ def decide(question: LinkedQuestion, search: Search) -> Decision:
             no_reading += weight
         elif weight > _LEAST_PROBABILITY or not pooled:
             result = search.space.result(slot)
-            if not len(result.nodes):
-                weight *= _NOTHING_COUNTED_ODDS if result.size else _EMPTY_ODDS
-            if slot.single and slot.parts[-1].role == Role.COUNT:
-                weight *= _COUNTING_ONE_ODDS
-            if sum(part.role == Role.NOT for part in slot.parts) > max(_negations(question), 1):
-                weight *= _SPARE_NEGATION_ODDS
+            weight *= _prior_odds(search.space.graph, question, slot, result)
             unused = _unused(question, slot)
             # What a reading leaves out is doubt about every reading, and no vote for its rivals.
-            kept = weight * _UNUSED_ODDS ** len(unused) if compact else weight * 0.9 ** len(unused)
+            kept = weight * _UNUSED_ODDS[compact] ** len(unused)
             no_reading += weight - kept
             same = result.computed or result.nodes.astype(np.int64).tobytes()
             pooled.setdefault(same, Interpretation(slot, result, 0.0, unused)).probability += kept
@@ -80,8 +74,25 @@ def decide(question: LinkedQuestion, search: Search) -> Decision:
     return Decision(ranked, _refusal(question, ranked, no_reading / total, compact))
 
 
-def _negations(question: LinkedQuestion) -> int:
-    return sum(bool(_NEGATING.fullmatch(word.key)) for word in question.words)
+def _prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Result) -> float:
+    """What the facts and plain grammar say of a reading, which the network does not see."""
+    odds = 1.0
+    if not len(result.nodes):
+        odds *= _NOTHING_COUNTED_ODDS if result.size else _EMPTY_ODDS
+    if slot.single and slot.parts[-1].role == Role.COUNT:
+        odds *= _COUNTING_ONE_ODDS
+    negated = [move for move in slot.query if isinstance(move, Linked | Compare) and move.negated]
+    if sum(_needs_negating_word(graph, question, move) for move in negated) > most_negations(question.keys):
+        odds *= _UNASKED_NEGATION_ODDS
+    return odds
+
+
+def _needs_negating_word(graph: Graph, question: LinkedQuestion, move: Linked | Compare) -> bool:
+    """An opposite can stand for it: "active" for not retired, "current" for having no end."""
+    if isinstance(move, Linked):
+        return bool(move.nodes)
+    label = name_key(graph.relations[move.path[-1] >> 1].label).split()
+    return move.comparator is Comparator.WITHIN and label[-1:] != [] and label[-1] in question.keys
 
 
 def _unused(question: LinkedQuestion, slot: Slot) -> list[str]:
@@ -93,7 +104,15 @@ def _unused(question: LinkedQuestion, slot: Slot) -> list[str]:
         *(name for name in sure + question.unknown if name.words),
         *(anchor for anchor in quantities if not anchor.words & named),
     ]
-    return list(dict.fromkeys(anchor.text for anchor in unused if not anchor.words & slot.used))
+    texts = [anchor.text for anchor in unused if not anchor.words & slot.used]
+    if all(part.role in (Role.MEMBERS, Role.COUNT) for part in slot.parts):
+        texts += [word for word in question.qualifiers if word not in map(str.lower, texts)]
+    # A flag or a comparison may say it by its opposite, and a yes/no question by its answer.
+    if not any(isinstance(move, Compare | Exists) or getattr(move, "negated", False) for move in slot.query):
+        texts += [
+            question.keys[place] for place in negations(question.keys) if not (named | slot.used) >> place & 1
+        ]
+    return list(dict.fromkeys(texts))
 
 
 def _refusal(
@@ -106,11 +125,7 @@ def _refusal(
         names = " or ".join(f"“{anchor.text}”" for anchor in question.unknown)
         return Refusal(reason=Refusal.REASON_UNKNOWN_NAME, message=f"The graph has nothing named {names}.")
     if best < (absent if compact else absent / 10) or not answering:
-        start = ranked[0].slot.parts[0].anchor if ranked else None
-        about = f" about “{start.text}”" if start and start.probability > 0.5 else ""
-        return Refusal(
-            reason=Refusal.REASON_NO_SUCH_FACT, message=f"The graph does not hold that fact{about}."
-        )
+        return Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message=_what_is_missing(ranked, no_reading))
     for rival in answering[1:]:
         if rival.probability > _AMBIGUOUS_RATIO * best and (name := _homonym(answering[0].slot, rival.slot)):
             message = f"“{name.text}” fits more than one thing. Ask again with a fuller name."
@@ -120,6 +135,14 @@ def _refusal(
             reason=Refusal.REASON_LOW_CONFIDENCE, message="No reading of the question is likely enough."
         )
     return None
+
+
+def _what_is_missing(ranked: list[Interpretation], no_reading: float) -> str:
+    if ranked and not ranked[0].result.size and ranked[0].probability > no_reading:
+        return "Nothing in the graph matches."
+    if ranked and ranked[0].unused:
+        return f"The graph does not hold that fact: no reading makes use of “{ranked[0].unused[0]}”."
+    return "The graph does not hold that fact."
 
 
 def _homonym(slot: Slot, rival: Slot) -> Anchor | None:

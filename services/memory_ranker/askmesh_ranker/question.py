@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from rapidfuzz.fuzz import partial_ratio
 
 from askmesh.encoder import WIDTH, Vectors, shared_encoder
+from askmesh.graph.query import Comparator
 from askmesh.graph.snapshot import Graph
 from askmesh.v1.common_pb2 import Mention
 from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
+from askmesh_ranker.grammar import comparators, qualifiers
 
 WORD_FEATURES = 8
 _NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _COMPACT = range(WORD_FEATURES)
@@ -30,6 +33,7 @@ class Anchor:
     is_code: bool = False  # The mention is nothing like the node's name, which may be what is asked.
     number: Interval | None = None
     date: Interval | None = None
+    comparators: tuple[Comparator, ...] = ()
 
 
 @dataclass
@@ -42,6 +46,17 @@ class LinkedQuestion:
     quantities: list[Anchor] = field(default_factory=list)
     classes: list[int] = field(default_factory=list)
     unknown: list[Anchor] = field(default_factory=list)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [word.key for word in self.words]
+
+    @property
+    def qualifiers(self) -> list[str]:
+        """Ordinary words that narrow the one class that the question names."""
+        class_words = np.flatnonzero(self.features[:, _CLASS]).tolist()
+        places = qualifiers(self.keys, class_words) if class_words else []
+        return [self.keys[place] for place in places if not self.features[place, [_FUNCTION, _NUMBER]].any()]
 
 
 def read_question(
@@ -89,7 +104,8 @@ def _add_mention(
     elif mention.kind in (Mention.KIND_NUMBER, Mention.KIND_DATE):
         number = (mention.number.low, mention.number.high) if mention.HasField("number") else None
         date = (mention.date.low, mention.date.high) if mention.HasField("date") else None
-        question.quantities.append(Anchor(mention.text, bits, number=number, date=date))
+        allowed = comparators(question.keys, places[0], places[-1]) if places else tuple(Comparator)
+        question.quantities.append(Anchor(mention.text, bits, number=number, date=date, comparators=allowed))
         features[places, _NUMBER], features[places, _DATE] = number is not None, date is not None
     elif known := [candidate for candidate in mention.candidates if candidate.id in nodes]:
         for candidate in known:

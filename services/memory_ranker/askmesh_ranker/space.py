@@ -86,10 +86,18 @@ class Space:
         for name in starts:
             yield self._start(name)
         if Need.EITHER in self._needs:
-            for first, second in combinations(sorted(starts, key=lambda name: name.words), 2):
-                types = self.graph.node_types[[first.node, second.node]]
-                if not first.words & second.words and types[0] == types[1]:
+            likely = sorted(
+                (name for name in names if name.probability >= best / 20), key=lambda name: name.words
+            )
+            for first, second in combinations(likely, 2):
+                if not first.words & second.words and self._are_alike(first.node, second.node):
                     yield self._start(first, second)
+
+    def _are_alike(self, one: int, other: int) -> bool:
+        """Values of one relation, or things that can be asked the same."""
+        if Kind.TEXT in self.graph.kinds[[one, other]]:
+            return self._constraints.rows_of(one) == self._constraints.rows_of(other)
+        return not self._schema.of_node(one).steps.keys().isdisjoint(self._schema.of_node(other).steps)
 
     def _start(self, *names: Anchor) -> Slot:
         node = names[0].node

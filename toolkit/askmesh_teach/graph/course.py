@@ -31,7 +31,7 @@ class Course:
         linking, ranking = self._generated(
             min(max(count, _FEWEST_QUESTIONS), _MOST_QUESTIONS), teach_linker=True
         )
-        train_ranker(self._pupil.searcher.network, ranking, epochs=2, rate=6e-4)
+        train_ranker(self._pupil.searcher.network, ranking, epochs=2, rate=1e-3)
         self._rehearsal = linking[:_REHEARSED_QUESTIONS], ranking[:_REHEARSED_QUESTIONS]
 
     def learn(self, questions: Sequence[Question], rounds: int = 3) -> int:
