@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.graph.executor import Result
-from askmesh.graph.query import Compare, Extreme, Follow, Linked, Path, Query, Total, reverse
+from askmesh.graph.executor import Result, apply
+from askmesh.graph.query import Compare, Extreme, Follow, Linked, Move, Path, Query, Total, reverse
 from askmesh.graph.snapshot import Graph, Ids
 
 _FACTS_PER_MEASURE = 5
@@ -21,13 +21,13 @@ class Statement(NamedTuple):
 class _Trail:
     """One way back along a path, from each node that it reaches."""
 
-    def __init__(self, graph: Graph, nodes: Ids, path: Path) -> None:
+    def __init__(self, graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> None:
         self._levels: list[tuple[int, Ids, Ids, Ids]] = []
         for step in path:
             edges, owners = graph.edges(nodes, step)
             reached, first = np.unique(graph.targets[edges], return_index=True)
             self._levels.append((step, reached, nodes[owners[first]], graph.edge_sources[edges[first]]))
-            nodes = reached
+            nodes, where = apply(graph, reached, where) if where else reached, None
         self.ends = nodes
 
     def back_from(self, node: int) -> tuple[int, list[Statement]]:
@@ -58,12 +58,12 @@ def chains(graph: Graph, query: Query, result: Result, nodes: list[int]) -> list
                 found[row][:0] = reversed(trail.back_from(node)[1])
         elif isinstance(move, Linked | Compare | Extreme | Total) and move.path:
             for row, node in enumerate(nodes):
-                found[row][:0] = facts_along(graph, node, move.path)
+                found[row][:0] = facts_along(graph, node, move.path, getattr(move, "where", None))
     return found
 
 
-def facts_along(graph: Graph, node: int, path: Path) -> list[Statement]:
-    trail = _Trail(graph, np.array([node]), path)
+def facts_along(graph: Graph, node: int, path: Path, where: Move | None = None) -> list[Statement]:
+    trail = _Trail(graph, np.array([node]), path, where)
     ends = trail.ends[:_FACTS_PER_MEASURE].tolist()
     return list(dict.fromkeys(fact for end in ends for fact in trail.back_from(end)[1]))
 

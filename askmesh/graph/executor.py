@@ -54,7 +54,7 @@ def execute(graph: Graph, query: Query, done: Result | None = None) -> Result:
         elif isinstance(move, Exists):
             nodes, computed = stages[-1], "yes" if len(stages[-1]) else "no"
         else:
-            nodes = _apply(graph, stages[-1] if stages else None, move)
+            nodes = apply(graph, stages[-1] if stages else None, move)
             if _returns_to_start(graph, query, stages):
                 nodes = nodes[~among(nodes, stages[0])]
         stages.append(nodes)
@@ -70,7 +70,7 @@ def _returns_to_start(graph: Graph, query: Query, stages: list[Ids]) -> bool:
     return steps[1] == steps[0] ^ 1 or bool(graph.kinds[stages[index - 1][:1]].sum() == Kind.MEDIATOR)
 
 
-def walk(graph: Graph, nodes: Ids, path: Path) -> tuple[Ids, Ids]:
+def walk(graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> tuple[Ids, Ids]:
     """Pairs of a position in `nodes` and a node at the path's end.
 
     Pairs are distinct before the last step only, so that a sum counts equal values once per fact.
@@ -81,12 +81,17 @@ def walk(graph: Graph, nodes: Ids, path: Path) -> tuple[Ids, Ids]:
             origins, nodes = _distinct(graph, origins, nodes)
         edges, owners = graph.edges(nodes, step)
         origins, nodes = origins[owners], graph.targets[edges]
+        if where and not index:
+            passed = among(nodes, apply(graph, distinct(nodes), where))
+            origins, nodes = origins[passed], nodes[passed]
     return origins, nodes
 
 
-def measures(graph: Graph, nodes: Ids, path: Path, measure: Measure) -> tuple[Ids, Numbers]:
+def measures(
+    graph: Graph, nodes: Ids, path: Path, measure: Measure, where: Move | None = None
+) -> tuple[Ids, Numbers]:
     """Pairs of a position in `nodes` and a number. A node with no value has no pair, but a count of 0."""
-    origins, ends = walk(graph, nodes, path)
+    origins, ends = walk(graph, nodes, path, where)
     if measure is Measure.COUNT:
         counts = np.bincount(_distinct(graph, origins, ends)[0], minlength=len(nodes))
         return np.arange(len(nodes)), counts.astype(np.float64)
@@ -104,7 +109,7 @@ def _distinct(graph: Graph, origins: Ids, nodes: Ids) -> tuple[Ids, Ids]:
     return np.divmod(distinct(origins.astype(np.int64) * len(graph.kinds) + nodes), len(graph.kinds))
 
 
-def _apply(graph: Graph, nodes: Ids | None, move: Move) -> Ids:
+def apply(graph: Graph, nodes: Ids | None, move: Move) -> Ids:
     match move:
         case Start():
             return distinct(np.array(move.nodes))
@@ -157,7 +162,10 @@ def _compared(graph: Graph, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
 
 
 def _extreme(graph: Graph, nodes: Ids, move: Extreme) -> Ids:
-    origins, values = measures(graph, nodes, move.path, move.measure)
+    origins, values = measures(graph, nodes, move.path, move.measure, move.where)
+    if move.highest and move.measure is Measure.COUNT:
+        # Where nothing is counted, nobody has the most.
+        origins, values = origins[values > 0], values[values > 0]
     best = np.full(len(nodes), np.inf)
     np.minimum.at(best, origins, -values if move.highest else values)
     wanted = np.sort(best[best < np.inf])[move.rank - 1 : move.rank - 1 + move.places]

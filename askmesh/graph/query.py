@@ -4,8 +4,9 @@ Nodes, types and steps are numbers within one snapshot. Step 2r follows relation
 to object, and step 2r + 1 follows it back.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import pairwise
 
 Path = tuple[int, ...]
 
@@ -80,6 +81,8 @@ class Extreme:
     measure: Measure = Measure.VALUE
     rank: int = 1
     places: int = 1
+    # Only what passes this, after the path's first step, is measured: "the most orders in 1998".
+    where: Linked | Compare | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,3 +100,19 @@ class Exists:
 
 Move = Start | Members | Follow | Linked | Compare | Extreme | Total | Exists
 Query = tuple[Move, ...]
+
+
+def scoped(query: Query) -> Query:
+    """Move a constraint on what a neighbouring extreme counts or sums into that extreme."""
+    for index, pair in enumerate(pairwise(query)):
+        for extreme, constraint in (pair, pair[::-1]):
+            if (
+                isinstance(extreme, Extreme)
+                and extreme.measure is not Measure.VALUE
+                and isinstance(constraint, Linked | Compare)
+                and len(constraint.path) > 1
+                and constraint.path[0] == extreme.path[0]
+            ):
+                narrowed = replace(extreme, where=replace(constraint, path=constraint.path[1:]))
+                return (*query[:index], narrowed, *query[index + 2 :])
+    return query

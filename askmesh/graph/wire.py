@@ -64,7 +64,8 @@ class Terms:
                 return Stage(constraint=Constraint(path=path, comparison=comparison, negated=move.negated))
             case moves.Extreme():
                 kind = Operator.KIND_HIGHEST if move.highest else Operator.KIND_LOWEST
-                operator = Operator(kind=kind, rank=move.rank, places=move.places)
+                where = self._stage(move.where).constraint if move.where else None
+                operator = Operator(kind=kind, rank=move.rank, places=move.places, where=where)
             case moves.Total():
                 operator = Operator(kind=Operator.KIND_TOTAL)
             case moves.Exists():
@@ -81,6 +82,8 @@ def nodes_in(query: moves.Query) -> list[int]:
             named += move.nodes
         elif isinstance(move, moves.Compare) and move.rival is not None:
             named.append(move.rival)
+        elif isinstance(move, moves.Extreme) and move.where:
+            named += nodes_in((move.where,))
     return named
 
 

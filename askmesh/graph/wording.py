@@ -63,7 +63,8 @@ class _Wording:
                     else ""
                 )
                 end = "highest" if move.highest else "lowest"
-                return f"{place}{end} {_MEASURES[move.measure]}{self._path(move.path)}"
+                where = f" ({self.move(move.where, False)})" if move.where else ""
+                return f"{place}{end} {_MEASURES[move.measure]}{self._path(move.path)}{where}"
             case Total():
                 return _MEASURES[move.measure] + self._path(move.path) if move.path else "count"
             case Exists():

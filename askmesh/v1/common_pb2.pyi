@@ -548,6 +548,7 @@ class Operator(_message.Message):
     MEASURE_FIELD_NUMBER: _builtins.int
     RANK_FIELD_NUMBER: _builtins.int
     PLACES_FIELD_NUMBER: _builtins.int
+    WHERE_FIELD_NUMBER: _builtins.int
     kind: Global___Operator.Kind.ValueType
     """What it does."""
     measure: Global___Measure.ValueType
@@ -560,6 +561,10 @@ class Operator(_message.Message):
     def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
         """Leads from each node to what is measured."""
 
+    @_builtins.property
+    def where(self) -> Global___Constraint:
+        """For highest and lowest: only what passes this, after the path's first step, is measured."""
+
     def __init__(
         self,
         *,
@@ -568,10 +573,11 @@ class Operator(_message.Message):
         measure: Global___Measure.ValueType = ...,
         rank: _builtins.int = ...,
         places: _builtins.int = ...,
+        where: Global___Constraint | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["where", b"where"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "measure", b"measure", "path", b"path", "places", b"places", "rank", b"rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "measure", b"measure", "path", b"path", "places", b"places", "rank", b"rank", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

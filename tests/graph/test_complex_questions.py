@@ -35,6 +35,10 @@ def anvils(imported):
         ("Which maker has the most anvils?", ["Alder Forge"]),
         ("Which anvils cost more than 500?", ["Bulwark", "Granite"]),
         ("Which anvils were released in 2003?", ["Pebble", "Sparrow"]),
+        ("Which anvils cost 95 or less?", ["Pebble", "Sparrow"]),
+        ("Which anvils cost no more than 95?", ["Pebble", "Sparrow"]),
+        ("Which makers are in Norway or Portugal?", ["Alder Forge", "Birch Foundry", "Cedar Mill"]),
+        ("Which maker has the most anvils released after 2012?", ["Birch Foundry"]),
         ("Which makers have no anvils?", ["Cedar Mill"]),
         ("What is the average price of the anvils of Birch Foundry?", ["325"]),
         ("Is Alder Forge in Norway?", ["yes"]),
@@ -69,3 +73,7 @@ def test_a_constraint_is_never_dropped_silently(anvils):
     dropping = [reading for reading in narrowed.readings if "1850" not in reading.words]
     assert dropping and all(reading.unused == ["1850"] for reading in dropping)
     assert max(reading.probability for reading in dropping) <= plain.readings[0].probability / 2
+
+
+def test_a_condition_that_the_graph_cannot_test_is_not_ignored(anvils):
+    assert anvils.selected("How many anvils are rusty?") == []

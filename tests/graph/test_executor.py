@@ -96,6 +96,7 @@ class World:
                     negated,
                 ),
                 Extreme(self.measured(measure), negated, measure, dice.randint(1, 2), dice.randint(1, 3)),
+                Extreme(self.path(1, 1), True, Measure.COUNT, where=Linked(self.path(1, 1), (), negated)),
             ]
         )
 
@@ -150,7 +151,12 @@ def passing(nodes, move):
             test = TESTS[move.comparator].format(**bounds)
             return f"SELECT n FROM ({measured(nodes, move.path, move.measure)}) WHERE {test}"
     best, order = ("max", "DESC") if move.highest else ("min", "ASC")
-    bests = f"SELECT n, {best}(v) AS v FROM ({measured(nodes, move.path, move.measure)}) GROUP BY n"
+    values = measured(nodes, move.path, move.measure)
+    if move.where:
+        counted = f"v {'NOT' * move.where.negated} IN ({passing('SELECT n FROM member', move.where)})"
+        values = f"SELECT n, count(*) AS v FROM ({pairs(nodes, move.path)}) WHERE {counted} GROUP BY n"
+    some = "WHERE v > 0" if move.highest and move.measure is Measure.COUNT else ""
+    bests = f"SELECT n, {best}(v) AS v FROM ({values}) {some} GROUP BY n"
     wanted = f"SELECT v FROM ({bests}) ORDER BY v {order} LIMIT {move.places} OFFSET {move.rank - 1}"
     return f"SELECT n FROM ({bests}) WHERE v IN ({wanted})"
 

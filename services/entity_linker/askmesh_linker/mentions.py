@@ -108,13 +108,16 @@ class MentionFinder:
             for key in topics
             if given.get(key) not in spelt
         ]
+        amounts = list(quantities(scan.question))
+        for date in (mention.span for mention in amounts if mention.kind == Mention.KIND_DATE):
+            explained += [date.start <= word.start < date.end for word in scan.words]
         unknown = prediction.name_logits[0].sigmoid().numpy() - explained > 0.5
         return [
             *unspelt,
             *by_span.values(),
             *([] if unspelt else self._unknown_names(scan, unknown.tolist())),
             *self._class_mentions(scan),
-            *quantities(scan.question),
+            *amounts,
         ]
 
     def _candidate(self, node: int, described: Node, probability: float) -> Candidate:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askmesh.graph.executor import Result
-from askmesh.graph.query import Comparator, Compare, Exists, Follow, Linked
+from askmesh.graph.query import Comparator, Compare, Exists, Follow, Linked, Query, scoped
 from askmesh.graph.snapshot import Graph
 from askmesh.v1.common_pb2 import Refusal
 from askmesh.words import name_key
@@ -22,7 +22,7 @@ _LEAST_PROBABILITY = 0.004
 _EMPTY_ODDS = 0.15
 _NOTHING_COUNTED_ODDS = 0.5
 _COUNTING_ONE_ODDS = 0.1
-_UNASKED_NEGATION_ODDS = 0.01
+_AGAINST_GRAMMAR_ODDS = 0.01
 _UNUSED_ODDS = {True: 0.4, False: 0.9}
 _AMBIGUOUS_RATIO = 0.6
 # In an encyclopaedic graph the probability is spread over many near-synonymous relations.
@@ -37,6 +37,10 @@ class Interpretation:
     result: Result
     probability: float
     unused: list[str]
+
+    @property
+    def query(self) -> Query:
+        return scoped(self.slot.query)
 
 
 @dataclass(frozen=True)
@@ -81,9 +85,13 @@ def _prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Resu
         odds *= _NOTHING_COUNTED_ODDS if result.size else _EMPTY_ODDS
     if slot.single and slot.parts[-1].role == Role.COUNT:
         odds *= _COUNTING_ONE_ODDS
+    # "A or B" widens what A gives; it never narrows it.
+    for part in slot.parts:
+        if part.role == Role.REACHES and part.anchor and question.word_before(part.anchor) == "or":
+            odds *= 1 if any(other.role == Role.NOT for other in slot.parts) else _AGAINST_GRAMMAR_ODDS
     negated = [move for move in slot.query if isinstance(move, Linked | Compare) and move.negated]
     if sum(_needs_negating_word(graph, question, move) for move in negated) > most_negations(question.keys):
-        odds *= _UNASKED_NEGATION_ODDS
+        odds *= _AGAINST_GRAMMAR_ODDS
     return odds
 
 

@@ -51,6 +51,10 @@ class LinkedQuestion:
     def keys(self) -> list[str]:
         return [word.key for word in self.words]
 
+    def word_before(self, anchor: Anchor) -> str:
+        first = (anchor.words & -anchor.words).bit_length() - 1
+        return self.keys[first - 1] if first > 0 else ""
+
     @property
     def qualifiers(self) -> list[str]:
         """Ordinary words that narrow the one class that the question names."""

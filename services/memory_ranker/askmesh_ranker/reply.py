@@ -36,7 +36,7 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
             graph, decision, number, limit if interpretation is chosen else _RUNNERS_UP_PER_READING
         )
     ]
-    named = [node for interpretation in shown for node in nodes_in(interpretation.slot.query)]
+    named = [node for interpretation in shown for node in nodes_in(interpretation.query)]
     named += [one.answer for one in found if isinstance(one.answer, int)]
     named += [
         node
@@ -63,7 +63,7 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
         if answers[text].reading == one.reading:
             answers[text].evidence.extend(Evidence(facts=map(terms.fact, chain)) for chain in one.chains)
     for number, interpretation in enumerate(shown):
-        query, listed = interpretation.slot.query, sum(one.reading == number for one in found)
+        query, listed = interpretation.query, sum(one.reading == number for one in found)
         reply.readings.add(
             query=terms.query(query),
             words=in_words(terms, query),
@@ -77,7 +77,7 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
 
 def _answers(graph: Graph, decision: Decision, number: int, most: int) -> Iterator[_Found]:
     interpretation = decision.interpretations[number]
-    query, result = interpretation.slot.query, interpretation.result
+    query, result = interpretation.query, interpretation.result
     if result.computed is not None:
         facts = deciding_facts(graph, query, result, min(most, _CHAINS_PER_COMPUTED_ANSWER))
         yield _Found(result.computed, interpretation.probability, number, facts)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from askmesh.graph.executor import Result, execute
 from askmesh.graph.labels import LabelRows
-from askmesh.graph.query import Exists, Extreme, Follow, Measure, Members, Path, Query, Start, Total
+from askmesh.graph.query import Exists, Extreme, Follow, Measure, Members, Path, Query, Start, Total, scoped
 from askmesh.graph.snapshot import Kind
 from askmesh_ranker.constraints import Constraints, Growth, branch
 from askmesh_ranker.outlook import End, Outlook, Schema
@@ -41,7 +41,12 @@ class Space:
 
     def result(self, slot: Slot) -> Result:
         if slot.result is None:
-            slot.result = execute(self.graph, slot.query, self.result(slot.parent) if slot.parent else None)
+            query = scoped(slot.query)
+            # The parent's work carries over unless scoping has just changed its last move.
+            goes_on = slot.parent and query[: len(done := scoped(slot.parent.query))] == done
+            slot.result = execute(
+                self.graph, query, self.result(slot.parent) if slot.parent and goes_on else None
+            )
         return slot.result
 
     def first_slots(self) -> list[Slot]:

@@ -130,7 +130,14 @@ class Phrasebook:
         )
         subject = self._type_label(types[0]) or self.graph.relations[relation].owner or subject
         label, own = tidy(self.graph.relations[relation].label, kind)[0], self.own_wording(step)
-        whole = (label, label.removeprefix(f"{subject} "), *own.nouns, *own.verbs, *own.counted)
+        whole = (
+            f"{subject} {label}",
+            label,
+            label.removeprefix(f"{subject} "),
+            *own.nouns,
+            *own.verbs,
+            *own.counted,
+        )
         if label == "length" and not word_class("time units").isdisjoint(own.units):
             whole = ("duration",)
         if concept := lexicon.match(whole, kind, subject, target):
