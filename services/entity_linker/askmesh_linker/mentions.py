@@ -18,7 +18,7 @@ from askmesh_linker.network import TopicPredictor
 from askmesh_linker.quantities import quantities
 
 _LEAST_PROBABILITY = 0.005
-_OVERLOOKED = 0.03
+_OVERLOOKED = 0.15
 _CANDIDATES_PER_MENTION = 8
 # Probability 1 is kept for given topics, and a slip is never as sure as the name itself.
 _CEILINGS = {

@@ -1,12 +1,15 @@
 """From the search's scores to a decision: which reading to give, how surely, or why none."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
 from askmesh.graph.executor import Result
 from askmesh.graph.query import Comparator, Compare, Exists, Follow, Linked, Query, scoped
-from askmesh.graph.snapshot import Graph
+from askmesh.graph.snapshot import Graph, Kind, among
 from askmesh.v1.common_pb2 import Refusal
 from askmesh.words import name_key
 from askmesh_ranker.grammar import most_negations, negations
@@ -22,6 +25,7 @@ _LEAST_PROBABILITY = 0.004
 _EMPTY_ODDS = 0.15
 _NOTHING_COUNTED_ODDS = 0.5
 _COUNTING_ONE_ODDS = 0.1
+_WRONG_CLASS_ODDS = 0.02
 _AGAINST_GRAMMAR_ODDS = 0.01
 _UNUSED_ODDS = {True: 0.4, False: 0.9}
 _AMBIGUOUS_RATIO = 0.6
@@ -85,6 +89,15 @@ def _prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Resu
         odds *= _NOTHING_COUNTED_ODDS if result.size else _EMPTY_ODDS
     if slot.single and slot.parts[-1].role == Role.COUNT:
         odds *= _COUNTING_ONE_ODDS
+    if (
+        graph.compact
+        and question.asked_class is not None
+        and len(result.nodes)
+        and not isinstance(slot.query[-1], Exists)
+    ):
+        is_entity = graph.kinds[result.nodes[0]] == Kind.ENTITY
+        if is_entity and not among(result.nodes, graph.members(question.asked_class)).any():
+            odds *= _WRONG_CLASS_ODDS
     # "A or B" widens what A gives; it never narrows it.
     for part in slot.parts:
         if part.role == Role.REACHES and part.anchor and question.word_before(part.anchor) == "or":
@@ -104,10 +117,14 @@ def _needs_negating_word(graph: Graph, question: LinkedQuestion, move: Linked | 
 
 
 def _unused(question: LinkedQuestion, slot: Slot) -> list[str]:
-    sure = [name for name in question.names if name.probability > 0.5]
+    # Namesakes share a mention's probability, as "Spain" does in several columns.
+    likelihoods: defaultdict[int, float] = defaultdict(float)
+    for name in question.names:
+        likelihoods[name.words] += name.probability
+    sure = [name for name in question.names if likelihoods[name.words] > 0.5]
     # "One" is more often a pronoun than a number.
     quantities = [anchor for anchor in question.quantities if anchor.text.lower() != "one"]
-    named = sum({name.words for name in sure})
+    named = reduce(or_, (name.words for name in sure), 0)
     unused = [
         *(name for name in sure + question.unknown if name.words),
         *(anchor for anchor in quantities if not anchor.words & named),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from askmesh.graph.query import Comparator
+from askmesh.words import FUNCTION_WORDS
 
 _NEGATING = re.compile(
     r"not?|never|neither|nor|non|none|without|except|excluding|outside|cannot"
@@ -38,6 +39,7 @@ _COMPLEMENTS = {
     Comparator.AT_MOST: Comparator.ABOVE,
     Comparator.WITHIN: Comparator.WITHIN,
 }
+_OPENING = re.compile(r"(?:which|what|how many|list(?: all)?(?: the)?)((?: \w+)?)")
 _COPULAS = {"is", "are", "was", "were"}
 # Words beside a class's name that narrow nothing.
 _IDLE = re.compile(
@@ -71,6 +73,13 @@ def comparators(keys: Sequence[str], first: int, last: int) -> tuple[Comparator,
             may_be_negated = any(place < first for place in negations(keys))
             return tuple({comparator, _COMPLEMENTS[comparator]}) if may_be_negated else (comparator,)
     return tuple(Comparator)
+
+
+def is_asked_for(keys: Sequence[str], first: int, last: int) -> bool:
+    """Whether the noun at first..last heads the opening phrase, as in "which red chairs are"."""
+    opening = _OPENING.fullmatch(" ".join(keys[:first]))
+    ends_phrase = keys[last].endswith("s") or last + 1 == len(keys) or keys[last + 1] in FUNCTION_WORDS
+    return opening is not None and ends_phrase and FUNCTION_WORDS.isdisjoint(opening[1].split())
 
 
 def qualifiers(keys: Sequence[str], class_words: Sequence[int]) -> list[int]:

@@ -12,7 +12,7 @@ from askmesh.graph.query import Comparator
 from askmesh.graph.snapshot import Graph
 from askmesh.v1.common_pb2 import Mention
 from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
-from askmesh_ranker.grammar import comparators, qualifiers
+from askmesh_ranker.grammar import comparators, is_asked_for, qualifiers
 
 WORD_FEATURES = 8
 _NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _COMPACT = range(WORD_FEATURES)
@@ -46,6 +46,7 @@ class LinkedQuestion:
     quantities: list[Anchor] = field(default_factory=list)
     classes: list[int] = field(default_factory=list)
     unknown: list[Anchor] = field(default_factory=list)
+    asked_class: int | None = None
 
     @cached_property
     def keys(self) -> list[str]:
@@ -105,6 +106,10 @@ def _add_mention(
             class_ids[candidate.id] for candidate in mention.candidates if candidate.id in class_ids
         ]
         features[places, _CLASS] = 1
+        if places and question.classes and is_asked_for(question.keys, places[0], places[-1]):
+            question.asked_class = (
+                question.classes[-1] if question.asked_class is None else question.asked_class
+            )
     elif mention.kind in (Mention.KIND_NUMBER, Mention.KIND_DATE):
         number = (mention.number.low, mention.number.high) if mention.HasField("number") else None
         date = (mention.date.low, mention.date.high) if mention.HasField("date") else None
