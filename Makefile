@@ -49,6 +49,11 @@ graph-models: install
 	$(BIN)/python scripts/import_training_graphs.py $(DATA) build/models
 	$(BIN)/python -m askmesh_teach.graph.shipped $(DATA) build/models
 
+# Imports each public data set as a user would, and scores it: about 40 minutes on 2 cores.
+.PHONY: accuracy
+accuracy: install
+	PATH="$(CURDIR)/$(BIN):$$PATH" benchmarks/accuracy.sh $(DATA) build/accuracy
+
 # Writes the tables behind --demo again.
 .PHONY: demo-data
 demo-data: install

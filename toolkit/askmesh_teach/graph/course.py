@@ -16,6 +16,7 @@ _QUESTIONS_PER_RELATION = 100
 _FEWEST_QUESTIONS = 300
 _MOST_QUESTIONS = 2400
 _REHEARSED_QUESTIONS = 1000
+_FIRST_ROUND_EXAMPLES = 1000
 _FEWEST_SHOWINGS = 300  # A few examples are repeated until they count beside the generated ones.
 
 
@@ -25,12 +26,10 @@ class Course:
         self._book = book
 
     def self_teach(self) -> None:
-        count = (
-            _QUESTIONS_PER_RELATION * len(self._pupil.graph.relations) + len(self._pupil.graph.kinds) // 10
-        )
-        linking, ranking = self._generated(
-            min(max(count, _FEWEST_QUESTIONS), _MOST_QUESTIONS), teach_linker=True
-        )
+        graph = self._pupil.graph
+        wanted = _QUESTIONS_PER_RELATION * len(graph.relations) + len(graph.kinds) // 10
+        count = min(max(wanted, _FEWEST_QUESTIONS), _MOST_QUESTIONS)
+        linking, ranking = self._generated(count, teach_linker=True)
         train_ranker(self._pupil.searcher.network, ranking, epochs=2, rate=1e-3)
         self._rehearsal = linking[:_REHEARSED_QUESTIONS], ranking[:_REHEARSED_QUESTIONS]
 
@@ -39,14 +38,13 @@ class Course:
         pupil = self._pupil
         scans = pupil.scan([question.question for question in questions])
         found: list[Discovery | None] = [None] * len(questions)
-        many = len(questions) > 2000
-        for round_number in range(1 if many and not pupil.graph.compact else rounds):
-            # With many examples, a first round on some of them makes the search for the rest quick.
-            rows = range(
-                0,
-                len(questions),
-                len(questions) // 1000 if many and pupil.graph.compact and not round_number else 1,
-            )
+        many = len(questions) > 2 * _FIRST_ROUND_EXAMPLES
+        strides = [1] * rounds
+        if many:
+            # A first round on some of them makes the search for the rest quick, where the network leads it.
+            strides = [len(questions) // _FIRST_ROUND_EXAMPLES, *strides[1:]] if pupil.graph.compact else [1]
+        for stride in strides:
+            rows = range(0, len(questions), stride)
             for row in tracked([row for row in rows if not (many and found[row])], "Explaining examples"):
                 found[row] = pupil.discover(questions[row], scans[row]) or found[row]
             ranking = [discovery.exercise for discovery in found if discovery]
