@@ -22,7 +22,7 @@ _FOLDS = 5
 _FITTED_ANSWERS = 3
 # Pulls each weight towards 0, which trusts the services' own confidences.
 _RIDGE = 2.0
-_THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+_THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
 # Reading text costs many graph answers' time, so it has to gain at least this much in merit.
 _WORTHWHILE_GAIN = 0.005
 
