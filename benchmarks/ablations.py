@@ -20,7 +20,7 @@ from askmesh_teach.graph.shipped import Workshop
 from askmesh_teach.scoring import Gold
 
 TWO_WAY_ATTENTION = [Module.KB_AWARE_ATTENTION, Module.IMPORTANCE, Module.ENHANCING]
-EPOCHS = 4
+EPOCHS = 3
 
 
 def main(data: Path, work: Path) -> None:

@@ -49,8 +49,8 @@ class MentionFinder:
         self.labels = labels
         self.network = network
         self.names = NameIndex(graph)
-        labelled = [*graph.relations, *graph.types] if graph.compact else []
-        self._schema_words = {word for one in labelled for word in name_key(one.label).split()}
+        schema = [one.label for one in graph.relations] + [one.label for one in graph.types]
+        self._schema_words = set(name_key(" ".join(schema)).split()) if graph.compact else set()
         self._classes = {
             name_key(name): node_type
             for node_type in graph.types

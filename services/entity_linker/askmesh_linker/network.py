@@ -95,7 +95,7 @@ class TopicPredictor(nn.Module):
             places.append(first + rows.searchsorted(sighting.labels))
             first += len(rows)
         projected: Tensor = self.label(torch.from_numpy(np.concatenate(vectors)))
-        return projected[stacked(places)]
+        return torch.embedding(projected, stacked(places))
 
 
 def _shifted(words: Tensor) -> tuple[Tensor, Tensor]:
