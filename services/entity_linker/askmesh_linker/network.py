@@ -79,7 +79,7 @@ class TopicPredictor(nn.Module):
 
         def match(query: Tensor) -> Tensor:
             fit = torch.einsum("bcd,bd->bc", keys, query) / _HIDDEN**0.5 + prior[..., 0]
-            return fit.masked_fill(~match_mask, MASKED)
+            return torch.masked_fill(fit, ~match_mask, MASKED)
 
         recalled = torch.einsum("bc,bcd->bd", match(question).softmax(-1), values)
         logits = match(self.norm(question + self.update(recalled, question)))
