@@ -26,7 +26,7 @@ def adapt(draft: Manifest, teach: bool) -> list[str]:
     # A few thousand generated questions say nothing new about thousands of relations.
     teach = teach and book.graph.compact
     old = draft.folder("lessons")
-    if old is None or _read_record(old) not in (_record(book.graph, True), _record(book.graph, teach)):
+    if old is None or _read_record(old) not in (_record(book, True), _record(book, teach)):
         labels = build_labels(book)
         lessons = draft.create("lessons")
         labels.save(lessons)
@@ -43,7 +43,7 @@ def adapt(draft: Manifest, teach: bool) -> list[str]:
             if examples:
                 course.learn(examples)
             pupil.save(lessons)
-        (lessons / _RECORD).write_text(json.dumps(_record(book.graph, teach)))
+        (lessons / _RECORD).write_text(json.dumps(_record(book, teach)))
     return samples(book.graph, book, _SAMPLE_QUESTIONS)
 
 
@@ -57,6 +57,8 @@ def _read_record(lessons: Path) -> object:
     return json.loads((lessons / _RECORD).read_text())
 
 
-def _record(graph: Graph, taught: bool) -> dict[str, object]:
-    schema = hashlib.sha256(json.dumps([graph.relations, graph.types]).encode()).hexdigest()
+def _record(book: Phrasebook, taught: bool) -> dict[str, object]:
+    # By their words, since an inferred type's id can change with the facts.
+    types = [(one.label or book.type_noun(row), one.synonyms) for row, one in enumerate(book.graph.types)]
+    schema = hashlib.sha256(json.dumps([book.graph.relations, types]).encode()).hexdigest()
     return {"format_version": FORMAT_VERSION, "encoder": MINILM.revision, "schema": schema, "taught": taught}
