@@ -109,7 +109,8 @@ class Merger:
     def confidence(self, pooled: Pooled) -> float:
         shift = sum(self.weights.get(name, 0.0) * value for name, value in pooled.features.items())
         if pooled.graph and pooled.text:
-            shift = max(shift, 0.0)
+            # The fit also absorbs the sources' over-confidence on its data, hiding what agreement adds.
+            shift = max(shift, min(pooled.graph.confidence, pooled.text.confidence))
         return 1 / (1 + math.exp(-log_odds(pooled.prior) - shift))
 
     def merge(self, graph: AskResponse, text: AskResponse) -> AskResponse:

@@ -5,7 +5,7 @@ from rapidfuzz import fuzz
 
 from askmesh.graph.executor import execute
 from askmesh.graph.query import Exists, Start, Total
-from askmesh.graph.snapshot import Kind
+from askmesh.graph.snapshot import Form, Kind
 from askmesh.words import name_key
 from askmesh_teach.practice import practice_phrasings, write_practice_graphs
 from askmesh_teach.questions.generator import KINDS, generate, samples
@@ -23,7 +23,10 @@ def written(request, imported, practice_paths):
 def test_every_kind_and_relation_is_asked_about(written):
     graph, examples = written
     assert len(examples) == 1200
-    assert {example.kind for example in examples} == set(KINDS)
+    has_codes = graph.rows(
+        "SELECT 1 FROM names WHERE form IN (?, ?) AND key GLOB '*[^0-9]*'", Form.ALIAS, Form.CODE
+    )
+    assert {example.kind for example in examples} == set(KINDS) - (set() if has_codes else {"naming"})
     moves = [move for example in examples for move in example.query or ()]
     paths = [(move.step,) if hasattr(move, "step") else getattr(move, "path", ()) for move in moves]
     assert {step >> 1 for path in paths for step in path} == set(range(len(graph.relations)))

@@ -1,5 +1,6 @@
 """Turns a question into mentions, over one snapshot."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -157,9 +158,13 @@ def _with_overlooked(ranked: list[tuple[float, Match]]) -> list[tuple[float, Mat
     """A whole name that reads like an ordinary word, such as "antibiotics", is for the ranker to judge."""
     likely = [match for probability, match in ranked if probability > 0.5]
 
+    namesakes = Counter((match.first, match.last) for _, match in ranked if match.whole)
+
     def least(match: Match) -> float:
         is_spelt = match.whole and match.spelling <= Spelling.INFLECTED and match.name.form != Form.CODE
-        return _OVERLOOKED if is_spelt and not any(_overlap(match, other) for other in likely) else 0
+        if not is_spelt or any(_overlap(match, other) for other in likely):
+            return 0
+        return max(_OVERLOOKED / namesakes[match.first, match.last], _OVERLOOKED / 6)
 
     return sorted(
         ((max(probability, least(match)), match) for probability, match in ranked), key=lambda pair: -pair[0]
