@@ -1,6 +1,6 @@
 """Times graph questions against the floor, one pass of the question encoder.
 
-    python benchmarks/graph_speed.py HOME QUESTIONS
+    OPENBLAS_NUM_THREADS=1 python benchmarks/graph_speed.py HOME QUESTIONS
 
 Each question is asked once, so no cache has seen it. Link and Rank are called in this process, each
 with its own encoder pass; Ask goes over gRPC to the four processes of `askmesh serve`.

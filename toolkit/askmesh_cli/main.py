@@ -1,5 +1,6 @@
 """The `askmesh` command. Its subcommands import heavy libraries only once they run."""
 
+import os
 import sys
 from typing import Annotated, NoReturn
 
@@ -44,6 +45,8 @@ def _fail(message: str, status: int = 1) -> NoReturn:
 
 
 def main() -> NoReturn:
+    # numpy's products here are tiny, and its idle threads spin on cores that other services need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         sys.exit(app(prog_name="askmesh", standalone_mode=False))
     except AskmeshError as error:
