@@ -1,0 +1,1 @@
+"""Studies of warrants and of question-worthy sentences."""
