@@ -925,6 +925,46 @@ class Evidence(_message.Message):
 Global___Evidence: _TypeAlias = Evidence  # noqa: Y015
 
 @_typing.final
+class WarrantParts(_message.Message):
+    """A warrant in keyword form: claim_keyword, step and evidence_keyword, joined by spaces, are its text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLAIM_FIELD_NUMBER: _builtins.int
+    CLAIM_KEYWORD_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    EVIDENCE_KEYWORD_FIELD_NUMBER: _builtins.int
+    GENERATED_FIELD_NUMBER: _builtins.int
+    claim: _builtins.str
+    """The question and its answer as one statement."""
+    claim_keyword: _builtins.str
+    """A phrase of the claim."""
+    step: _builtins.str
+    """The unstated step: the relation, constraint or role that was used, and the sources that agree."""
+    evidence_keyword: _builtins.str
+    """A phrase of the evidence: from a passage, or from a fact read as "subject relation object".
+    Empty if the answer has no evidence, as when a count finds nothing.
+    """
+    generated: _builtins.bool
+    """True if a program wrote the warrant, and not a person."""
+    def __init__(
+        self,
+        *,
+        claim: _builtins.str = ...,
+        claim_keyword: _builtins.str = ...,
+        step: _builtins.str = ...,
+        evidence_keyword: _builtins.str = ...,
+        generated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claim", b"claim", "claim_keyword", b"claim_keyword", "evidence_keyword", b"evidence_keyword", "generated", b"generated", "step", b"step"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WarrantParts: _TypeAlias = WarrantParts  # noqa: Y015
+
+@_typing.final
 class Answer(_message.Message):
     """One possible answer."""
 
@@ -937,6 +977,7 @@ class Answer(_message.Message):
     WARRANT_FIELD_NUMBER: _builtins.int
     READING_FIELD_NUMBER: _builtins.int
     RIVAL_FIELD_NUMBER: _builtins.int
+    WARRANT_PARTS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A name, a value as stored, a count in digits, "yes" or "no", or words from a text."""
     confidence: _builtins.float
@@ -953,6 +994,10 @@ class Answer(_message.Message):
     def evidence(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evidence]:
         """What supports it."""
 
+    @_builtins.property
+    def warrant_parts(self) -> Global___WarrantParts:
+        """The warrant's claim and keywords; set for a selected answer whose warrant the gateway wrote."""
+
     def __init__(
         self,
         *,
@@ -963,10 +1008,11 @@ class Answer(_message.Message):
         warrant: _builtins.str = ...,
         reading: _builtins.int | None = ...,
         rival: _builtins.bool = ...,
+        warrant_parts: Global___WarrantParts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "reading", b"reading"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "reading", b"reading", "warrant_parts", b"warrant_parts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "confidence", b"confidence", "evidence", b"evidence", "reading", b"reading", "rival", b"rival", "selected", b"selected", "text", b"text", "warrant", b"warrant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "confidence", b"confidence", "evidence", b"evidence", "reading", b"reading", "rival", b"rival", "selected", b"selected", "text", b"text", "warrant", b"warrant", "warrant_parts", b"warrant_parts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reading: _TypeAlias = _typing.Literal["reading"]  # noqa: Y015
     _WhichOneofArgType__reading: _TypeAlias = _typing.Literal["_reading", b"_reading"]  # noqa: Y015

@@ -23,21 +23,22 @@ _sym_db = _symbol_database.Default()
 
 
 from askmesh.v1 import common_pb2 as askmesh_dot_v1_dot_common__pb2
+from askmesh.v1 import memory_ranker_pb2 as askmesh_dot_v1_dot_memory__ranker__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x61skmesh/v1/gateway.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\"\xd2\x01\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\"\n\x06source\x18\x02 \x01(\x0e\x32\x12.askmesh.v1.Source\x12\x0e\n\x06topics\x18\x03 \x03(\t\x12%\n\x08snippets\x18\x04 \x03(\x0b\x32\x13.askmesh.v1.Snippet\x12\x13\n\x0bmax_answers\x18\x05 \x01(\r\x12\x1e\n\x04\x66orm\x18\x06 \x01(\x0b\x32\x10.askmesh.v1.Form\x12\"\n\x06reader\x18\x07 \x01(\x0e\x32\x12.askmesh.v1.Reader\"\x8c\x02\n\x0b\x41skResponse\x12#\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12%\n\x08readings\x18\x02 \x03(\x0b\x32\x13.askmesh.v1.Reading\x12$\n\x07refusal\x18\x03 \x01(\x0b\x32\x13.askmesh.v1.Refusal\x12,\n\x0bunreachable\x18\x04 \x03(\x0b\x32\x17.askmesh.v1.Unreachable\x12%\n\x08mentions\x18\x05 \x03(\x0b\x32\x13.askmesh.v1.Mention\x12#\n\x07timings\x18\x06 \x03(\x0b\x32\x12.askmesh.v1.Timing\x12\x11\n\ttruncated\x18\x07 \x01(\x08*e\n\x06Source\x12\x16\n\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSOURCE_AUTO\x10\x01\x12\x10\n\x0cSOURCE_GRAPH\x10\x02\x12\x0f\n\x0bSOURCE_TEXT\x10\x03\x12\x0f\n\x0bSOURCE_BOTH\x10\x04\x32\x41\n\x07Gateway\x12\x36\n\x03\x41sk\x12\x16.askmesh.v1.AskRequest\x1a\x17.askmesh.v1.AskResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x61skmesh/v1/gateway.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\x1a\x1e\x61skmesh/v1/memory_ranker.proto\"\xd2\x01\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\"\n\x06source\x18\x02 \x01(\x0e\x32\x12.askmesh.v1.Source\x12\x0e\n\x06topics\x18\x03 \x03(\t\x12%\n\x08snippets\x18\x04 \x03(\x0b\x32\x13.askmesh.v1.Snippet\x12\x13\n\x0bmax_answers\x18\x05 \x01(\r\x12\x1e\n\x04\x66orm\x18\x06 \x01(\x0b\x32\x10.askmesh.v1.Form\x12\"\n\x06reader\x18\x07 \x01(\x0e\x32\x12.askmesh.v1.Reader\"\xba\x02\n\x0b\x41skResponse\x12#\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12%\n\x08readings\x18\x02 \x03(\x0b\x32\x13.askmesh.v1.Reading\x12$\n\x07refusal\x18\x03 \x01(\x0b\x32\x13.askmesh.v1.Refusal\x12,\n\x0bunreachable\x18\x04 \x03(\x0b\x32\x17.askmesh.v1.Unreachable\x12%\n\x08mentions\x18\x05 \x03(\x0b\x32\x13.askmesh.v1.Mention\x12#\n\x07timings\x18\x06 \x03(\x0b\x32\x12.askmesh.v1.Timing\x12\x11\n\ttruncated\x18\x07 \x01(\x08\x12,\n\tattention\x18\x08 \x03(\x0b\x32\x19.askmesh.v1.WordAttention*e\n\x06Source\x12\x16\n\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSOURCE_AUTO\x10\x01\x12\x10\n\x0cSOURCE_GRAPH\x10\x02\x12\x0f\n\x0bSOURCE_TEXT\x10\x03\x12\x0f\n\x0bSOURCE_BOTH\x10\x04\x32\x41\n\x07Gateway\x12\x36\n\x03\x41sk\x12\x16.askmesh.v1.AskRequest\x1a\x17.askmesh.v1.AskResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'askmesh.v1.gateway_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SOURCE']._serialized_start=549
-  _globals['_SOURCE']._serialized_end=650
-  _globals['_ASKREQUEST']._serialized_start=66
-  _globals['_ASKREQUEST']._serialized_end=276
-  _globals['_ASKRESPONSE']._serialized_start=279
-  _globals['_ASKRESPONSE']._serialized_end=547
-  _globals['_GATEWAY']._serialized_start=652
-  _globals['_GATEWAY']._serialized_end=717
+  _globals['_SOURCE']._serialized_start=627
+  _globals['_SOURCE']._serialized_end=728
+  _globals['_ASKREQUEST']._serialized_start=98
+  _globals['_ASKREQUEST']._serialized_end=308
+  _globals['_ASKRESPONSE']._serialized_start=311
+  _globals['_ASKRESPONSE']._serialized_end=625
+  _globals['_GATEWAY']._serialized_start=730
+  _globals['_GATEWAY']._serialized_end=795
 # @@protoc_insertion_point(module_scope)

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from askmesh.v1 import common_pb2 as _common_pb2
+from askmesh.v1 import memory_ranker_pb2 as _memory_ranker_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -117,6 +118,7 @@ class AskResponse(_message.Message):
     MENTIONS_FIELD_NUMBER: _builtins.int
     TIMINGS_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
+    ATTENTION_FIELD_NUMBER: _builtins.int
     truncated: _builtins.bool
     """True if max_answers cut the list of answers."""
     @_builtins.property
@@ -143,6 +145,10 @@ class AskResponse(_message.Message):
     def timings(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Timing]:
         """Time spent in each stage."""
 
+    @_builtins.property
+    def attention(self) -> _containers.RepeatedCompositeFieldContainer[_memory_ranker_pb2.WordAttention]:
+        """The weight that the ranker gave each word of the question; empty if the graph was not asked."""
+
     def __init__(
         self,
         *,
@@ -153,10 +159,11 @@ class AskResponse(_message.Message):
         mentions: _abc.Iterable[_common_pb2.Mention] | None = ...,
         timings: _abc.Iterable[_common_pb2.Timing] | None = ...,
         truncated: _builtins.bool = ...,
+        attention: _abc.Iterable[_memory_ranker_pb2.WordAttention] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "mentions", b"mentions", "readings", b"readings", "refusal", b"refusal", "timings", b"timings", "truncated", b"truncated", "unreachable", b"unreachable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "attention", b"attention", "mentions", b"mentions", "readings", b"readings", "refusal", b"refusal", "timings", b"timings", "truncated", b"truncated", "unreachable", b"unreachable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -117,6 +117,7 @@ class Merger:
         reply = AskResponse(
             readings=graph.readings,
             mentions=graph.mentions,
+            attention=graph.attention,
             unreachable=[*graph.unreachable, *text.unreachable],
             timings=[*graph.timings, *text.timings],
         )

@@ -74,7 +74,7 @@ class Gateway:
         merge_started = time.perf_counter()
         reply = self._combine(graph, text)
         _cut(reply, limits.answer_limit(request.max_answers))
-        add_warrants(reply)
+        add_warrants(request, reply)
         reply.timings.extend([_since(merge_started, "merge"), _since(started, "total")])
         return reply
 
@@ -117,6 +117,7 @@ class Gateway:
                 )
             )
             outcome.reply.readings.extend(ranked.readings)
+            outcome.reply.attention.extend(ranked.attention)
             outcome.take(ranked, "rank")
         return outcome
 

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from askmesh.v1 import common_pb2
 from askmesh.v1.common_pb2 import Answer, Fact, Operator, Passage, Reading, Term
-from askmesh.v1.gateway_pb2 import AskResponse
+from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
 
 _QUOTED_FACTS = 3
 _QUOTE_MARGIN = 60
@@ -16,7 +16,7 @@ _TOTALS = {
 }
 
 
-def add_warrants(reply: AskResponse) -> None:
+def add_warrants(request: AskRequest, reply: AskResponse) -> None:
     for answer in reply.answers:
         if answer.selected and not answer.warrant:
             # A replacement ranker may give answers without readings.

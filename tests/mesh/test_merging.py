@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from askmesh.answers import answer_key
 from askmesh.questions import Question
 from askmesh.v1.common_pb2 import Answer, Refusal
-from askmesh.v1.gateway_pb2 import AskResponse
+from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
 from askmesh_gateway.merging import Merger
 from askmesh_gateway.warrants import add_warrants
 from askmesh_teach.merging import Case, fit
@@ -55,7 +55,7 @@ def test_warrants_explain_counts_and_noes_which_no_fact_states():
     def warrant(text, **operator):
         reading = {"words": "founders of it", "query": {"stages": [{"operator": operator}]}}
         reply = AskResponse(answers=[Answer(text=text, selected=True, reading=0)], readings=[reading])
-        add_warrants(reply)
+        add_warrants(AskRequest(), reply)
         return reply.answers[0].warrant
 
     assert warrant("2", kind="KIND_TOTAL", measure="MEASURE_COUNT").endswith(
