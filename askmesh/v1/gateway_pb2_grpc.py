@@ -40,6 +40,21 @@ class GatewayStub:
                 request_serializer=askmesh_dot_v1_dot_gateway__pb2.AskRequest.SerializeToString,
                 response_deserializer=askmesh_dot_v1_dot_gateway__pb2.AskResponse.FromString,
                 _registered_method=True)
+        self.AskBatch = channel.unary_unary(
+                '/askmesh.v1.Gateway/AskBatch',
+                request_serializer=askmesh_dot_v1_dot_gateway__pb2.AskBatchRequest.SerializeToString,
+                response_deserializer=askmesh_dot_v1_dot_gateway__pb2.AskBatchResponse.FromString,
+                _registered_method=True)
+        self.SendFeedback = channel.unary_unary(
+                '/askmesh.v1.Gateway/SendFeedback',
+                request_serializer=askmesh_dot_v1_dot_gateway__pb2.SendFeedbackRequest.SerializeToString,
+                response_deserializer=askmesh_dot_v1_dot_gateway__pb2.SendFeedbackResponse.FromString,
+                _registered_method=True)
+        self.ListExamples = channel.unary_unary(
+                '/askmesh.v1.Gateway/ListExamples',
+                request_serializer=askmesh_dot_v1_dot_gateway__pb2.ListExamplesRequest.SerializeToString,
+                response_deserializer=askmesh_dot_v1_dot_gateway__pb2.ListExamplesResponse.FromString,
+                _registered_method=True)
 
 
 class GatewayServicer:
@@ -53,6 +68,27 @@ class GatewayServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AskBatch(self, request, context):
+        """Answers several questions side by side, under one deadline. One that fails does not fail the rest.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SendFeedback(self, request, context):
+        """Marks a reply right or wrong, or corrects it. It is on disk when the call returns.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListExamples(self, request, context):
+        """Returns the questions that `askmesh suggest` generated from the data.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GatewayServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +96,21 @@ def add_GatewayServicer_to_server(servicer, server):
                     servicer.Ask,
                     request_deserializer=askmesh_dot_v1_dot_gateway__pb2.AskRequest.FromString,
                     response_serializer=askmesh_dot_v1_dot_gateway__pb2.AskResponse.SerializeToString,
+            ),
+            'AskBatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.AskBatch,
+                    request_deserializer=askmesh_dot_v1_dot_gateway__pb2.AskBatchRequest.FromString,
+                    response_serializer=askmesh_dot_v1_dot_gateway__pb2.AskBatchResponse.SerializeToString,
+            ),
+            'SendFeedback': grpc.unary_unary_rpc_method_handler(
+                    servicer.SendFeedback,
+                    request_deserializer=askmesh_dot_v1_dot_gateway__pb2.SendFeedbackRequest.FromString,
+                    response_serializer=askmesh_dot_v1_dot_gateway__pb2.SendFeedbackResponse.SerializeToString,
+            ),
+            'ListExamples': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListExamples,
+                    request_deserializer=askmesh_dot_v1_dot_gateway__pb2.ListExamplesRequest.FromString,
+                    response_serializer=askmesh_dot_v1_dot_gateway__pb2.ListExamplesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +141,87 @@ class Gateway:
             '/askmesh.v1.Gateway/Ask',
             askmesh_dot_v1_dot_gateway__pb2.AskRequest.SerializeToString,
             askmesh_dot_v1_dot_gateway__pb2.AskResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AskBatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/askmesh.v1.Gateway/AskBatch',
+            askmesh_dot_v1_dot_gateway__pb2.AskBatchRequest.SerializeToString,
+            askmesh_dot_v1_dot_gateway__pb2.AskBatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SendFeedback(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/askmesh.v1.Gateway/SendFeedback',
+            askmesh_dot_v1_dot_gateway__pb2.SendFeedbackRequest.SerializeToString,
+            askmesh_dot_v1_dot_gateway__pb2.SendFeedbackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListExamples(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/askmesh.v1.Gateway/ListExamples',
+            askmesh_dot_v1_dot_gateway__pb2.ListExamplesRequest.SerializeToString,
+            askmesh_dot_v1_dot_gateway__pb2.ListExamplesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,12 @@ class GatewayStub:
     def __new__(cls, channel: _aio.Channel) -> GatewayAsyncStub: ...
     Ask: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.AskRequest, _gateway_pb2.AskResponse]
     """Answers a question from the graph, from text, or from both."""
+    AskBatch: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.AskBatchRequest, _gateway_pb2.AskBatchResponse]
+    """Answers several questions side by side, under one deadline. One that fails does not fail the rest."""
+    SendFeedback: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.SendFeedbackRequest, _gateway_pb2.SendFeedbackResponse]
+    """Marks a reply right or wrong, or corrects it. It is on disk when the call returns."""
+    ListExamples: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListExamplesRequest, _gateway_pb2.ListExamplesResponse]
+    """Returns the questions that `askmesh suggest` generated from the data."""
 
 @_typing.type_check_only
 class GatewayAsyncStub(GatewayStub):
@@ -43,6 +49,12 @@ class GatewayAsyncStub(GatewayStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Ask: _aio.UnaryUnaryMultiCallable[_gateway_pb2.AskRequest, _gateway_pb2.AskResponse]  # type: ignore[assignment]
     """Answers a question from the graph, from text, or from both."""
+    AskBatch: _aio.UnaryUnaryMultiCallable[_gateway_pb2.AskBatchRequest, _gateway_pb2.AskBatchResponse]  # type: ignore[assignment]
+    """Answers several questions side by side, under one deadline. One that fails does not fail the rest."""
+    SendFeedback: _aio.UnaryUnaryMultiCallable[_gateway_pb2.SendFeedbackRequest, _gateway_pb2.SendFeedbackResponse]  # type: ignore[assignment]
+    """Marks a reply right or wrong, or corrects it. It is on disk when the call returns."""
+    ListExamples: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListExamplesRequest, _gateway_pb2.ListExamplesResponse]  # type: ignore[assignment]
+    """Returns the questions that `askmesh suggest` generated from the data."""
 
 class GatewayServicer(metaclass=_abc_1.ABCMeta):
     """The service that client apps call."""
@@ -54,5 +66,29 @@ class GatewayServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.AskResponse, _abc.Awaitable[_gateway_pb2.AskResponse]]:
         """Answers a question from the graph, from text, or from both."""
+
+    @_abc_1.abstractmethod
+    def AskBatch(
+        self,
+        request: _gateway_pb2.AskBatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.AskBatchResponse, _abc.Awaitable[_gateway_pb2.AskBatchResponse]]:
+        """Answers several questions side by side, under one deadline. One that fails does not fail the rest."""
+
+    @_abc_1.abstractmethod
+    def SendFeedback(
+        self,
+        request: _gateway_pb2.SendFeedbackRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.SendFeedbackResponse, _abc.Awaitable[_gateway_pb2.SendFeedbackResponse]]:
+        """Marks a reply right or wrong, or corrects it. It is on disk when the call returns."""
+
+    @_abc_1.abstractmethod
+    def ListExamples(
+        self,
+        request: _gateway_pb2.ListExamplesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.ListExamplesResponse, _abc.Awaitable[_gateway_pb2.ListExamplesResponse]]:
+        """Returns the questions that `askmesh suggest` generated from the data."""
 
 def add_GatewayServicer_to_server(servicer: GatewayServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
