@@ -1,4 +1,4 @@
-"""The four services: their names, their one method each, and their default ports."""
+"""The four services: their names, their methods, and their default ports."""
 
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -7,7 +7,7 @@ from google.protobuf.message import Message
 
 from askmesh.v1.common_pb2 import InfoRequest, InfoResponse
 from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
-from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
+from askmesh.v1.gateway_pb2 import AskBatchRequest, AskBatchResponse, AskRequest, AskResponse
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
 from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse
 
@@ -17,6 +17,7 @@ Response = TypeVar("Response", bound=Message)
 
 @dataclass(frozen=True)
 class Endpoint(Generic[Request, Response]):
+    # Of the process that offers it.
     name: str
     service: str
     method: str
@@ -42,6 +43,14 @@ LINKER = Endpoint("linker", "askmesh.v1.EntityLinker", "Link", LinkRequest, Link
 RANKER = Endpoint("ranker", "askmesh.v1.MemoryRanker", "Rank", RankRequest, RankResponse, 7702)
 WEB = Endpoint("web", "askmesh.v1.WebQa", "Read", ReadRequest, ReadResponse, 7703)
 INFO = Endpoint("server", "askmesh.v1.About", "Info", InfoRequest, InfoResponse)
+ASK_BATCH = Endpoint("gateway", "askmesh.v1.Gateway", "AskBatch", AskBatchRequest, AskBatchResponse)
+
+# What the processes offer beside their main endpoints.
+FURTHER: tuple[Endpoint[Any, Any], ...] = (ASK_BATCH,)
 
 INNER: tuple[Endpoint[Any, Any], ...] = (LINKER, RANKER, WEB)
 ENDPOINTS: dict[str, Endpoint[Any, Any]] = {endpoint.name: endpoint for endpoint in (GATEWAY, *INNER)}
+
+
+def endpoints_of(name: str) -> list[Endpoint[Any, Any]]:
+    return [ENDPOINTS[name], *(endpoint for endpoint in FURTHER if endpoint.name == name)]

@@ -12,6 +12,9 @@ SNIPPETS = 200
 SNIPPET_CHARACTERS = 200_000
 DEFAULT_ANSWERS = 1_000
 MAX_ANSWERS = 100_000
+BATCH_QUESTIONS = 100
+# A batch runs this many questions at once, and counts as that many calls.
+BATCH_SIDE_BY_SIDE = 16
 MESSAGE_BYTES = 64 * 2**20
 
 STATED = {
@@ -22,6 +25,7 @@ STATED = {
     "snippets": SNIPPETS,
     "snippet_characters": SNIPPET_CHARACTERS,
     "max_answers": MAX_ANSWERS,
+    "batch_questions": BATCH_QUESTIONS,
     "message_bytes": MESSAGE_BYTES,
 }
 
@@ -42,13 +46,19 @@ def check_request(request: Any) -> None:
     form = getattr(request, "form", None)
     if form is not None and form.ByteSize():
         _at_most("The form", form.ByteSize(), FORM_BYTES, "bytes", "Shorten its phrases.")
-    if request.question or form is None or not form.ByteSize():
+    if hasattr(request, "question") and (request.question or form is None or not form.ByteSize()):
         check_question(request.question)
     for field, limit in (("topics", TOPICS), ("mentions", MENTIONS), ("snippets", SNIPPETS)):
         _at_most("The request", len(getattr(request, field, None) or ()), limit, field, "Send fewer.")
+    _at_most("The batch", len(getattr(request, "requests", ())), BATCH_QUESTIONS, "questions", "Split it.")
     for number, snippet in enumerate(getattr(request, "snippets", None) or (), 1):
         _at_most(f"Snippet {number}", len(snippet.text), SNIPPET_CHARACTERS, "characters", "Split it.")
     _at_most("The request", getattr(request, "max_answers", 0), MAX_ANSWERS, "max_answers", "Ask for fewer.")
+
+
+def places_for(request: Any) -> int:
+    """How many calls a request counts as."""
+    return min(len(getattr(request, "requests", ())), BATCH_SIDE_BY_SIDE) or 1
 
 
 def _at_most(subject: str, value: int, limit: int, unit: str, advice: str) -> None:

@@ -3,12 +3,13 @@
 import os
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from askmesh.credentials import secret
 from askmesh.errors import BadInputError
 
 
@@ -24,6 +25,8 @@ class Settings(BaseSettings):
     http_port: int | None = Field(None, ge=0, le=65535)
     token: SecretStr | None = None
     insecure: bool = False
+    # Public names that browsers reach the HTTP port by, with commas between them.
+    http_hosts: str = ""
 
     # Addresses of inner services that run elsewhere.
     linker: str | None = None
@@ -32,9 +35,12 @@ class Settings(BaseSettings):
 
     deadline_seconds: float = Field(10, gt=0)
     max_deadline_seconds: float = Field(60, gt=0)
+    drain_seconds: float = Field(0, ge=0)
     shutdown_seconds: float = Field(5, ge=0)
     max_calls: int = Field(64, ge=1)
     threads: int = Field(max(4, os.cpu_count() or 1), ge=1)
+    workers: int = Field(1, ge=1, le=256)
+    log_calls: bool = False
     log_questions: bool = False
 
     # Outside search. With none of these five set, no question leaves the machine.
@@ -67,8 +73,14 @@ class Settings(BaseSettings):
 
 def load_settings(**options: Any) -> Settings:
     """The settings from the environment, overridden by each option that is not None."""
+    secrets = {
+        name: secret(f"ASKMESH_{name.upper()}")
+        for name, field in Settings.model_fields.items()
+        if SecretStr in get_args(field.annotation)
+    }
+    given = [*secrets.items(), *options.items()]
     try:
-        return Settings(**{name: value for name, value in options.items() if value is not None})
+        return Settings(**{name: value for name, value in given if value is not None})
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])

@@ -1,4 +1,4 @@
-"""Who may call: loopback alone by default, and elsewhere only with the token."""
+"""Who may call: loopback alone by default, and elsewhere only with the token or a certificate."""
 
 import hmac
 import ipaddress
@@ -7,19 +7,20 @@ from typing import Any
 
 import grpc
 
+from askmesh.credentials import configured_tls
 from askmesh.errors import BadInputError
 from askmesh.settings import Settings
 
 
 def check_exposure(settings: Settings) -> None:
-    if not (_is_loopback(settings.host) or settings.token or settings.insecure):
+    if not (configured_tls() or is_loopback(settings.host) or settings.token or settings.insecure):
         raise BadInputError(
             f"Listening on {settings.host} would let other machines ask your data. "
-            "Set ASKMESH_TOKEN, or pass --insecure to allow that."
+            "Set ASKMESH_TOKEN or the ASKMESH_TLS_* files, or pass --insecure to allow that."
         )
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -1,7 +1,7 @@
 """The standard health service. Unlike grpcio's own, its watches end when the server stops."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 import grpc
@@ -14,21 +14,25 @@ LIVENESS = "liveness"
 
 # The base class answers for methods that later releases of grpcio add.
 class Health(HealthServicer):  # type: ignore[misc]
-    """The empty name and the service's own tell readiness; "liveness" is SERVING from the start."""
+    """The empty name and the services' own tell readiness; "liveness" is SERVING from the start."""
 
-    def __init__(self, service: str) -> None:
-        self._readiness_names = ("", service)
+    def __init__(self, services: Sequence[str]) -> None:
+        self._readiness_names = ("", *services)
         self._changed = asyncio.Event()
         self._stopping = False
-        self.ready = False
+        self.is_ready = False
 
     def become_ready(self) -> None:
-        self.ready = True
+        self.is_ready = True
+        self._announce()
+
+    def drain(self) -> None:
+        self.is_ready = False
         self._announce()
 
     def stop(self) -> None:
         self._stopping = True
-        self._announce()
+        self.drain()
 
     def _announce(self) -> None:
         self._changed.set()
@@ -39,11 +43,7 @@ class Health(HealthServicer):  # type: ignore[misc]
             return HealthCheckResponse.SERVING
         if name not in self._readiness_names:
             return HealthCheckResponse.SERVICE_UNKNOWN
-        return (
-            HealthCheckResponse.SERVING
-            if self.ready and not self._stopping
-            else HealthCheckResponse.NOT_SERVING
-        )
+        return HealthCheckResponse.SERVING if self.is_ready else HealthCheckResponse.NOT_SERVING
 
     async def Check(self, request: Any, context: Any) -> Any:
         status = self._status(request.service)

@@ -5,8 +5,12 @@ import re
 import sys
 import traceback
 from datetime import UTC, datetime
+from typing import Any
+
+from grpc import StatusCode
 
 from askmesh.calls import current_call
+from askmesh.status import CallError
 
 _WORD = re.compile(r"\w+")
 
@@ -23,10 +27,27 @@ def log(service: str, event: str, **fields: object) -> None:
     sys.stderr.write(json.dumps(record | fields) + "\n")
 
 
-def log_crash(service: str, error: Exception, private: str = "") -> None:
-    """Log a bug. An exception's message often quotes its input, so the words of `private` are masked."""
-    hidden = set(_WORD.findall(private.casefold()))
+def internal_error(service: str, error: Exception, request: Any, log_questions: bool) -> CallError:
+    """Log a bug, and return what its caller may know of it."""
+    # An exception's message often quotes its input.
+    hidden = set() if log_questions else set(_WORD.findall(" ".join(_texts(request)).casefold()))
     message = _WORD.sub(lambda word: "*" if word[0].casefold() in hidden else word[0], str(error)[:2000])
     frames = traceback.extract_tb(error.__traceback__)
     stack = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
     log(service, "internal error", error=type(error).__name__, message=message, stack=stack)
+    if call := current_call.get():
+        detail = f"Internal error. Look for request {call.request_id} in the {service}'s log."
+    else:
+        detail = f"The {service} failed with an internal error ({type(error).__name__})."
+    return CallError(StatusCode.INTERNAL, detail)
+
+
+def _texts(message: Any) -> list[str]:
+    """What a caller wrote in a request. Snippets are left out: they would mask every common word."""
+    found = []
+    for field, value in message.ListFields():
+        if field.name == "snippets" or field.type not in (field.TYPE_STRING, field.TYPE_MESSAGE):
+            continue
+        for each in value if field.is_repeated else [value]:
+            found += [each] if isinstance(each, str) else _texts(each) if hasattr(each, "ListFields") else []
+    return found

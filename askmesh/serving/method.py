@@ -1,14 +1,12 @@
-"""The life of one call: limits, admission, its deadline, a worker, its status and its metrics."""
+"""The life of one call, over gRPC or HTTP: admission, limits, its deadline, its status and its metrics."""
 
 import asyncio
-import contextvars
 import inspect
+import random
 import re
-import threading
 import time
-import uuid
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 from google.protobuf.message import DecodeError
@@ -17,128 +15,153 @@ from grpc import StatusCode
 from askmesh.calls import REQUEST_ID_HEADER, Call, current_call
 from askmesh.endpoints import Endpoint
 from askmesh.errors import AskmeshError, BadInputError
-from askmesh.limits import check_request
+from askmesh.limits import check_request, places_for
 from askmesh.serving import metrics
-from askmesh.serving.health import Health
-from askmesh.serving.logs import log, log_crash
+from askmesh.serving.logs import internal_error, log
+from askmesh.serving.workers import Workers
 from askmesh.settings import Settings
 from askmesh.status import CallError, status_of
+
+# A coroutine function runs on the event loop. A plain one, or a `Batched`, runs on worker threads.
+Handler = Callable[[Any], Any]
 
 _REQUEST_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 # The caller's clock starts first, so it hangs up just before the deadline passes here.
 _CLOCK_SLACK_SECONDS = 0.05
+_stage_seconds = cache(metrics.STAGES.labels)
+
+
+class Places:
+    """The process's limit on calls. gRPC's own would refuse health checks too. Only the loop uses it."""
+
+    def __init__(self, name: str, limit: int) -> None:
+        self._name = name
+        self._limit = limit
+        self._taken = 0
+        metrics.CALL_LIMIT.set(limit)
+        metrics.IN_PROGRESS.set_function(lambda: self._taken)
+
+    def take(self, count: int) -> None:
+        if self._taken + count > self._limit:
+            message = f"The {self._name} is at its limit of {self._limit} calls. Try again shortly."
+            raise CallError(StatusCode.RESOURCE_EXHAUSTED, message)
+        self._taken += count
+
+    def give_back(self, count: int = 1) -> None:
+        self._taken -= count
 
 
 class Method:
-    """Serves `handler`: a coroutine function on the event loop, or a plain one on worker threads."""
-
-    def __init__(
-        self, endpoint: Endpoint[Any, Any], handler: Callable[[Any], Any], settings: Settings, health: Health
-    ) -> None:
-        self._endpoint = endpoint
-        self._handler = handler
+    def __init__(self, endpoint: Endpoint[Any, Any], settings: Settings, places: Places) -> None:
+        self.endpoint = endpoint
         self._settings = settings
-        self._health = health
-        # Not gRPC's own limit, which would refuse health checks too.
-        self._places = threading.Semaphore(settings.max_calls)
-        self._workers = ThreadPoolExecutor(settings.threads, endpoint.name)
-        self._run = self._run_on_loop if inspect.iscoroutinefunction(handler) else self._run_on_thread
-        self._labels = (endpoint.service, endpoint.method)
-        self._started = metrics.STARTED.labels(*self._labels)
-        self._handling = metrics.HANDLING.labels(*self._labels)
+        self._places = places
+        self._handler: Handler | None = None
+        self._workers: Workers | None = None
+        labels = (endpoint.service, endpoint.method)
+        self._started = metrics.STARTED.labels(*labels)
+        self._handling = metrics.HANDLING.labels(*labels)
+        self._handled = cache(lambda code: metrics.HANDLED.labels(*labels, code.name))
 
-    async def handle(self, data: bytes, context: Any) -> bytes:
-        arrived = time.monotonic()
-        self._started.inc()
-        call = Call(_request_id(context), arrived + self._allowance(context.time_remaining()))
-        current_call.set(call)
-        code = StatusCode.OK
+    def bind(self, handler: Handler) -> None:
+        """Until then, calls are told that the service is still loading."""
+        self._handler = handler
+        if not inspect.iscoroutinefunction(handler):
+            self._workers = Workers(handler, self._settings.threads, self._places.give_back)
+
+    async def handle_grpc(self, data: bytes, context: Any) -> bytes:
+        request_id = dict(context.invocation_metadata()).get(REQUEST_ID_HEADER)
         try:
-            async with asyncio.timeout(call.deadline - arrived):
-                return await self._reply(data, call)
+            response = await self.call(self.begin(request_id, context.time_remaining()), self._parse, data)
         except AskmeshError as error:
             code, detail = status_of(error)
+            context.set_code(code)
+            context.set_details(detail)
+            return b""
+        reply: bytes = response.SerializeToString()
+        return reply
+
+    def _parse(self, data: bytes) -> Any:
+        try:
+            return self.endpoint.request.FromString(data)
+        except DecodeError:
+            raise BadInputError(f"Not a valid {self.endpoint.request.__name__}. Check the client.") from None
+
+    def begin(self, request_id: str | None, seconds: float | None) -> Call:
+        """A call with the id and the deadline that its caller asked for, as far as they are allowed."""
+        if not (request_id and _REQUEST_ID.fullmatch(request_id)):
+            request_id = f"{random.getrandbits(64):016x}"
+        seconds = self._settings.deadline_seconds if seconds is None else seconds
+        return Call(request_id, time.monotonic() + min(seconds, self._settings.max_deadline_seconds))
+
+    async def call(self, call: Call, parse: Callable[[bytes], Any], data: bytes) -> Any:
+        """Return the response, or raise an AskmeshError."""
+        arrived = time.monotonic()
+        self._started.inc()
+        current_call.set(call)
+        code, response = StatusCode.OK, None
+        try:
+            request = parse(data)
+            places = self._admit(request)
+            async with asyncio.timeout(call.deadline - arrived):
+                response = await self._run(request, call, places)
+            return response
+        except AskmeshError as error:
+            code = status_of(error)[0]
+            raise
         except TimeoutError:
             code = StatusCode.DEADLINE_EXCEEDED
-            detail = (
+            message = (
                 f"No reply within {call.deadline - arrived:.3g} s. Try again, or allow a longer deadline."
             )
+            raise CallError(code, message) from None
         except asyncio.CancelledError:
             # gRPC cancels the handler alike for a deadline and for a caller who left.
             is_late = time.monotonic() > call.deadline - _CLOCK_SLACK_SECONDS
             code = StatusCode.DEADLINE_EXCEEDED if is_late else StatusCode.CANCELLED
             raise
         finally:
-            metrics.HANDLED.labels(*self._labels, code.name).inc()
-            self._handling.observe(time.monotonic() - arrived)
-        context.set_code(code)
-        context.set_details(detail)
-        return b""
+            # On the loop's next turn, when the reply is already on its way.
+            asyncio.get_running_loop().call_soon(self._count, code, time.monotonic() - arrived, response)
 
-    def _allowance(self, requested: float | None) -> float:
-        seconds = self._settings.deadline_seconds if requested is None else requested
-        return min(seconds, self._settings.max_deadline_seconds)
+    def _admit(self, request: Any) -> int:
+        """Return the number of places taken for the request."""
+        name = self.endpoint.name
+        check_request(request)
+        if self._handler is None:
+            raise CallError(StatusCode.UNAVAILABLE, f"The {name} is still loading. Try again shortly.")
+        places = min(places_for(request), self._settings.max_calls)
+        self._places.take(places)
+        if self._settings.log_questions:
+            for each in getattr(request, "requests", [request]):
+                if hasattr(each, "question"):
+                    log(name, "question", question=each.question)
+        return places
 
-    async def _reply(self, data: bytes, call: Call) -> bytes:
-        name = self._endpoint.name
-        request = self._admit(data)
+    async def _run(self, request: Any, call: Call, places: int) -> Any:
+        assert self._handler
         try:
-            response = await self._run(request)
-            for timing in getattr(response, "timings", ()):
-                # A dotted stage is another service's, which counts it itself.
-                if "." not in timing.stage:
-                    metrics.STAGES.labels(timing.stage).observe(timing.milliseconds / 1000)
-            reply: bytes = response.SerializeToString()
+            return await (self._workers.run(request, call) if self._workers else self._handler(request))
         except AskmeshError:
             raise
         except Exception as error:
-            private = (
-                "" if self._settings.log_questions else f"{request.question} {getattr(request, 'form', '')}"
-            )
-            log_crash(name, error, private)
-            message = f"Internal error. Look for request {call.request_id} in the {name}'s log."
-            raise CallError(StatusCode.INTERNAL, message) from None
-        return reply
-
-    def _admit(self, data: bytes) -> Any:
-        """Return the request, having taken a place for it."""
-        name = self._endpoint.name
-        try:
-            request = self._endpoint.request.FromString(data)
-        except DecodeError:
-            raise BadInputError(f"Not a valid {self._endpoint.request.__name__}. Check the client.") from None
-        check_request(request)
-        if self._settings.log_questions:
-            log(name, "question", question=request.question)
-        if not self._health.ready:
-            raise CallError(StatusCode.UNAVAILABLE, f"The {name} is still loading. Try again shortly.")
-        if not self._places.acquire(blocking=False):
-            message = f"The {name} is at its limit of {self._settings.max_calls} calls. Try again shortly."
-            raise CallError(StatusCode.RESOURCE_EXHAUSTED, message)
-        metrics.IN_PROGRESS.inc()
-        return request
-
-    def _release(self, _: object = None) -> None:
-        metrics.IN_PROGRESS.dec()
-        self._places.release()
-
-    async def _run_on_loop(self, request: Any) -> Any:
-        try:
-            return await self._handler(request)
+            raise internal_error(self.endpoint.name, error, request, self._settings.log_questions) from None
         finally:
-            self._release()
+            # The workers give back one place themselves, when the thread is done.
+            self._places.give_back(places - bool(self._workers))
 
-    async def _run_on_thread(self, request: Any) -> Any:
-        work = self._workers.submit(contextvars.copy_context().run, self._work, request, time.monotonic())
-        # Cancelling drops queued work. A running thread cannot be stopped, so it keeps its place.
-        work.add_done_callback(self._release)
-        return await asyncio.wrap_future(work)
-
-    def _work(self, request: Any, queued: float) -> Any:
-        metrics.QUEUE.observe(time.monotonic() - queued)
-        return self._handler(request)
-
-
-def _request_id(context: Any) -> str:
-    given = dict(context.invocation_metadata()).get(REQUEST_ID_HEADER, "")
-    return given if _REQUEST_ID.fullmatch(given) else uuid.uuid4().hex[:16]
+    def _count(self, code: StatusCode, seconds: float, response: Any) -> None:
+        self._handled(code).inc()
+        self._handling.observe(seconds)
+        for timing in getattr(response, "timings", ()):
+            # A dotted stage is another service's, which counts it itself.
+            if "." not in timing.stage:
+                _stage_seconds(timing.stage).observe(timing.milliseconds / 1000)
+        if self._settings.log_calls:
+            log(
+                self.endpoint.name,
+                "call",
+                method=self.endpoint.method,
+                code=code.name,
+                seconds=round(seconds, 5),
+            )

@@ -69,7 +69,7 @@ class Gateway:
 
     async def ask(self, request: AskRequest) -> AskResponse:
         started = time.perf_counter()
-        with _keeping_time_to_merge():
+        with keeping_time_to_merge():
             graph, text = await self._route(request)
         merge_started = time.perf_counter()
         reply = self._combine(graph, text)
@@ -192,7 +192,7 @@ def _cut(reply: AskResponse, limit: int) -> None:
 
 
 @contextmanager
-def _keeping_time_to_merge() -> Iterator[None]:
+def keeping_time_to_merge() -> Iterator[None]:
     """End the inner calls early enough for a partial reply to reach the caller."""
     if call := current_call.get():
         kept = min(_MERGE_SECONDS, (remaining_seconds() or 0) / 5)

@@ -36,28 +36,32 @@ def gate():
 
 
 @pytest.fixture
-def host():
+def host(eventually):
     hosted = []
 
     def start(handler=lambda _: LinkResponse(), warm=None, **settings):
         created = Future()
 
         async def run():
-            server = Server(LINKER, handler, load_settings(port=0, http_port=0, **settings))
+            server = Server(LINKER, load_settings(port=0, http_port=0, **settings))
             created.set_result((server, asyncio.get_running_loop()))
-            await server.run(warm)
+            await server.run(lambda: (warm is None or warm()) and {LINKER: handler})
 
         thread = threading.Thread(target=asyncio.run, args=(run(),), daemon=True)
         thread.start()
         server, loop = created.result(30)
         channel = grpc.insecure_channel(server.address)
         grpc.channel_ready_future(channel).result(30)
+        if warm is None:
+            eventually(
+                lambda: HealthStub(channel).Check(HealthCheckRequest()).status == HealthCheckResponse.SERVING
+            )
         hosted.append(
             SimpleNamespace(
                 channel=channel,
                 link=EntityLinkerStub(channel).Link,
                 health=lambda name="": HealthStub(channel).Check(HealthCheckRequest(service=name)).status,
-                metrics=server.metrics_url,
+                metrics=f"{server.url}/metrics",
                 thread=thread,
                 stop=lambda: loop.call_soon_threadsafe(server.stop),
             )

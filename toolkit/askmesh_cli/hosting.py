@@ -2,20 +2,17 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple
-
-from grpc import StatusCode
 
 from askmesh.channels import AsyncConnection
 from askmesh.endpoints import INNER, LINKER, RANKER, WEB, Endpoint
 from askmesh.errors import AskmeshError, NoDataError
 from askmesh.home import Home
-from askmesh.serving.logs import log_crash
+from askmesh.serving.logs import internal_error
 from askmesh.settings import Settings
-from askmesh.status import CallError
 from askmesh_gateway.service import Gateway
 
 # Two threads that import torch or spaCy at once can each see the other's half-made modules.
@@ -23,7 +20,7 @@ _IMPORTING = threading.Lock()
 
 
 class Service(NamedTuple):
-    handle: Callable[[Any], Any]
+    handlers: Mapping[Endpoint[Any, Any], Callable[[Any], Any]]
     warm: Callable[[], None]
 
 
@@ -33,49 +30,47 @@ def create_service(endpoint: Endpoint[Any, Any], settings: Settings) -> Service:
         from askmesh_linker.service import Linker
 
         linker = Linker(home)
-        return Service(linker.link, linker.warm)
+        return Service({LINKER: linker.link}, linker.warm)
     if endpoint is RANKER:
         from askmesh_ranker.service import Ranker
 
         ranker = Ranker(home, settings.device)
-        return Service(ranker.rank, ranker.warm)
+        return Service({RANKER: ranker.rank}, ranker.warm)
     from askmesh_web.service import WebQa
 
     web = WebQa(home, settings)
-    return Service(web.read, web.warm)
+    return Service({WEB: web.read}, web.warm)
 
 
 class _Local:
     def __init__(self, endpoint: Endpoint[Any, Any], settings: Settings) -> None:
         self._endpoint = endpoint
         self._settings = settings
-        self._service: Service | None = None
+        self._handler: Callable[[Any], Any] | None = None
 
     async def __call__(self, request: Any) -> Any:
         return await asyncio.to_thread(self._handle, request)
 
     def _handle(self, request: Any) -> Any:
         try:
-            return self._service.handle(request) if self._service else self._load_and_handle(request)
+            return self._handler(request) if self._handler else self._load_and_handle(request)
         except AskmeshError:
             raise
         except Exception as error:
             # As behind a server: one bad question does not cost a file its other replies.
-            log_crash(self._endpoint.name, error, request.question)
-            message = f"The {self._endpoint.name} failed with an internal error ({type(error).__name__})."
-            raise CallError(StatusCode.INTERNAL, message) from None
+            raise internal_error(self._endpoint.name, error, request, self._settings.log_questions) from None
 
     def _load_and_handle(self, request: Any) -> Any:
         # The service would say so itself, but only after importing its libraries.
         if self._endpoint is not WEB and Home(self._settings.home).current().folder("graph") is None:
             raise NoDataError("There is no graph.")
         with _IMPORTING:
-            service = self._service or create_service(self._endpoint, self._settings)
+            handler = self._handler or create_service(self._endpoint, self._settings).handlers[self._endpoint]
             try:
                 # A service imports more of its libraries during its first call.
-                return service.handle(request)
+                return handler(request)
             finally:
-                self._service = service
+                self._handler = handler
 
 
 @asynccontextmanager

@@ -3,11 +3,11 @@
 import asyncio
 import os
 import sys
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from askmesh.endpoints import ENDPOINTS, GATEWAY, Endpoint
-from askmesh.serving.server import Server
+from askmesh.endpoints import ASK_BATCH, ENDPOINTS, GATEWAY, Endpoint
+from askmesh.serving.server import Handlers, Server
 from askmesh.settings import Settings
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
 from askmesh_cli.hosting import create_service, open_gateway
@@ -24,6 +24,7 @@ def run_service(name: str, settings: Settings, supervised: bool) -> None:
 
 async def _run_gateway(settings: Settings, supervised: bool) -> None:
     from askmesh_gateway import metrics
+    from askmesh_gateway.batch import ask_batch
 
     async with open_gateway(settings, host_the_rest=False) as gateway:
 
@@ -32,14 +33,17 @@ async def _run_gateway(settings: Settings, supervised: bool) -> None:
             metrics.count(reply)
             return reply
 
-        await _stoppable(Server(GATEWAY, ask, settings), supervised).run()
+        handlers: Handlers = {GATEWAY: ask, ASK_BATCH: partial(ask_batch, ask)}
+        await _stoppable(Server(GATEWAY, settings, routes=[]), supervised).run(lambda: handlers)
 
 
 async def _run_inner(endpoint: Endpoint[Any, Any], settings: Settings, supervised: bool) -> None:
-    # Created while warming, so that the port and liveness do not wait for the imports.
-    service = cache(partial(create_service, endpoint, settings))
-    server = Server(endpoint, lambda request: service().handle(request), settings)
-    await _stoppable(server, supervised).run(lambda: service().warm())
+    def load() -> Handlers:
+        service = create_service(endpoint, settings)
+        service.warm()
+        return service.handlers
+
+    await _stoppable(Server(endpoint, settings), supervised).run(load)
     # A normal exit would wait for threads that are still loading, or working for callers who have gone.
     sys.stderr.flush()
     os._exit(0)

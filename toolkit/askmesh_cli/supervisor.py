@@ -4,18 +4,15 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
-import grpc
-from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
-from grpc_health.v1.health_pb2_grpc import HealthStub
-
-from askmesh.channels import channel_options, check_address, join_address
+from askmesh.channels import Connection, join_address, split_addresses
 from askmesh.endpoints import GATEWAY, INNER, Endpoint
 from askmesh.errors import AskmeshError
 from askmesh.serving.logs import log
-from askmesh.serving.server import available_port, ports_of
+from askmesh.serving.ports import available_port, ports_of
 from askmesh.settings import Settings
 
 _LOOPBACK = "127.0.0.1"
@@ -60,14 +57,8 @@ class _Child:
                 f"The {self.endpoint.name} stopped while starting. Put right what it says above."
             )
         host = {"0.0.0.0": _LOOPBACK, "::": "::1"}.get(self.host, self.host)
-        with grpc.insecure_channel(join_address(host, self.port), channel_options()) as channel:
-            try:
-                return bool(
-                    HealthStub(channel).Check(HealthCheckRequest(), timeout=1).status
-                    == HealthCheckResponse.SERVING
-                )
-            except grpc.RpcError:
-                return False
+        with closing(Connection(join_address(host, self.port), None, 1)) as connection:
+            return connection.is_ready()
 
 
 def supervise(settings: Settings) -> None:
@@ -121,7 +112,7 @@ def _plan(settings: Settings) -> tuple[list[_Child], _Child]:
                 _Child(endpoint, _LOOPBACK, inner_port(endpoint.port), inner_port(endpoint.http_port), common)
             )
             address = inner[-1].address
-        check_address(address)
+        split_addresses(address)
         gateway.arguments.append(f"--{endpoint.name}={address}")
     return inner, gateway
 

@@ -1,0 +1,124 @@
+"""Worker threads, which take whatever is queued and never wait for a batch to fill."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+from askmesh.calls import Call, current_call
+from askmesh.serving import metrics
+
+
+@dataclass(frozen=True)
+class Batched:
+    """A handler of several requests. It returns or yields a response or an exception for each, in order."""
+
+    handle_all: Callable[[Sequence[Any]], Iterable[Any]]
+    size: int = 16
+    # Batches form only while every thread is busy. With two, one slow question does not hold up the rest.
+    threads: int = 2
+
+    def __call__(self, request: Any) -> Any:
+        (result,) = self.handle_all([request])
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+
+class _Job(NamedTuple):
+    request: Any
+    call: Call
+    queued: float
+    result: asyncio.Future[Any]
+
+
+class Workers:
+    """Runs `handler` off the event loop. The loop calls `on_done` once a request takes no more room."""
+
+    def __init__(self, handler: Callable[[Any], Any], threads: int, on_done: Callable[[], None]) -> None:
+        if not isinstance(handler, Batched):
+            handle = handler
+            handler = Batched(lambda requests: map(handle, requests), 1, threads)
+        self._handler = handler
+        self._on_done = on_done
+        self._loop = asyncio.get_running_loop()
+        # In order of arrival, and keyed so that the job of a caller who has gone can be dropped.
+        self._waiting: dict[asyncio.Future[Any], _Job] = {}
+        self._idle: list[SimpleQueue[None]] = []
+        self._lock = threading.Lock()
+        self._unstarted = min(handler.threads, threads)
+
+    async def run(self, request: Any, call: Call) -> Any:
+        result = self._loop.create_future()
+        with self._lock:
+            self._waiting[result] = _Job(request, call, time.monotonic(), result)
+            # The thread that worked last has the warmest caches, and its memory is already allocated.
+            bell = self._idle.pop() if self._idle else None
+        if bell:
+            bell.put(None)
+        elif self._unstarted:
+            self._unstarted -= 1
+            threading.Thread(target=self._work, daemon=True).start()
+        try:
+            outcome = await result
+        except asyncio.CancelledError:
+            # Queued work is dropped. A running thread cannot be stopped, so it keeps its place.
+            with self._lock:
+                was_queued = self._waiting.pop(result, None)
+            if was_queued:
+                self._on_done()
+            raise
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def _work(self) -> None:
+        bell: SimpleQueue[None] = SimpleQueue()
+        while True:
+            with self._lock:
+                jobs = [self._waiting.pop(key) for key in list(islice(self._waiting, self._handler.size))]
+                if not jobs:
+                    self._idle.append(bell)
+            if not jobs:
+                bell.get()
+                continue
+            started = time.monotonic()
+            self._handle(jobs)
+            # After the replies have left, so that no caller waits for the counting.
+            metrics.COMPUTE.observe(time.monotonic() - started)
+            metrics.BATCH_SIZE.observe(len(jobs))
+            for job in jobs:
+                metrics.QUEUE.observe(started - job.queued)
+
+    def _handle(self, jobs: list[_Job]) -> None:
+        # The latest deadline, so that one hurried caller cuts short nobody else's answer.
+        current_call.set(max((job.call for job in jobs), key=lambda call: call.deadline))
+        done = 0
+        try:
+            for job, outcome in zip(
+                jobs, self._handler.handle_all([job.request for job in jobs]), strict=True
+            ):
+                self._finish(job, outcome)
+                done += 1
+        except Exception as error:
+            for job in jobs[done:]:
+                if len(jobs) == 1:
+                    self._finish(job, error)
+                else:
+                    # Alone, a request that breaks its batch fails nobody else.
+                    self._handle([job])
+
+    def _finish(self, job: _Job, outcome: Any) -> None:
+        # The loop is closed when the server has stopped in the meantime.
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._deliver, job.result, outcome)
+
+    def _deliver(self, result: asyncio.Future[Any], outcome: Any) -> None:
+        self._on_done()
+        if not result.done():
+            result.set_result(outcome)
