@@ -7,9 +7,26 @@ from google.protobuf.message import Message
 
 from askmesh.v1.common_pb2 import InfoRequest, InfoResponse
 from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
-from askmesh.v1.gateway_pb2 import AskBatchRequest, AskBatchResponse, AskRequest, AskResponse
+from askmesh.v1.gateway_pb2 import (
+    AskBatchRequest,
+    AskBatchResponse,
+    AskRequest,
+    AskResponse,
+    ListExamplesRequest,
+    ListExamplesResponse,
+    SendFeedbackRequest,
+    SendFeedbackResponse,
+)
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
-from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse
+from askmesh.v1.review_pb2 import (
+    NextTaskRequest,
+    NextTaskResponse,
+    ReportRequest,
+    ReportResponse,
+    SubmitWorkRequest,
+    SubmitWorkResponse,
+)
+from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse, ScoreSentencesRequest, ScoreSentencesResponse
 
 Request = TypeVar("Request", bound=Message)
 Response = TypeVar("Response", bound=Message)
@@ -44,9 +61,29 @@ RANKER = Endpoint("ranker", "askmesh.v1.MemoryRanker", "Rank", RankRequest, Rank
 WEB = Endpoint("web", "askmesh.v1.WebQa", "Read", ReadRequest, ReadResponse, 7703)
 INFO = Endpoint("server", "askmesh.v1.About", "Info", InfoRequest, InfoResponse)
 ASK_BATCH = Endpoint("gateway", "askmesh.v1.Gateway", "AskBatch", AskBatchRequest, AskBatchResponse)
+SCORE_SENTENCES = Endpoint(
+    "web", "askmesh.v1.WebQa", "ScoreSentences", ScoreSentencesRequest, ScoreSentencesResponse
+)
+SEND_FEEDBACK = Endpoint(
+    "gateway", "askmesh.v1.Gateway", "SendFeedback", SendFeedbackRequest, SendFeedbackResponse
+)
+LIST_EXAMPLES = Endpoint(
+    "gateway", "askmesh.v1.Gateway", "ListExamples", ListExamplesRequest, ListExamplesResponse
+)
+NEXT_TASK = Endpoint("gateway", "askmesh.v1.Review", "NextTask", NextTaskRequest, NextTaskResponse)
+SUBMIT_WORK = Endpoint("gateway", "askmesh.v1.Review", "SubmitWork", SubmitWorkRequest, SubmitWorkResponse)
+REPORT = Endpoint("gateway", "askmesh.v1.Review", "Report", ReportRequest, ReportResponse)
 
 # What the processes offer beside their main endpoints.
-FURTHER: tuple[Endpoint[Any, Any], ...] = (ASK_BATCH,)
+FURTHER: tuple[Endpoint[Any, Any], ...] = (
+    ASK_BATCH,
+    SCORE_SENTENCES,
+    SEND_FEEDBACK,
+    LIST_EXAMPLES,
+    NEXT_TASK,
+    SUBMIT_WORK,
+    REPORT,
+)
 
 INNER: tuple[Endpoint[Any, Any], ...] = (LINKER, RANKER, WEB)
 ENDPOINTS: dict[str, Endpoint[Any, Any]] = {endpoint.name: endpoint for endpoint in (GATEWAY, *INNER)}

@@ -15,6 +15,7 @@ MAX_ANSWERS = 100_000
 BATCH_QUESTIONS = 100
 # A batch runs this many questions at once, and counts as that many calls.
 BATCH_SIDE_BY_SIDE = 16
+FEEDBACK_CHARACTERS = 200_000
 MESSAGE_BYTES = 64 * 2**20
 
 STATED = {
@@ -26,6 +27,7 @@ STATED = {
     "snippet_characters": SNIPPET_CHARACTERS,
     "max_answers": MAX_ANSWERS,
     "batch_questions": BATCH_QUESTIONS,
+    "feedback_characters": FEEDBACK_CHARACTERS,
     "message_bytes": MESSAGE_BYTES,
 }
 

@@ -42,6 +42,9 @@ class Settings(BaseSettings):
     workers: int = Field(1, ge=1, le=256)
     log_calls: bool = False
     log_questions: bool = False
+    log_for_review: bool = False
+    # Unset, it is in the home.
+    review_file: Path | None = None
 
     # Outside search. With none of these five set, no question leaves the machine.
     searxng_url: SecretStr | None = None

@@ -7,6 +7,8 @@ from functools import partial
 from typing import Any
 
 from askmesh.endpoints import ASK_BATCH, ENDPOINTS, GATEWAY, Endpoint
+from askmesh.following import follow_in_background
+from askmesh.home import Home
 from askmesh.serving.server import Handlers, Server
 from askmesh.settings import Settings
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
@@ -25,22 +27,29 @@ def run_service(name: str, settings: Settings, supervised: bool) -> None:
 async def _run_gateway(settings: Settings, supervised: bool) -> None:
     from askmesh_gateway import metrics
     from askmesh_gateway.batch import ask_batch
+    from askmesh_gateway.page_routes import page_routes
+    from askmesh_gateway.review.service import Review
+    from askmesh_gateway.review.store import ReviewStore
 
+    review = Review(Home(settings.home), ReviewStore.of(settings))
     async with open_gateway(settings, host_the_rest=False) as gateway:
 
         async def ask(request: AskRequest) -> AskResponse:
             reply = await gateway.ask(request)
             metrics.count(reply)
+            if settings.log_for_review and request.question:
+                await asyncio.to_thread(review.keep, request.question, reply)
             return reply
 
-        handlers: Handlers = {GATEWAY: ask, ASK_BATCH: partial(ask_batch, ask)}
-        await _stoppable(Server(GATEWAY, settings, routes=[]), supervised).run(lambda: handlers)
+        handlers: Handlers = {GATEWAY: ask, ASK_BATCH: partial(ask_batch, ask), **review.handlers}
+        await _stoppable(Server(GATEWAY, settings, page_routes()), supervised).run(lambda: handlers)
 
 
 async def _run_inner(endpoint: Endpoint[Any, Any], settings: Settings, supervised: bool) -> None:
     def load() -> Handlers:
         service = create_service(endpoint, settings)
         service.warm()
+        follow_in_background()
         return service.handlers
 
     await _stoppable(Server(endpoint, settings), supervised).run(load)

@@ -1,18 +1,25 @@
 """`askmesh train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from askmesh.errors import BadInputError
 from askmesh_cli.options import DeviceOption, HomeOption
 
+if TYPE_CHECKING:
+    from askmesh.questions import Question
+    from askmesh.settings import Settings
+
 
 def train(
     files: Annotated[
         list[Path] | None, typer.Argument(help="Question files with answers.", metavar="FILE...")
     ] = None,
+    feedback: Annotated[
+        bool, typer.Option("--feedback", help="Learn from replies that were marked or corrected.")
+    ] = False,
     again: Annotated[
         bool, typer.Option("--again", help="Start again from the shipped weights and the kept examples.")
     ] = False,
@@ -23,18 +30,23 @@ def train(
     device: DeviceOption = None,
 ) -> None:
     """Learn from questions with their answers."""
-    if bool(files) == (again or forget):
-        raise BadInputError("Give either question files, or --again or --forget. See `askmesh train --help`.")
+    if bool(files or feedback) == (again or forget):
+        raise BadInputError(
+            "Give question files or --feedback, or else --again or --forget. See `askmesh train --help`."
+        )
     from askmesh.home import Home
     from askmesh.settings import load_settings
     from askmesh_teach import training
 
     settings = load_settings(home=home, device=device)
-    if not files:
+    if again or forget:
         training.reteach(Home(settings.home), forget)
         print("Taught again from the shipped weights.")
         return
-    outcome = training.train(Home(settings.home), files, settings.device)
+    marked = _from_feedback(settings) if feedback else []
+    if not files and not marked:
+        return
+    outcome = training.train(Home(settings.home), files or [], settings.device, marked)
     if not outcome.explained:
         raise BadInputError(
             "No query over the graph gives these answers. Write them as the graph stores them."
@@ -43,3 +55,28 @@ def train(
     print(f"Found a query for {outcome.explained:,} of {outcome.examples:,} examples.")
     print(f"F1 on {checked}: {outcome.before:.3f} before, {outcome.after:.3f} after.")
     print("Saved the new weights." if outcome.kept else "Kept the old weights, and stored nothing.")
+
+
+def _from_feedback(settings: "Settings") -> list["Question"]:
+    """Unlearn what has been marked wrong, and return what is still to learn."""
+    from askmesh.home import Home
+    from askmesh_gateway.review.feedback import stored_feedback
+    from askmesh_gateway.review.store import ReviewStore
+    from askmesh_teach.examples import stored_examples
+    from askmesh_teach.feedback import changes_from
+    from askmesh_teach.training import reteach
+
+    home, store = Home(settings.home), ReviewStore.of(settings)
+    feedback = stored_feedback(store)
+    if not feedback:
+        raise BadInputError(
+            f"There is no feedback in {store.file}. Give some on the page of `askmesh serve`."
+        )
+    changes = changes_from(feedback, stored_examples(home.current()))
+    print(f"New examples in the feedback: {len(changes.new):,}.")
+    if changes.uncorrected:
+        print(f"Marked wrong, and still to be corrected: {changes.uncorrected:,}.")
+    if changes.withdrawn:
+        reteach(home, forget=False, withdrawn=changes.withdrawn)
+        print(f"Taught again without the kept examples that were marked wrong: {len(changes.withdrawn):,}.")
+    return changes.new

@@ -17,4 +17,7 @@ def stored_examples(manifest: Manifest) -> list[Question]:
 def store_examples(draft: Manifest, examples: Iterable[Question]) -> None:
     fields = ("id", "question", "answers", "pattern", "topics")
     lines = (json.dumps({field: getattr(example, field) for field in fields}) + "\n" for example in examples)
-    (draft.create("examples") / _FILE).write_text("".join(lines))
+    if text := "".join(lines):
+        (draft.create("examples") / _FILE).write_text(text)
+    else:
+        draft.parts.pop("examples", None)

@@ -1,6 +1,6 @@
 """Learning from the user's own questions and answers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -37,9 +37,10 @@ class Outcome:
         return self.explained > 0 and self.after >= self.before
 
 
-def train(home: Home, files: Sequence[Path], device: str) -> Outcome:
-    """Learn from the files and the examples given before. Nothing is stored if that scores worse."""
-    new = list({question.question: question for file in files for question in _labelled(file)}.values())
+def train(home: Home, files: Sequence[Path], device: str, feedback: Sequence[Question] = ()) -> Outcome:
+    """Learn from the new examples and those given before. Nothing is stored if that scores worse."""
+    given = [question for file in files for question in _labelled(file)]
+    new = list({question.question: question for question in (*given, *feedback)}.values())
     with home.draft() as draft:
         snapshot, lessons = graph_folders(draft)
         graph = Graph(snapshot)
@@ -60,13 +61,15 @@ def train(home: Home, files: Sequence[Path], device: str) -> Outcome:
     return Outcome(len(examples), explained, len(held_back), before, outcome.after)
 
 
-def reteach(home: Home, forget: bool) -> None:
-    """Start again from the shipped weights."""
+def reteach(home: Home, forget: bool, withdrawn: Collection[str] = ()) -> None:
+    """Start again from the shipped weights, without the examples whose questions are `withdrawn`."""
     with home.draft() as draft:
         graph_folders(draft)
         del draft.parts["lessons"]
         if forget:
             draft.parts.pop("examples", None)
+        elif withdrawn:
+            store_examples(draft, [one for one in stored_examples(draft) if one.question not in withdrawn])
         adapt(draft, teach=True)
 
 

@@ -1,0 +1,49 @@
+// Ranked answers, each of which opens to its warrant and its evidence.
+
+import { button, fill, firstFew, h, meter, percent } from "./dom.js";
+import { evidenceView } from "./evidence.js";
+
+/** With `correct`, these are runners-up, and each can be marked as the right answer. */
+export function answerList(answers, readings, correct) {
+  function draw(answer, place) {
+    const body = h("div.answer-body.stack");
+    // Runners-up with the same text differ only in how the question was read.
+    const reading = correct && readings[answer.reading]?.words;
+    // A list may have a thousand answers, so evidence is drawn only when it is opened.
+    const drawBody = () =>
+      body.hasChildNodes() ||
+      fill(
+        body,
+        answer.warrant && warrantView(answer),
+        evidenceView(answer),
+        correct && h("div.row", button("This is the right answer", () => correct([answer.text]))),
+      );
+    const open = !correct && place === 0;
+    if (open) drawBody();
+    const summary = h(
+      "summary",
+      h("span.answer-name", h("bdi.answer-text", answer.text), reading && h("small.muted", reading)),
+      h("span.confidence", { title: "The probability that this is right" }, meter(answer.confidence), percent(answer.confidence)),
+    );
+    return h("li", h("details", { open, ontoggle: drawBody }, summary, body));
+  }
+  return firstFew(h("ol.answers"), answers, correct ? 4 : 8, draw, correct ? "candidate" : "answer");
+}
+
+function warrantView({ warrant, warrant_parts: parts }) {
+  return h(
+    "div",
+    h("h3.label", "Why it follows", h("span.tag", "generated")),
+    parts ? keywordSentence(parts.claim_keyword, parts.step, parts.evidence_keyword) : h("p.warrant", warrant),
+    parts?.claim && h("p.muted.claim", "Claim: ", parts.claim),
+  );
+}
+
+export function keywordSentence(opening, step, closing) {
+  return h(
+    "p.warrant",
+    opening && [h("bdi.from-claim", { title: "From the claim" }, opening), " "],
+    step,
+    closing && [" ", h("bdi.from-evidence", { title: "From the evidence" }, closing)],
+  );
+}

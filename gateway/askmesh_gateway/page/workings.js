@@ -1,0 +1,59 @@
+// How a reply came about: the ranker's attention, its readings of the question, and the timings.
+
+import { h, meter, percent } from "./dom.js";
+
+const SHOWN_READINGS = 3;
+
+export function workings(question, reply) {
+  const readings = reply.readings.filter((one) => one.words).slice(0, SHOWN_READINGS);
+  return h(
+    "aside.workings.stack",
+    { "aria-label": "How the reply came about" },
+    reply.attention.length && h("section", h("h2.label", "Attention"), heatMap(question, reply.attention)),
+    readings.length && h("section", h("h2.label", "Read as"), h("ol.readings", readings.map(readingView))),
+    h("section", h("h2.label", "Timings"), timings(reply.timings)),
+  );
+}
+
+function heatMap(question, attention) {
+  const points = Array.from(question);
+  const most = Math.max(...attention.map((word) => word.weight)) || 1;
+  const cell = ({ span, weight }) =>
+    h(
+      weight / most > 0.6 ? "li.hot" : "li",
+      { "--heat": weight / most },
+      h("bdi", points.slice(span?.start, span?.end ?? 0).join("")),
+      h("small", percent(weight)),
+    );
+  return [
+    h("ol.heat-map", attention.filter((word) => word.span?.end).map(cell)),
+    h("p.note", "The weight that BAMnet gave each word, having seen the graph."),
+  ];
+}
+
+function readingView({ words, probability, unused }) {
+  return h(
+    "li",
+    h("span", words, unused.length && h("small.muted", "Not used: ", unused.join(", "))),
+    h("span.figure", percent(probability)),
+  );
+}
+
+function timings(stages) {
+  const longest = Math.max(...stages.map((one) => one.milliseconds)) || 1;
+  const row = ({ milliseconds }, label, selector) =>
+    h(
+      selector,
+      h("th", { scope: "row" }, label),
+      h("td", meter(milliseconds / longest)),
+      h("td.figure", `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms`),
+    );
+  // A service reports its own stages, such as "rank.search", before the call to it is timed.
+  const withParts = (whole) => [
+    row(whole, whole.stage, whole.stage === "total" ? "tr.total" : "tr"),
+    stages
+      .filter((part) => part.stage.startsWith(`${whole.stage}.`))
+      .map((part) => row(part, part.stage.slice(whole.stage.length + 1), "tr.part")),
+  ];
+  return h("table.timings", h("tbody", stages.filter((one) => !one.stage.includes(".")).map(withParts)));
+}

@@ -1,0 +1,1 @@
+"""Feedback on replies, and the review of warrants."""

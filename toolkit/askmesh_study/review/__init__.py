@@ -1,0 +1,1 @@
+"""Sets a review of warrants up, and takes its results out."""

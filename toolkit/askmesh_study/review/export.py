@@ -1,0 +1,40 @@
+"""The store's tables as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import re
+from typing import TextIO
+
+from askmesh_gateway.review.store import ReviewStore
+
+_ARGUMENT = "JOIN arguments ON arguments.id = argument_id"
+_QUERIES = {
+    "warrants": f"""
+        SELECT warrants.id, topic, claim, premise, writer, method, text AS warrant,
+            warrants.claim_keyword, warrants.premise_keyword, count(points) AS scores, avg(points) AS mean
+        FROM warrants {_ARGUMENT} LEFT JOIN scores ON warrant_id = warrants.id GROUP BY warrants.id""",
+    "scores": f"""
+        SELECT time, warrant_id, topic, method, text AS warrant, reviewer, points
+        FROM scores JOIN warrants ON warrants.id = warrant_id {_ARGUMENT} ORDER BY warrant_id, reviewer""",
+    "judgements": f"""
+        SELECT time, topic, claim, premise, reviewer, needed
+        FROM judgements {_ARGUMENT} ORDER BY argument_id, reviewer""",
+    "feedback": "SELECT time, question, answers, verdict, corrections FROM feedback ORDER BY id",
+    "questions": "SELECT time, question, answers, refusal FROM questions ORDER BY id",
+}
+# Where a spreadsheet expects semicolons or tabs, it starts new cells inside ours.
+_FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def inert(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    return _FORMULA_START.sub("'", _CONTROL.sub(" ", cell))
+
+
+def export_table(store: ReviewStore, table: str, output: TextIO) -> None:
+    # Fetched whole, since a slow reader of the output would otherwise hold reviewers up.
+    with store.reading() as database:
+        cursor = database.execute(_QUERIES[table])
+        rows = [[column[0] for column in cursor.description], *cursor]
+    csv.writer(output, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
