@@ -109,7 +109,8 @@ class _Peer:
 
 
 def _is_unavailable(failure: Any) -> bool:
-    return failure.code() is grpc.StatusCode.UNAVAILABLE
+    # A server that is stopping cancels the calls that it has received and not yet begun.
+    return failure.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 
 
 class Connection(_Peer):

@@ -2,6 +2,7 @@
 
 import os
 import ssl
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,6 +60,26 @@ class Tls:
                 f"Cannot use {self.ca} ({error.strerror}). Set ASKMESH_TLS_CA to a PEM certificate."
             ) from None
         return context
+
+    def check_valid_for(self, host: str) -> None:
+        """Shake hands with ourselves, as processes that share this certificate will."""
+        name = self.name or host
+        trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        trusting.load_cert_chain(self.cert, self.key)
+        trusting.load_verify_locations(self.ca)
+        up, down = ssl.MemoryBIO(), ssl.MemoryBIO()
+        client = trusting.wrap_bio(down, up, server_hostname=name)
+        server = self.server_context().wrap_bio(up, down, server_side=True)
+        try:
+            for side in (client, server) * 3:
+                with suppress(ssl.SSLWantReadError):
+                    side.do_handshake()
+        except ssl.SSLError as error:
+            cause = getattr(error, "verify_message", error.reason).rstrip(".")
+            raise BadInputError(
+                f"The services cannot call {name} with {self.cert} ({cause}). It must be valid for servers "
+                "and clients, signed by ASKMESH_TLS_CA, and carry that name or the one in ASKMESH_TLS_NAME."
+            ) from None
 
     def read(self) -> tuple[bytes, bytes, bytes]:
         """The signer, the key and the certificate, in the order that gRPC takes them."""

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,6 +15,25 @@ from filelock import FileLock
 from askmesh.errors import StorageError
 
 FORMAT_VERSION = 1
+# The files of a part are written and read together, so this one file gives the format of them all.
+_FORMAT_FILE = "format.json"
+
+
+def check_format(path: Path, stored: int, newest: int = FORMAT_VERSION) -> None:
+    if stored > newest:
+        raise StorageError(
+            f"{path} has format {stored}, and this askmesh reads up to {newest}. Upgrade askmesh."
+        )
+
+
+def check_format_in(file: Path) -> None:
+    """Refuse a JSON file whose `format_version` is too new. Parts from the first release lack the file."""
+    try:
+        check_format(file.parent, json.loads(file.read_bytes())["format_version"])
+    except FileNotFoundError:
+        return
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise StorageError(f"Cannot read {file} ({error}). Restore it, or choose another --home.") from error
 
 
 @dataclass
@@ -39,24 +59,30 @@ class Manifest:
 class Home:
     path: Path
 
-    @property
+    @cached_property
     def manifest_file(self) -> Path:
         return self.path / "manifest.json"
+
+    def manifest_text(self) -> bytes | None:
+        """Cheap enough for every call to see whether anything has changed."""
+        try:
+            return self.manifest_file.read_bytes()
+        except OSError:
+            return None
 
     def versions(self) -> list[Manifest]:
         """The current version, then the one before, which calls in flight may still use."""
         store = self.path / "store"
         try:
             stored = json.loads(self.manifest_file.read_bytes())
-            if stored["format_version"] > FORMAT_VERSION:
-                raise StorageError(
-                    f"{self.path} has format {stored['format_version']}, and this askmesh reads up to "
-                    f"{FORMAT_VERSION}. Upgrade askmesh."
-                )
-            return [Manifest(store, version["id"], version["parts"]) for version in stored["versions"]]
+            check_format(self.path, stored["format_version"])
+            versions = [Manifest(store, version["id"], version["parts"]) for version in stored["versions"]]
+            for name in versions[0].parts.values():
+                check_format_in(store / name / _FORMAT_FILE)
+            return versions
         except FileNotFoundError:
             return [Manifest(store)]
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise StorageError(
                 f"Cannot read {self.manifest_file} ({error}). Restore it, or choose another --home."
             ) from error
@@ -87,6 +113,7 @@ class Home:
         pending = self.manifest_file.with_suffix(".pending")
         pending.write_text(json.dumps({"format_version": FORMAT_VERSION, "versions": versions}, indent=1))
         for name in set(draft.parts.values()) - set(before.parts.values()):
+            (draft.store / name / _FORMAT_FILE).write_text(json.dumps({"format_version": FORMAT_VERSION}))
             _flush(*(draft.store / name).rglob("*"), draft.store / name, draft.store)
         _flush(pending)
         pending.replace(self.manifest_file)

@@ -7,6 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from askmesh.errors import StorageError
+from askmesh.serving.metrics import report_model
 
 
 def model_cache() -> Path:
@@ -23,6 +24,7 @@ class HubModel:
         return model_cache() / self.repository / self.revision[:12]
 
     def file(self, name: str) -> Path:
+        report_model(self.repository, self.revision[:12])
         path = self.folder / name
         if not path.exists():
             # Imported here because it costs more than answering a question does.
@@ -33,6 +35,7 @@ class HubModel:
             except Exception as error:
                 raise StorageError(
                     f"Cannot download {name} of {self.repository} ({type(error).__name__}). "
-                    f"Check the connection to huggingface.co, or put the file in {self.folder}."
+                    "Check the connection to huggingface.co, or run `askmesh models pull` on a machine that "
+                    f"has one and copy its folder to {model_cache()}."
                 ) from error
         return path

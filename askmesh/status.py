@@ -14,7 +14,7 @@ _CODES: dict[type[AskmeshError], StatusCode] = {
 }
 _ERRORS = {code: error for error, code in _CODES.items()}
 _FAILURES = {
-    StatusCode.UNAVAILABLE: "is unavailable. Check the address, and that `askmesh serve` is ready.",
+    StatusCode.UNAVAILABLE: "is unavailable. Check the address and any TLS files, and that it is ready.",
     StatusCode.DEADLINE_EXCEEDED: "did not reply in time. Try again, or allow a longer deadline.",
     StatusCode.UNAUTHENTICATED: "refused the call. Set ASKMESH_TOKEN to the server's token.",
     StatusCode.UNIMPLEMENTED: "is some other service. Check the address.",
@@ -43,3 +43,9 @@ def error_of(code: StatusCode, detail: str | None, peer: str) -> AskmeshError:
     if code in _ERRORS:
         return _ERRORS[code](detail)
     return CallError(code, f"{peer} {_FAILURES.get(code) or f'failed with {code.name}: {detail}'}")
+
+
+def error_in(code_name: str, detail: str) -> AskmeshError:
+    """The error for one question of a batch."""
+    code = StatusCode.__members__.get(code_name, StatusCode.UNKNOWN)
+    return _ERRORS[code](detail) if code in _ERRORS else CallError(code, detail)

@@ -8,15 +8,15 @@ import sys
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import grpc
 import pytest
-from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
-from grpc_health.v1.health_pb2_grpc import HealthStub
 from hypothesis import settings
 from prometheus_client.parser import text_string_to_metric_families
 
+from askmesh.channels import Connection
 from askmesh.v1 import entity_linker_pb2_grpc, memory_ranker_pb2_grpc, web_qa_pb2_grpc
 from askmesh.v1.common_pb2 import Mention, Reading
 from askmesh.v1.entity_linker_pb2 import LinkResponse
@@ -187,14 +187,8 @@ class Served:
 
     def is_ready(self):
         assert self.process.poll() is None, self.log_file.read_text()
-        with grpc.insecure_channel(self.address) as channel:
-            try:
-                return (
-                    HealthStub(channel).Check(HealthCheckRequest(), timeout=5).status
-                    == HealthCheckResponse.SERVING
-                )
-            except grpc.RpcError:
-                return False
+        with closing(Connection(self.address, None, 5)) as connection:
+            return connection.is_ready(5)
 
     def events(self, name):
         records = [

@@ -31,6 +31,7 @@ from askmesh.v1.common_pb2 import InfoResponse
 
 Handlers = Mapping[Endpoint[Any, Any], Handler]
 
+_GOODBYE_SECONDS = 0.05
 _OPTIONS = [
     *MESSAGE_OPTIONS,
     # Or a second server would share a used port without a word.
@@ -123,6 +124,6 @@ class Server:
             log(self._name, "draining")
             await asyncio.sleep(self._settings.drain_seconds)
         finally:
-            # First, since an open watch would use up the whole grace.
-            self._health.stop()
+            # An open watch would use up the whole grace. Ended any sooner, its client would open another.
+            asyncio.get_running_loop().call_later(_GOODBYE_SECONDS, self._health.stop)
             await asyncio.gather(self._grpc.stop(self._settings.shutdown_seconds), self._http.stop())

@@ -2,12 +2,14 @@
 
 from prometheus_client import Counter
 
-from askmesh.v1.common_pb2 import Refusal
+from askmesh.v1.common_pb2 import Mention, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
 
 ROUTES = Counter("askmesh_routes_total", "Replies, by the sources that were used.", ("route",))
 REFUSALS = Counter("askmesh_refusals_total", "Replies that select nothing, by reason.", ("reason",))
 UNREACHABLE = Counter("askmesh_unreachable_total", "Failed sources in partial replies.", ("source",))
+PARTIAL = Counter("askmesh_partial_replies_total", "Replies for which some source failed.")
+LINK_FAILURES = Counter("askmesh_link_failures_total", "Questions that did not link, by reason.", ("reason",))
 
 _REASONS = {number: name.removeprefix("REASON_").lower() for name, number in Refusal.Reason.items()}
 
@@ -19,3 +21,9 @@ def count(reply: AskResponse) -> None:
         REFUSALS.labels(_REASONS.get(reply.refusal.reason, "unspecified")).inc()
     for failure in reply.unreachable:
         UNREACHABLE.labels(failure.source).inc()
+    if reply.unreachable:
+        PARTIAL.inc()
+    if any(mention.kind == Mention.KIND_UNKNOWN_NAME for mention in reply.mentions):
+        LINK_FAILURES.labels("unknown_name").inc()
+    elif "rank" in stages and not reply.mentions:
+        LINK_FAILURES.labels("no_mention").inc()

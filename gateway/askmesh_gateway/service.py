@@ -2,9 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 from askmesh import limits
 from askmesh.calls import current_call, remaining_seconds
@@ -29,7 +31,6 @@ _NO_DATA = {
 # Merging needs the runners-up even when the caller wants one answer.
 _FEWEST_TO_MERGE = 20
 _MERGE_SECONDS = 0.2
-_GRAPH_HEAD_START_SECONDS = 0.5
 
 
 @dataclass
@@ -60,6 +61,27 @@ class _Outcome:
             self.reply.timings.add(stage=f"{stage}.{timing.stage}", milliseconds=timing.milliseconds)
 
 
+class _Deferred:
+    """A route that may never be needed. Until it starts, it costs the event loop no turn."""
+
+    def __init__(self, route: Callable[[], Coroutine[Any, Any, _Outcome]]) -> None:
+        self._route = route
+        self._task: asyncio.Task[_Outcome] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+
+    def start(self) -> asyncio.Task[_Outcome]:
+        self._task = self._task or asyncio.create_task(self._route())
+        return self._task
+
+    def start_after(self, seconds: float) -> None:
+        self._timer = asyncio.get_running_loop().call_later(seconds, self.start)
+
+    def cancel(self) -> None:
+        for pending in (self._timer, self._task):
+            if pending:
+                pending.cancel()
+
+
 @dataclass(frozen=True)
 class Gateway:
     link: Callable[[LinkRequest], Awaitable[LinkResponse]]
@@ -84,21 +106,21 @@ class Gateway:
             return await self._ask_graph(request), None
         if source == gateway_pb2.SOURCE_TEXT:
             return None, await self._ask_text(request)
-        async with asyncio.TaskGroup() as tasks:
-            graph = tasks.create_task(self._ask_graph(request))
-            if source != gateway_pb2.SOURCE_BOTH:
-                # A stalled graph must not use up the time that text needs.
-                remaining = remaining_seconds()
-                head_start = None if remaining is None else min(_GRAPH_HEAD_START_SECONDS, remaining / 4)
-                await asyncio.wait([graph], timeout=head_start)
-                if graph.done() and self.merger.is_enough(graph.result().reply):
-                    return graph.result(), None
-            text = tasks.create_task(self._ask_text(request))
+        text = _Deferred(partial(self._ask_text, request))
+        if source == gateway_pb2.SOURCE_BOTH:
+            text.start()
+        elif remaining := remaining_seconds():
+            # A stalled graph must not use up the time that text needs. Any sooner, and a graph that is
+            # only busy would set the costlier reader to work on every question.
+            text.start_after(remaining / 2)
+        try:
+            graph = await self._ask_graph(request)
             # The reply must not depend on how long the graph took.
-            if source != gateway_pb2.SOURCE_BOTH and self.merger.is_enough((await graph).reply):
-                text.cancel()
-                return graph.result(), None
-        return graph.result(), text.result()
+            if source != gateway_pb2.SOURCE_BOTH and self.merger.is_enough(graph.reply):
+                return graph, None
+            return graph, await text.start()
+        finally:
+            text.cancel()
 
     async def _ask_graph(self, request: AskRequest) -> _Outcome:
         outcome = _Outcome()

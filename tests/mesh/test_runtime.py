@@ -1,10 +1,7 @@
 """The serving runtime, around handlers that the tests control, called through the generated stubs."""
 
-import asyncio
 import threading
 import urllib.error
-from concurrent.futures import Future
-from types import SimpleNamespace
 
 import grpc
 import pytest
@@ -17,63 +14,12 @@ from askmesh import limits
 from askmesh.calls import remaining_seconds
 from askmesh.endpoints import LINKER
 from askmesh.errors import BadInputError, NoDataError, StorageError
-from askmesh.serving.server import Server
-from askmesh.settings import load_settings
+from askmesh.serving.workers import Batched
 from askmesh.v1.common_pb2 import InfoRequest
 from askmesh.v1.common_pb2_grpc import AboutStub
 from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
-from askmesh.v1.entity_linker_pb2_grpc import EntityLinkerStub
 
 QUESTION = LinkRequest(question="who founded Brindle Works?")
-
-
-@pytest.fixture
-def gate():
-    """Handlers wait on it, and it opens when the test ends."""
-    event = threading.Event()
-    yield event
-    event.set()
-
-
-@pytest.fixture
-def host(eventually):
-    hosted = []
-
-    def start(handler=lambda _: LinkResponse(), warm=None, **settings):
-        created = Future()
-
-        async def run():
-            server = Server(LINKER, load_settings(port=0, http_port=0, **settings))
-            created.set_result((server, asyncio.get_running_loop()))
-            await server.run(lambda: (warm is None or warm()) and {LINKER: handler})
-
-        thread = threading.Thread(target=asyncio.run, args=(run(),), daemon=True)
-        thread.start()
-        server, loop = created.result(30)
-        channel = grpc.insecure_channel(server.address)
-        grpc.channel_ready_future(channel).result(30)
-        if warm is None:
-            eventually(
-                lambda: HealthStub(channel).Check(HealthCheckRequest()).status == HealthCheckResponse.SERVING
-            )
-        hosted.append(
-            SimpleNamespace(
-                channel=channel,
-                link=EntityLinkerStub(channel).Link,
-                health=lambda name="": HealthStub(channel).Check(HealthCheckRequest(service=name)).status,
-                metrics=f"{server.url}/metrics",
-                thread=thread,
-                stop=lambda: loop.call_soon_threadsafe(server.stop),
-            )
-        )
-        return hosted[-1]
-
-    yield start
-    for server in hosted:
-        server.channel.close()
-        if server.thread.is_alive():
-            server.stop()
-            server.thread.join(30)
 
 
 def raising(error):
@@ -247,3 +193,47 @@ def test_a_token_guards_everything_but_health(host, scrape):
     with pytest.raises(urllib.error.HTTPError, match="401"):
         scrape(server.metrics)
     assert scrape(server.metrics, {"Authorization": "Bearer sesame"})("grpc_server_started_total") >= 1
+
+
+def test_it_answers_but_is_not_ready_while_it_drains(host, eventually):
+    server = host(drain_seconds=3)
+    assert [server.http.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 200]
+    server.stop()
+    eventually(lambda: server.health() == HealthCheckResponse.NOT_SERVING)
+    assert [server.http.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
+    assert server.link.future(QUESTION).code() == StatusCode.OK
+
+
+def test_calls_are_logged_with_their_id_on_request(host, capfd, eventually):
+    host(log_calls=True).link(QUESTION, metadata=[("x-request-id", "r-18")])
+    log = eventually(lambda: "r-18" in (text := capfd.readouterr().err) and text, 10)
+    assert '"code": "OK"' in log and "Brindle" not in log
+
+
+def echo_all(sizes, gate):
+    def handle_all(requests):
+        sizes.append(len(requests))
+        gate.wait()
+        for request in requests:
+            if request.question == "bug":
+                raise KeyError
+            yield (
+                BadInputError("no") if request.question == "bad" else LinkResponse(snapshot=request.question)
+            )
+
+    return handle_all
+
+
+def test_calls_that_queue_are_handled_together_and_fail_alone(host, gate, eventually, scrape):
+    sizes = []
+    server = host(Batched(echo_all(sizes, gate), size=5, threads=1))
+    calls = []
+    for question in ("first", "a", "bad", "bug", "b", "c", "d"):
+        calls.append(server.link.future(LinkRequest(question=question)))
+        eventually(lambda: sizes and scrape(server.metrics)("askmesh_calls_in_progress") == len(calls))
+    gate.set()
+    outcomes = [call.code().name if call.exception() else call.result().snapshot for call in calls]
+    assert outcomes == ["first", "a", "INVALID_ARGUMENT", "INTERNAL", "b", "c", "d"]
+    # The first waited for no company, and the bug's batch went on one request at a time.
+    assert sizes == [1, 5, 1, 1, 1, 1]
+    assert scrape(server.metrics)("askmesh_calls_in_progress") == 0

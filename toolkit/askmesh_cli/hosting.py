@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from askmesh.channels import AsyncConnection
-from askmesh.endpoints import INNER, LINKER, RANKER, WEB, Endpoint
+from askmesh.endpoints import INNER, LINKER, RANKER, SCORE_SENTENCES, WEB, Endpoint
 from askmesh.errors import AskmeshError, NoDataError
 from askmesh.home import Home
 from askmesh.serving.logs import internal_error
@@ -37,9 +37,10 @@ def create_service(endpoint: Endpoint[Any, Any], settings: Settings) -> Service:
         ranker = Ranker(home, settings.device)
         return Service({RANKER: ranker.rank}, ranker.warm)
     from askmesh_web.service import WebQa
+    from askmesh_web.worthy.service import score_sentences
 
     web = WebQa(home, settings)
-    return Service({WEB: web.read}, web.warm)
+    return Service({WEB: web.read, SCORE_SENTENCES: score_sentences}, web.warm)
 
 
 class _Local:

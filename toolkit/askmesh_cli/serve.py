@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from askmesh.errors import BadInputError
 from askmesh_cli import options
 
 
@@ -12,11 +13,14 @@ def serve(
         Literal["gateway", "linker", "ranker", "web"] | None, typer.Argument(help="Run this service alone.")
     ] = None,
     port: Annotated[int | None, typer.Option(help="The gRPC port; the gateway's is 7700.")] = None,
-    http_port: Annotated[int | None, typer.Option(help="The /metrics port; the gateway's is 7800.")] = None,
+    http_port: Annotated[int | None, typer.Option(help="The HTTP port; the gateway's is 7800.")] = None,
     host: Annotated[str | None, typer.Option(help="Listen there and not on 127.0.0.1.")] = None,
     insecure: Annotated[
-        bool, typer.Option("--insecure", help="Allow any --host without ASKMESH_TOKEN.")
+        bool, typer.Option("--insecure", help="Allow any --host without a token or TLS.")
     ] = False,
+    workers: Annotated[
+        int | None, typer.Option(help="Processes of each inner service, to use more cores; 1 by default.")
+    ] = None,
     demo: options.DemoOption = False,
     home: options.HomeOption = None,
     linker: options.LinkerOption = None,
@@ -26,6 +30,11 @@ def serve(
     supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
 ) -> None:
     """Run the four gRPC services, or one of them."""
+    if service is not None and workers not in (None, 1):
+        raise BadInputError(
+            f"--workers needs the whole mesh. Start more of the {service} on other ports, and list their "
+            "addresses with commas."
+        )
     settings = options.settings_from(
         demo,
         home=home,
@@ -33,6 +42,7 @@ def serve(
         http_port=http_port,
         host=host,
         insecure=insecure or None,
+        workers=workers,
         linker=linker,
         ranker=ranker,
         web=web,

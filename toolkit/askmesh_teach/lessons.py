@@ -6,15 +6,14 @@ import shutil
 from pathlib import Path
 
 from askmesh.encoder import MINILM
-from askmesh.graph.served import graph_folders
+from askmesh.graph.served import LESSONS_RECORD, graph_folders
 from askmesh.graph.snapshot import Graph
-from askmesh.home import FORMAT_VERSION, Manifest
+from askmesh.home import FORMAT_VERSION, Manifest, check_format_in
 from askmesh_teach.examples import stored_examples
 from askmesh_teach.graph.label_cache import build_labels
 from askmesh_teach.questions.generator import samples
 from askmesh_teach.questions.phrasebook import Phrasebook
 
-_RECORD = "lessons.json"
 _SAMPLE_QUESTIONS = 5
 
 
@@ -43,7 +42,7 @@ def adapt(draft: Manifest, teach: bool) -> list[str]:
             if examples:
                 course.learn(examples)
             pupil.save(lessons)
-        (lessons / _RECORD).write_text(json.dumps(_record(book, teach)))
+        (lessons / LESSONS_RECORD).write_text(json.dumps(_record(book, teach)))
     return samples(book.graph, book, _SAMPLE_QUESTIONS)
 
 
@@ -54,7 +53,8 @@ def copy_lessons(draft: Manifest) -> Path:
 
 
 def _read_record(lessons: Path) -> object:
-    return json.loads((lessons / _RECORD).read_text())
+    check_format_in(lessons / LESSONS_RECORD)
+    return json.loads((lessons / LESSONS_RECORD).read_text())
 
 
 def _record(book: Phrasebook, taught: bool) -> dict[str, object]:

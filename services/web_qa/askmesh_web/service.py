@@ -6,7 +6,8 @@ from itertools import zip_longest
 from askmesh import documents, limits
 from askmesh.documents import DocumentIndex
 from askmesh.errors import BadInputError, NoDataError
-from askmesh.home import Home
+from askmesh.following import Following
+from askmesh.home import Home, Manifest
 from askmesh.settings import Settings
 from askmesh.v1 import common_pb2
 from askmesh.v1.common_pb2 import Passage, Refusal, Unreachable
@@ -18,9 +19,8 @@ from askmesh_web.search.outside import OutsideSearch
 
 class WebQa:
     def __init__(self, home: Home, settings: Settings) -> None:
-        self._home = home
         self._outside = OutsideSearch(settings)
-        self._index: DocumentIndex | None = None
+        self._indexes = Following(home, [documents.PART], _open_index)
 
     def warm(self) -> None:
         if self._current_index() or self._outside.backends:
@@ -57,10 +57,7 @@ class WebQa:
         return reply
 
     def _current_index(self) -> DocumentIndex | None:
-        folder, index = self._home.current().folder(documents.PART), self._index
-        if index is None or index.folder != folder:
-            self._index = index = DocumentIndex(folder) if folder else None
-        return index
+        return self._indexes.get()[1]
 
     def _with_outside(self, question: str, indexed: list[Passage]) -> tuple[list[Passage], list[Unreachable]]:
         """The best of each back end first, since their scores cannot be compared."""
@@ -73,6 +70,13 @@ class WebQa:
             [passage for place in zip_longest(*lists) for passage in place if passage is not None],
             [Unreachable(source=name, reason=each.warning) for name, each in found.items() if each.warning],
         )
+
+
+def _open_index(manifest: Manifest) -> DocumentIndex:
+    index = DocumentIndex(manifest.store / manifest.parts[documents.PART])
+    # A damaged index fails here, before it replaces the one in use.
+    search_index(index, "askmesh")
+    return index
 
 
 def _question(request: ReadRequest) -> str:

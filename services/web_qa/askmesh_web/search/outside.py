@@ -11,6 +11,7 @@ from cachetools import TTLCache
 
 from askmesh.calls import remaining_seconds
 from askmesh.errors import BadInputError
+from askmesh.serving import metrics
 from askmesh.settings import Settings
 from askmesh_web.search.backend import Backend, Results, SearchError
 
@@ -65,7 +66,9 @@ class _Guarded:
     def _search(self, question: str, deadline: float) -> Results:
         with self._lock:
             now = time.monotonic()
-            if cached := self._cache.get(question):
+            cached = self._cache.get(question)
+            metrics.CACHE_LOOKUPS.labels("search", "hit" if cached else "miss").inc()
+            if cached:
                 return cached
             if now < self._rests_until:
                 return Results(
@@ -78,7 +81,8 @@ class _Guarded:
             self._next_call = turn + self._interval
         time.sleep(turn - now)
         try:
-            results = self._backend.search(question, deadline)
+            with metrics.SEARCH_SECONDS.labels(self._name).time():
+                results = self._backend.search(question, deadline)
         except SearchError as error:
             return self._failed(str(error), error.retry_after)
         except TimeoutError:
@@ -86,6 +90,7 @@ class _Guarded:
         except Exception as error:
             # Only the class, since the text of someone else's error may hold a key.
             return self._failed(f"Its reply could not be read ({type(error).__name__}). Check its settings.")
+        metrics.SEARCH_CALLS.labels(self._name, "ok").inc()
         with self._lock:
             self._failures = 0
             if not results.warning:
@@ -94,6 +99,7 @@ class _Guarded:
 
     def _failed(self, reason: str, retry_after: float = 0) -> Results:
         _log.info("%s: %s", self._name, reason)
+        metrics.SEARCH_CALLS.labels(self._name, "failed").inc()
         with self._lock:
             self._failures += 1
             self._last_failure = reason
