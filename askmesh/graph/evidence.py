@@ -58,11 +58,18 @@ def chains(graph: Graph, query: Query, result: Result, nodes: list[int]) -> list
                 found[row][:0] = reversed(trail.back_from(node)[1])
         elif isinstance(move, Linked | Compare | Extreme | Total) and move.path:
             for row, node in enumerate(nodes):
-                found[row][:0] = facts_along(graph, node, move.path, getattr(move, "where", None))
+                found[row][:0] = _tested_facts(graph, node, move)
     return found
 
 
-def facts_along(graph: Graph, node: int, path: Path, where: Move | None = None) -> list[Statement]:
+def _tested_facts(graph: Graph, node: int, move: Linked | Compare | Extreme | Total) -> list[Statement]:
+    facts = _facts_along(graph, node, move.path, getattr(move, "where", None))
+    if isinstance(move, Compare) and move.own is not None:
+        facts += _facts_along(graph, node, (move.own,))
+    return facts
+
+
+def _facts_along(graph: Graph, node: int, path: Path, where: Move | None = None) -> list[Statement]:
     trail = _Trail(graph, np.array([node]), path, where)
     ends = trail.ends[:_FACTS_PER_MEASURE].tolist()
     return list(dict.fromkeys(fact for end in ends for fact in trail.back_from(end)[1]))
@@ -75,7 +82,5 @@ def deciding_facts(graph: Graph, query: Query, result: Result, most: int) -> lis
     found = chains(graph, query[: standing + 1], result, nodes)
     failed = query[standing + 1] if standing + 1 < len(query) else None
     if isinstance(failed, Linked | Compare):
-        found = [
-            facts + facts_along(graph, node, failed.path) for facts, node in zip(found, nodes, strict=True)
-        ]
+        found = [facts + _tested_facts(graph, node, failed) for facts, node in zip(found, nodes, strict=True)]
     return [facts for facts in found if facts]

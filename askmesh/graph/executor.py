@@ -138,7 +138,8 @@ def _mask(size: int, positions: Ids) -> NDArray[np.bool_]:
 
 def _linked(graph: Graph, nodes: Ids, move: Linked) -> NDArray[np.bool_]:
     if not move.nodes:
-        return _mask(len(nodes), walk(graph, nodes, move.path)[0])
+        origins, ends = walk(graph, nodes, move.path)
+        return _mask(len(nodes), origins[graph.magnitudes[ends] != 0])
     reached = distinct(np.array(move.nodes))
     for step in reverse(move.path):
         reached = graph.neighbours(reached, step)
@@ -146,11 +147,13 @@ def _linked(graph: Graph, nodes: Ids, move: Linked) -> NDArray[np.bool_]:
 
 
 def _compared(graph: Graph, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
-    low, high = move.low, move.high
-    if move.rival is not None:
-        rival = measures(graph, np.array([move.rival]), move.path, move.measure)[1]
-        low, high = (rival.min(), rival.max()) if len(rival) else (np.nan, np.nan)
     origins, values = measures(graph, nodes, move.path, move.measure)
+    low: Numbers | float = move.low
+    high: Numbers | float = move.high
+    if move.rival is not None:
+        low, high = _ranges(graph, np.array([move.rival]), move.path, move.measure)
+    elif move.own is not None:
+        low, high = _ranges(graph, nodes, (move.own,), Measure.VALUE)[:, origins]
     passed = {
         Comparator.WITHIN: (values >= low) & (values <= high),
         Comparator.ABOVE: values > high,
@@ -159,6 +162,15 @@ def _compared(graph: Graph, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
         Comparator.AT_MOST: values <= high,
     }[move.comparator]
     return _mask(len(nodes), origins[passed])
+
+
+def _ranges(graph: Graph, nodes: Ids, path: Path, measure: Measure) -> Numbers:
+    """Each node's least and greatest measure, as two rows; NaN, which passes no test, if it has none."""
+    origins, values = measures(graph, nodes, path, measure)
+    ranges = np.full((2, len(nodes)), np.nan)
+    np.fmin.at(ranges[0], origins, values)
+    np.fmax.at(ranges[1], origins, values)
+    return ranges
 
 
 def _extreme(graph: Graph, nodes: Ids, move: Extreme) -> Ids:

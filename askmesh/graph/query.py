@@ -52,7 +52,7 @@ class Follow:
 
 @dataclass(frozen=True, slots=True)
 class Linked:
-    """Keep the nodes from which `path` reaches one of `nodes`, or anything if none is given."""
+    """Keep the nodes from which `path` reaches one of `nodes`, or if none is given anything but a zero."""
 
     path: Path
     nodes: tuple[int, ...] = ()
@@ -70,6 +70,8 @@ class Compare:
     rival: int | None = None
     measure: Measure = Measure.VALUE
     negated: bool = False
+    # Or with the node's own value along this step: "finished after its deadline".
+    own: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

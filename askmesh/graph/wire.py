@@ -57,9 +57,13 @@ class Terms:
                 comparison = Constraint.Comparison(
                     measure=_measure(move.measure),
                     comparator=Constraint.Comparison.Comparator.Value(f"COMPARATOR_{move.comparator.name}"),
-                    range=Range(low=move.low, high=move.high) if move.rival is None else None,
-                    rival=None if move.rival is None else self._start(move),
                 )
+                if move.rival is not None:
+                    comparison.rival.CopyFrom(self._start(move))
+                elif move.own is not None:
+                    comparison.own.CopyFrom(self._steps((move.own,))[0])
+                else:
+                    comparison.range.CopyFrom(Range(low=move.low, high=move.high))
                 path = self._steps(move.path)
                 return Stage(constraint=Constraint(path=path, comparison=comparison, negated=move.negated))
             case moves.Extreme():

@@ -109,6 +109,8 @@ class _Wording:
         comparator = _COMPARATORS[move.comparator][kind == Kind.DATE]
         if move.rival is not None:
             return f"{measured} {comparator} that of {self._name(move.rival)}"
+        if move.own is not None:
+            return f"{measured} {comparator} its {self._step(move.own)}"
         low, high = (f"{bound:.15g}" for bound in (move.low, move.high))
         if kind == Kind.DATE:
             low, high = _dates(int(move.low), int(move.high))

@@ -442,6 +442,7 @@ class Constraint(_message.Message):
         COMPARATOR_FIELD_NUMBER: _builtins.int
         RANGE_FIELD_NUMBER: _builtins.int
         RIVAL_FIELD_NUMBER: _builtins.int
+        OWN_FIELD_NUMBER: _builtins.int
         measure: Global___Measure.ValueType
         """What is compared."""
         comparator: Global___Constraint.Comparison.Comparator.ValueType
@@ -454,6 +455,10 @@ class Constraint(_message.Message):
         def rival(self) -> Global___Query:
             """The same measure of this query's nodes, as in "longer than the Nile"."""
 
+        @_builtins.property
+        def own(self) -> Global___Step:
+            """Another value of the same node, as in "finished after its deadline"."""
+
         def __init__(
             self,
             *,
@@ -461,12 +466,13 @@ class Constraint(_message.Message):
             comparator: Global___Constraint.Comparison.Comparator.ValueType = ...,
             range: Global___Range | None = ...,
             rival: Global___Query | None = ...,
+            own: Global___Step | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "range", b"range", "rival", b"rival"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "own", b"own", "range", b"range", "rival", b"rival"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "comparator", b"comparator", "measure", b"measure", "range", b"range", "rival", b"rival"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "comparator", b"comparator", "measure", b"measure", "own", b"own", "range", b"range", "rival", b"rival"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        _WhichOneofReturnType_bound: _TypeAlias = _typing.Literal["range", "rival"]  # noqa: Y015
+        _WhichOneofReturnType_bound: _TypeAlias = _typing.Literal["range", "rival", "own"]  # noqa: Y015
         _WhichOneofArgType_bound: _TypeAlias = _typing.Literal["bound", b"bound"]  # noqa: Y015
         def WhichOneof(self, oneof_group: _WhichOneofArgType_bound) -> _WhichOneofReturnType_bound | None: ...
 
@@ -669,6 +675,7 @@ class Reading(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
     UNUSED_FIELD_NUMBER: _builtins.int
+    OPEN_DOMAIN_FIELD_NUMBER: _builtins.int
     words: _builtins.str
     """The query in plain words."""
     probability: _builtins.float
@@ -677,6 +684,8 @@ class Reading(_message.Message):
     """How many answers the query has in the graph."""
     truncated: _builtins.bool
     """True if the reply lists fewer than that."""
+    open_domain: _builtins.bool
+    """True if the graph has too many relations for the ranker to have learnt them. Text is then given more say."""
     @_builtins.property
     def query(self) -> Global___Query:
         """The query as a tree."""
@@ -694,10 +703,11 @@ class Reading(_message.Message):
         total: _builtins.int = ...,
         truncated: _builtins.bool = ...,
         unused: _abc.Iterable[_builtins.str] | None = ...,
+        open_domain: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["probability", b"probability", "query", b"query", "total", b"total", "truncated", b"truncated", "unused", b"unused", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["open_domain", b"open_domain", "probability", b"probability", "query", b"query", "total", b"total", "truncated", b"truncated", "unused", b"unused", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -102,3 +102,93 @@ class ReadResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReadResponse: _TypeAlias = ReadResponse  # noqa: Y015
+
+@_typing.final
+class ScoreSentencesRequest(_message.Message):
+    """A text whose sentences are to be scored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """Paragraphs, with a blank line between them; at most 200,000 characters."""
+    language: _builtins.str
+    """"en" or "it"; if empty, it is told from the text."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["language", b"language", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreSentencesRequest: _TypeAlias = ScoreSentencesRequest  # noqa: Y015
+
+@_typing.final
+class ScoreSentencesResponse(_message.Message):
+    """The sentences of a text, with their scores."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    language: _builtins.str
+    """The language whose weights were used."""
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoredSentence]:
+        """In the order of the text."""
+
+    def __init__(
+        self,
+        *,
+        sentences: _abc.Iterable[Global___ScoredSentence] | None = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["language", b"language", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreSentencesResponse: _TypeAlias = ScoreSentencesResponse  # noqa: Y015
+
+@_typing.final
+class ScoredSentence(_message.Message):
+    """One sentence of a text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    SPAN_FIELD_NUMBER: _builtins.int
+    PARAGRAPH_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """As it was given."""
+    paragraph: _builtins.int
+    """Its paragraph's place in the text, from 0."""
+    score: _builtins.float
+    """The probability that someone who sets questions on the paragraph would ask about this sentence."""
+    @_builtins.property
+    def span(self) -> _common_pb2.Span:
+        """Where it is in the request's text."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        span: _common_pb2.Span | None = ...,
+        paragraph: _builtins.int = ...,
+        score: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["span", b"span"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["paragraph", b"paragraph", "score", b"score", "span", b"span", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoredSentence: _TypeAlias = ScoredSentence  # noqa: Y015

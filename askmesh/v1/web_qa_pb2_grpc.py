@@ -40,6 +40,11 @@ class WebQaStub:
                 request_serializer=askmesh_dot_v1_dot_web__qa__pb2.ReadRequest.SerializeToString,
                 response_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ReadResponse.FromString,
                 _registered_method=True)
+        self.ScoreSentences = channel.unary_unary(
+                '/askmesh.v1.WebQa/ScoreSentences',
+                request_serializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesRequest.SerializeToString,
+                response_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesResponse.FromString,
+                _registered_method=True)
 
 
 class WebQaServicer:
@@ -53,6 +58,13 @@ class WebQaServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ScoreSentences(self, request, context):
+        """Says how question-worthy each sentence of a text is. It needs no data.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_WebQaServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +72,11 @@ def add_WebQaServicer_to_server(servicer, server):
                     servicer.Read,
                     request_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ReadRequest.FromString,
                     response_serializer=askmesh_dot_v1_dot_web__qa__pb2.ReadResponse.SerializeToString,
+            ),
+            'ScoreSentences': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScoreSentences,
+                    request_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesRequest.FromString,
+                    response_serializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +107,33 @@ class WebQa:
             '/askmesh.v1.WebQa/Read',
             askmesh_dot_v1_dot_web__qa__pb2.ReadRequest.SerializeToString,
             askmesh_dot_v1_dot_web__qa__pb2.ReadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ScoreSentences(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/askmesh.v1.WebQa/ScoreSentences',
+            askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesRequest.SerializeToString,
+            askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,8 @@ class WebQaStub:
     def __new__(cls, channel: _aio.Channel) -> WebQaAsyncStub: ...
     Read: _grpc.UnaryUnaryMultiCallable[_web_qa_pb2.ReadRequest, _web_qa_pb2.ReadResponse]
     """Searches, reads and votes. FAILED_PRECONDITION if there is nothing to read or search."""
+    ScoreSentences: _grpc.UnaryUnaryMultiCallable[_web_qa_pb2.ScoreSentencesRequest, _web_qa_pb2.ScoreSentencesResponse]
+    """Says how question-worthy each sentence of a text is. It needs no data."""
 
 @_typing.type_check_only
 class WebQaAsyncStub(WebQaStub):
@@ -43,6 +45,8 @@ class WebQaAsyncStub(WebQaStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Read: _aio.UnaryUnaryMultiCallable[_web_qa_pb2.ReadRequest, _web_qa_pb2.ReadResponse]  # type: ignore[assignment]
     """Searches, reads and votes. FAILED_PRECONDITION if there is nothing to read or search."""
+    ScoreSentences: _aio.UnaryUnaryMultiCallable[_web_qa_pb2.ScoreSentencesRequest, _web_qa_pb2.ScoreSentencesResponse]  # type: ignore[assignment]
+    """Says how question-worthy each sentence of a text is. It needs no data."""
 
 class WebQaServicer(metaclass=_abc_1.ABCMeta):
     """Answers from text."""
@@ -54,5 +58,13 @@ class WebQaServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_web_qa_pb2.ReadResponse, _abc.Awaitable[_web_qa_pb2.ReadResponse]]:
         """Searches, reads and votes. FAILED_PRECONDITION if there is nothing to read or search."""
+
+    @_abc_1.abstractmethod
+    def ScoreSentences(
+        self,
+        request: _web_qa_pb2.ScoreSentencesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_web_qa_pb2.ScoreSentencesResponse, _abc.Awaitable[_web_qa_pb2.ScoreSentencesResponse]]:
+        """Says how question-worthy each sentence of a text is. It needs no data."""
 
 def add_WebQaServicer_to_server(servicer: WebQaServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

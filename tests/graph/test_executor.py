@@ -41,7 +41,7 @@ class World:
     def __init__(self, imported, seed):
         self.dice = dice = random.Random(seed)
         links = {(dice.choice(THINGS), dice.choice(LINKS), dice.choice(THINGS)) for _ in range(110)}
-        numbers = {(dice.choice(THINGS), dice.choice(NUMBERS), dice.randrange(2, 12)) for _ in range(45)}
+        numbers = {(dice.choice(THINGS), dice.choice(NUMBERS), dice.randrange(12)) for _ in range(45)}
         types = {(thing, dice.choice(TYPES)) for thing in THINGS}
         turtle = [f"@prefix : <{BASE}> ."]
         turtle += [f":{s} :{r} :{o} ." for s, r, o in sorted(links)]
@@ -55,7 +55,7 @@ class World:
         self.sql.executescript("CREATE TABLE edge (a, step, b); CREATE TABLE member (n, type)")
         edges = [(self.node[s], self.step[r], self.node[o]) for s, r, o in links]
         edges += [(b, step + 1, a) for a, step, b in edges]
-        edges += [(self.node[s], self.step[r], o) for s, r, o in numbers]
+        edges += [(self.node[s], self.step[r], float(o)) for s, r, o in numbers]
         self.sql.executemany("INSERT INTO edge VALUES (?, ?, ?)", edges)
         self.sql.executemany(
             "INSERT INTO member VALUES (?, ?)", [(self.node[t], type_number[n]) for t, n in types]
@@ -94,6 +94,12 @@ class World:
                     rival,
                     measure,
                     negated,
+                ),
+                Linked(self.measured(Measure.VALUE), (), negated),
+                Compare(
+                    self.measured(Measure.VALUE),
+                    dice.choice(list(Comparator)),
+                    own=self.step[dice.choice(NUMBERS)],
                 ),
                 Extreme(self.measured(measure), negated, measure, dice.randint(1, 2), dice.randint(1, 3)),
                 Extreme(self.path(1, 1), True, Measure.COUNT, where=Linked(self.path(1, 1), (), negated)),
@@ -141,13 +147,16 @@ def passing(nodes, move):
             return f"SELECT n FROM member WHERE type = {move.type}"
         case Linked():
             return f"SELECT n FROM ({pairs(nodes, move.path)})" + (
-                f" WHERE v = {move.nodes[0]}" if move.nodes else ""
+                f" WHERE v = {move.nodes[0]}" if move.nodes else " WHERE typeof(v) = 'integer' OR v != 0"
             )
         case Compare():
             bounds = {"low": move.low, "high": move.high}
             if move.rival is not None:
                 rival = measured(listed([move.rival]), move.path, move.measure)
                 bounds = {"low": f"(SELECT min(v) FROM ({rival}))", "high": f"(SELECT max(v) FROM ({rival}))"}
+            if move.own is not None:
+                own = f"FROM edge WHERE a = n AND step = {move.own}"
+                bounds = {"low": f"(SELECT min(b) {own})", "high": f"(SELECT max(b) {own})"}
             test = TESTS[move.comparator].format(**bounds)
             return f"SELECT n FROM ({measured(nodes, move.path, move.measure)}) WHERE {test}"
     best, order = ("max", "DESC") if move.highest else ("min", "ASC")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from askmesh_ranker.slots import Need, Part, Role, Slot, steps_as_parts
 
 _LEAST_NAME_PROBABILITY = 0.02
 _NODES_CHECKED_FOR_LINKS = 500
+_MOST_VALUES_TO_PAIR = 8
 
 
 class Growth(NamedTuple):
@@ -63,6 +64,8 @@ class Constraints:
             yield from self._identities(outlook, names)
         yield from self._flags(slot, outlook)
         yield from self._comparisons(slot, outlook)
+        if Need.RIVAL in self._needs and self._graph.compact:
+            yield from self._own_comparisons(outlook)
 
     def rows_of(self, node: int) -> tuple[int, int]:
         """The labels that say what a node is: a value's relation, and an entity's type."""
@@ -184,7 +187,12 @@ class Constraints:
                 is_time = anchor.date and anchor.comparators == (Comparator.WITHIN,)
                 for comparator in () if is_time and measure is not Measure.VALUE else anchor.comparators:
                     move = Compare(route.path, comparator, low, high, measure=measure)
-                    yield Growth((move,), (*measured, Part(Role[comparator.name], relation, anchor=anchor)))
+                    parts = (*measured, Part(Role[comparator.name], relation, anchor=anchor))
+                    # Otherwise the opposite comparator says it.
+                    is_deniable = measure is Measure.VALUE and (
+                        comparator is Comparator.WITHIN or route.fan_out > 1
+                    )
+                    yield from self._both_ways(move, parts) if is_deniable else [Growth((move,), parts)]
             for (first, one), (second, other) in pairwise(bounds):
                 low, high = min(one[0], other[0]), max(one[1], other[1])
                 move = Compare(route.path, Comparator.WITHIN, low, high, measure=measure)
@@ -197,6 +205,15 @@ class Constraints:
                         ends = Part(Role[comparator.name], relation), Part(Role.RIVAL, anchor=rival)
                         yield Growth((move,), (*measured, *ends))
         yield from self._periods(outlook, quantities)
+
+    def _own_comparisons(self, outlook: Outlook) -> Iterator[Growth]:
+        for kind in (Kind.NUMBER, Kind.DATE):
+            routes = [route for route in outlook.steps.values() if route.kind == kind]
+            for route, other in permutations(routes[:_MOST_VALUES_TO_PAIR], 2):
+                measured, bound = branch(self._labels, route), branch(self._labels, other)
+                for comparator in (Comparator.ABOVE, Comparator.BELOW):
+                    parts = (*measured, Part(Role[comparator.name], measured[0].relation), *bound)
+                    yield Growth((Compare(route.path, comparator, own=other.path[0]),), parts)
 
     def _periods(self, outlook: Outlook, quantities: list[Anchor]) -> Iterator[Growth]:
         """Held at a time: begun by its end, and not over before its start."""

@@ -71,6 +71,7 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
             total=interpretation.result.size,
             truncated=listed < interpretation.result.size or number in left_out,
             unused=interpretation.unused,
+            open_domain=not graph.compact,
         )
     return reply
 

@@ -125,7 +125,7 @@ def _need_of(move: Move) -> Need:
             return Need.COUNT if move.measure is Measure.COUNT else Need.TOTAL
         case Exists():
             return Need.YES_NO
-        case Compare(rival=int()):
+        case Compare(rival=int()) | Compare(own=int()):
             return Need.RIVAL
         case Linked(nodes=()):
             return Need.ANY

@@ -67,6 +67,21 @@ def number_clause(walker: Walker, wording: Wording, bound: Bound) -> Clause:
     return Clause(having(f"{said_noun} {of} {bound.text}"), whose=f"whose {noun} is {bound.text}")
 
 
+def own_comparison(walker: Walker, step: int, other: int, higher: bool) -> Clause:
+    """Compare two values of one thing: "was finished after its deadline"."""
+    style, wording = walker.style, walker.wording((step,))
+    is_date = walker.book.kind(step) is Kind.DATE
+    beyond = style.say((("under its", "over its"), ("before its", "after its"))[is_date][higher])
+    bound = f"{beyond} {style.favour(walker.wording((other,)).nouns)}"
+    if is_date:
+        return date_clause(walker, wording, Bound(Comparator.WITHIN, 0, 0, bound))
+    if wording.counted and style.chance(0.4):
+        amount = f"{'more' if higher else 'fewer'} {style.favour(wording.counted)}"
+        return Clause(having(f"{amount} than {style.favour(walker.wording((other,)).nouns)}"))
+    noun = style.favour(wording.nouns)
+    return Clause(having(f"{style.pick((noun, indefinite(noun)))} {bound}"), whose=f"whose {noun} is {bound}")
+
+
 def exceeding(walker: Walker, step: int, higher: bool, rival: str) -> Verb:
     """Say "is heavier than X"; with no rival, just "is heavier"."""
     style, wording = walker.style, walker.wording((step,))

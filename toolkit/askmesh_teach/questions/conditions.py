@@ -1,20 +1,34 @@
 """Conditions that narrow a set, each chosen so that a real member passes it."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from askmesh.graph.executor import measures
-from askmesh.graph.query import Comparator, Compare, Follow, Linked, Measure, Path, Query, Start, reverse
+from askmesh.graph.query import (
+    Comparator,
+    Compare,
+    Follow,
+    Linked,
+    Measure,
+    Move,
+    Path,
+    Query,
+    Start,
+    reverse,
+)
 from askmesh.graph.snapshot import Kind
-from askmesh_teach.questions.comparisons import comparison, exceeding, measure_path
+from askmesh_teach.questions.comparisons import comparison, exceeding, measure_path, own_comparison
 from askmesh_teach.questions.description import Clause, Inflection, Link, Phrase, inflected
 from askmesh_teach.questions.dice import DeadEnd
 from askmesh_teach.questions.english import head_word, indefinite, numbered, plural
 from askmesh_teach.questions.quantities import number_bound
+from askmesh_teach.questions.survey import spaced
 from askmesh_teach.questions.verbs import Verb, being, having, verb
-from askmesh_teach.questions.walking import MEASURES, NAMED, Found, Walker
+from askmesh_teach.questions.walking import ENTITIES, MEASURES, NAMED, Found, Walker
 from askmesh_teach.questions.wordlists import word_class
 
 
@@ -36,13 +50,16 @@ def narrow(walker: Walker, found: Found, by_stranger: bool = False) -> Found:
     is_named = isinstance(found.query[0], Start)
     weights: dict[Callable[[Walker, Found, int], Condition], float] = {
         linked: 4.5 * is_named,
-        excluded: 0.5,
+        excluded: 0.9,
         jointly: 1.0 * (len(found.query) <= 3 and is_named and not by_stranger),
         compared: 7,
         flagged: 3,
         related: 1.2,
         counted: 1.1,
-        rivalled: 0.6,
+        rivalled: 0.8,
+        self_compared: 0.9,
+        exhausted: 1.2,
+        by_neighbour: 1.8,
     }
     for _ in range(4):
         make = dice.weighted(weights)
@@ -142,6 +159,70 @@ def rivalled(walker: Walker, found: Found, witness: int) -> Condition:
     higher = bool(value > theirs) if found.things.name is None else walker.dice.chance(0.5)
     move = Compare((step,), Comparator.ABOVE if higher else Comparator.BELOW, rival=rival)
     return Condition((move,), Clause(exceeding(walker, step, higher, walker.name(rival).text)))
+
+
+def self_compared(walker: Walker, found: Found, witness: int) -> Condition:
+    """One value beyond another of the same thing, where that holds of some things and not of others."""
+    (step,), value = measure_path(walker, witness)
+    kind, survey = walker.survey.profile(step).kind, walker.survey
+    other = walker.dice.pick(
+        [s for s in survey.steps(witness) if s != step and survey.profile(s).kind is kind]
+    )
+    higher = bool(value > walker.graph.magnitudes[survey.targets(witness, other)[0]])
+    move = Compare((step,), Comparator.ABOVE if higher else Comparator.BELOW, own=other)
+    opposite = replace(move, comparator=Comparator.BELOW if higher else Comparator.ABOVE)
+    if not len(walker.run(found, opposite).nodes):
+        raise DeadEnd
+    return Condition((move,), own_comparison(walker, step, other, higher))
+
+
+def exhausted(walker: Walker, found: Found, witness: int) -> Condition:
+    """Having none, or some, of a number that is sometimes zero."""
+    style, graph, negated = walker.style, walker.graph, walker.dice.chance(0.7)
+    numbers = [step for step in walker.survey.steps(witness) if walker.book.kind(step) is Kind.NUMBER]
+    peers = spaced(graph.members(int(graph.node_types[witness])), 200) if found.things.name else found.nodes
+    step = walker.dice.pick([s for s in numbers if 0 in measures(graph, peers, (s,), Measure.VALUE)[1]])
+    wording, moves = walker.wording((step,)), (Linked((step,), negated=negated),)
+    things = style.favour(wording.counted + wording.nouns)
+    # "Seats on sale" also says where the thing stands: on sale, or not.
+    if (state := re.search(r"\b(in|on) (\w+)$", things)) and style.chance(0.6):
+        if negated and state[1] == "in" and style.chance(0.7):
+            return Condition(moves, Clause(being(f"out of {state[2]}")))
+        return Condition(moves, Clause(being(state[0]), negated=negated))
+    if negated and style.chance(0.7):
+        return Condition(moves, Clause(having(style.say("none of", things=things))))
+    return Condition(moves, Clause(having(f"any {things}"), negated=negated))
+
+
+def on_neighbours(walker: Walker, witness: int, step: int, noun: str, many: bool) -> tuple[Move, str]:
+    """A condition on what a step leads to, as a move from where it starts, and the narrowed noun."""
+    others = walker.run(None, Start((witness,)), Follow(step))
+    others = others.described(noun=noun, needs_noun=True, sort=walker.book.step_sort(step), many=many)
+    make = walker.dice.weighted({compared: 6, flagged: 1, linked: 3 * many})
+    condition = make(walker, others, walker.dice.node(others.nodes))
+    (move,) = condition.moves
+    assert isinstance(move, Linked | Compare)
+    if condition.tail and walker.style.chance(0.75):
+        words = f"{numbered(noun, many)} {condition.tail}"
+    else:
+        words = walker.grammar.nominal(restricted(walker, others, condition).things)[0]
+    if move.negated:
+        raise DeadEnd
+    return replace(move, path=(step, *move.path)), words
+
+
+def by_neighbour(walker: Walker, found: Found, witness: int) -> Condition:
+    """Having something that passes a condition: "made a payment in 2011"."""
+    path, _ = walker.hop(witness, ENTITIES, avoid=found.way_back)
+    if len(path) > 1:
+        raise DeadEnd
+    said, noun = possession(walker, witness, path)
+    move, words = on_neighbours(walker, witness, path[0], noun, many=False)
+    assert isinstance(move, Compare)
+    negated = walker.survey.profile(path[0]).many and walker.dice.chance(0.25)
+    return Condition(
+        (replace(move, negated=negated),), Clause(said.taking(indefinite(words)), negated=negated)
+    )
 
 
 def flagged(walker: Walker, found: Found, witness: int) -> Condition:

@@ -76,6 +76,7 @@ def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
     measure = dice.weighted(
         {Measure.VALUE: 6 * has_measure, Measure.COUNT: 3, Measure.SUM: 0.6, Measure.MEAN: 0.2}
     )
+    scope: Query = ()
     if measure is Measure.VALUE:
         path, _ = measure_path(walker, witness)
         highest = dice.chance(0.55)
@@ -92,7 +93,10 @@ def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
         path, said, noun = conditions.tally(walker, witness, found.way_back)
         most = walker.style.say("most" if highest else "fewest", nth=nth)
         adjective, clause = "", Clause(said.taking(f"{most} {plural(noun)}"))
-        if highest and walker.style.chance(0.1):
+        if len(path) == 1 and walker.book.kind(path[0]) <= Kind.MEDIATOR and dice.chance(0.3):
+            move, counted = conditions.on_neighbours(walker, witness, path[0], noun, many=True)
+            scope, clause = (move,), Clause(said.taking(f"{most} {counted}"))
+        elif highest and walker.style.chance(0.1):
             adjective = f"{nth} {walker.style.say('top by')}".strip()
             found = found.described(by=f"by number of {plural(noun)}")
         elif highest and _is_only_crowd(walker, witness, path) and walker.style.chance(0.15):
@@ -100,7 +104,7 @@ def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
     else:
         path, clause = _by_total(walker, witness, measure, highest, nth)
         adjective = ""
-    ranked = walker.run(found, Extreme(path, highest, measure, place, places))
+    ranked = walker.run(found, Extreme(path, highest, measure, place, places), *scope)
     if not len(ranked.nodes):
         raise DeadEnd
     count = walker.style.say("top", n=number_text(places, walker.style)) if places > 1 else ""

@@ -44,7 +44,7 @@ def _filter(walker: Walker) -> tuple[str, Query]:
     if dice.chance(0.04):
         found = chains.shared_values(walker)
         return walker.grammar.question(found.things), found.query
-    found = chains.several(walker, narrowed=0.1)
+    found = chains.several(walker, narrowed=0.2)
     if isinstance(found.query[0], Start) or dice.chance(0.95):
         found = conditions.narrow(walker, found)
     if not len(found.nodes):
@@ -81,12 +81,12 @@ def _any_named(walker: Walker) -> tuple[str, None]:
 
 
 KINDS: dict[str, tuple[float, Writer]] = {
-    "1 hop": (25, partial(_path, 1)),
+    "1 hop": (23, partial(_path, 1)),
     "2 hops": (16, partial(_path, 2)),
     "3 hops": (7, partial(_path, 3)),
     "count": (9, totals.count),
-    "superlative": (9.5, extremes.superlative),
-    "filter": (10.5, _filter),
+    "superlative": (11, extremes.superlative),
+    "filter": (17, _filter),
     "yesno": (8, yesno.yes_no),
     "total": (3, totals.total),
     "naming": (2, _naming),

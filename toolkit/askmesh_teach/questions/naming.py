@@ -40,7 +40,7 @@ class Namer:
         self.stored = cache(self._stored)
 
     def _stored(self, node: int) -> str:
-        (name,) = self.graph.database.execute("SELECT name FROM nodes WHERE node = ?", (node,)).fetchone()
+        name: str = self.graph.describe([node])[node].name
         return " ".join(name.replace("_", " ").split())
 
     def is_sayable(self, node: int) -> bool:
@@ -51,23 +51,23 @@ class Namer:
             return False
         # A row's key or first name is stored as a value, but only the row is found by it.
         sql = "SELECT 1 FROM names WHERE key = ? AND node = ?"
-        return self.graph.database.execute(sql, (name_key(name), node)).fetchone() is not None
+        return bool(self.graph.rows(sql, name_key(name), node))
 
     @cached_property
     def other_names(self) -> dict[int, list[str]]:
         names = defaultdict(list)
         sql = "SELECT node, key, form FROM names WHERE form IN (?, ?)"
-        for node, key, form in self.graph.database.execute(sql, (Form.ALIAS, Form.CODE)):
+        for node, key, form in self.graph.rows(sql, Form.ALIAS, Form.CODE):
             if not key.isdigit() and len(key) <= LONGEST_NAME:
                 names[node].append(key.upper() if form == Form.CODE and " " not in key else key)
         return dict(names)
 
     def _holders(self, words: str) -> set[int]:
         """A few of the nodes that have these words, in this order, in a name."""
-        rows = self.graph.database.execute(
+        rows = self.graph.rows(
             "SELECT node FROM names WHERE rank IN "
             "(SELECT rowid FROM name_words WHERE name_words MATCH ? LIMIT 6)",
-            (f'"{name_key(words)}"',),
+            f'"{name_key(words)}"',
         )
         return {node for (node,) in rows}
 
