@@ -35,7 +35,7 @@ function warrantView({ warrant, warrant_parts: parts }) {
     "div",
     h("h3.label", "Why it follows", h("span.tag", "generated")),
     parts ? keywordSentence(parts.claim_keyword, parts.step, parts.evidence_keyword) : h("p.warrant", warrant),
-    parts?.claim && h("p.muted.claim", "Claim: ", parts.claim),
+    parts && parts.claim !== parts.claim_keyword && h("p.muted.claim", "Claim: ", parts.claim),
   );
 }
 

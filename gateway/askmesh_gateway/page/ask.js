@@ -2,13 +2,11 @@
 
 import { answerList } from "./answers.js";
 import { call, failure } from "./api.js";
-import { announce, button, byId, count, fill, h, notice, withCommands } from "./dom.js";
+import { announce, button, byId, count, fill, h, notice, withCommands, WORTH_SHOWING } from "./dom.js";
 import { feedbackBar } from "./feedback.js";
 import { workings } from "./workings.js";
 
 const SHOWN_EXAMPLES = 6;
-// Below this, a runner-up would be shown as 0%.
-const WORTH_SHOWING = 0.005;
 const REFUSAL_ADVICE = {
   REASON_UNKNOWN_NAME: "Check the spelling, or import the data that holds this name.",
   REASON_NO_SUCH_FACT: "Try other words for what you want to know.",

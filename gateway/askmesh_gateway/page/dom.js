@@ -27,6 +27,9 @@ export const announce = (message) => fill(byId("announcer"), message);
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
+// Below this, a probability would be shown as 0%.
+export const WORTH_SHOWING = 0.005;
+
 // Rounding must not promise certainty.
 export const percent = (share) => `${Math.round(Math.min(share, 0.99) * 100)}%`;
 

@@ -1,11 +1,11 @@
 // How a reply came about: the ranker's attention, its readings of the question, and the timings.
 
-import { h, meter, percent } from "./dom.js";
+import { h, meter, percent, WORTH_SHOWING } from "./dom.js";
 
 const SHOWN_READINGS = 3;
 
 export function workings(question, reply) {
-  const readings = reply.readings.filter((one) => one.words).slice(0, SHOWN_READINGS);
+  const readings = reply.readings.filter((one) => one.words && one.probability >= WORTH_SHOWING).slice(0, SHOWN_READINGS);
   return h(
     "aside.workings.stack",
     { "aria-label": "How the reply came about" },
@@ -18,13 +18,12 @@ export function workings(question, reply) {
 function heatMap(question, attention) {
   const points = Array.from(question);
   const most = Math.max(...attention.map((word) => word.weight)) || 1;
-  const cell = ({ span, weight }) =>
-    h(
-      weight / most > 0.6 ? "li.hot" : "li",
-      { "--heat": weight / most },
-      h("bdi", points.slice(span?.start, span?.end ?? 0).join("")),
-      h("small", percent(weight)),
-    );
+  function cell({ span, weight }) {
+    // Squared, since the weights of a short question lie close together.
+    const heat = (weight / most) ** 2;
+    const word = points.slice(span.start, span.end).join("");
+    return h(heat > 0.6 ? "li.hot" : "li", { "--heat": heat }, h("bdi", word), h("small", percent(weight)));
+  }
   return [
     h("ol.heat-map", attention.filter((word) => word.span?.end).map(cell)),
     h("p.note", "The weight that BAMnet gave each word, having seen the graph."),
