@@ -952,7 +952,7 @@ class WarrantParts(_message.Message):
     step: _builtins.str
     """The unstated step: the relation, constraint or role that was used, and the sources that agree."""
     evidence_keyword: _builtins.str
-    """A phrase of the evidence: from a passage, or from a fact read as "subject relation object".
+    """A phrase of the evidence: words of a passage, or facts written "subject → relation → object".
     Empty if the answer has no evidence, as when a count finds nothing.
     """
     generated: _builtins.bool

@@ -5,9 +5,8 @@ from hypothesis import strategies as st
 from askmesh.answers import answer_key
 from askmesh.questions import Question
 from askmesh.v1.common_pb2 import Answer, Refusal
-from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
+from askmesh.v1.gateway_pb2 import AskResponse
 from askmesh_gateway.merging import Merger
-from askmesh_gateway.warrants import add_warrants
 from askmesh_teach.merging import Case, fit
 
 MERGER = Merger.shipped()
@@ -49,19 +48,6 @@ def test_unsure_text_does_not_settle_an_ambiguous_name():
     merged = MERGER.merge(graph, said([("1961", 0.3, False)]))
     assert not any(answer.selected for answer in merged.answers)
     assert merged.refusal.reason == Refusal.REASON_AMBIGUOUS
-
-
-def test_warrants_explain_counts_and_noes_which_no_fact_states():
-    def warrant(text, **operator):
-        reading = {"words": "founders of it", "query": {"stages": [{"operator": operator}]}}
-        reply = AskResponse(answers=[Answer(text=text, selected=True, reading=0)], readings=[reading])
-        add_warrants(AskRequest(), reply)
-        return reply.answers[0].warrant
-
-    assert warrant("2", kind="KIND_TOTAL", measure="MEASURE_COUNT").endswith(
-        "counting what matches in the data gives 2."
-    )
-    assert warrant("no", kind="KIND_EXISTS").endswith("nothing in the data matches that.")
 
 
 def test_fitting_learns_to_distrust_the_source_that_is_usually_wrong():

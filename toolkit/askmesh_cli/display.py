@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import typer
 from google.protobuf.json_format import MessageToDict
 
 from askmesh.v1.common_pb2 import Answer, Evidence, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
-from askmesh_gateway.warrants import excerpt, fact_words
+from askmesh_gateway.warrants import evidence_words
 
 _EXPLAINED_ANSWERS = 10
 _RUNNERS_UP = 3
@@ -48,11 +48,10 @@ def _lines(reply: AskResponse) -> Iterator[str]:
         if place == 0 and answer.warrant:
             yield f"  {one_line(answer.warrant)}"
         elif place < _EXPLAINED_ANSWERS and answer.evidence:
-            yield f"  {one_line(_quote(answer.evidence[0]))}"
-    evidence = (each for answer in selected for each in answer.evidence)
-    if origins := list(dict.fromkeys(origin for each in evidence for origin in _origins(each) if origin)):
-        more = len(origins) - _SHOWN_ORIGINS
-        yield _dim("From " + "; ".join(origins[:_SHOWN_ORIGINS]) + (f"; and {more} more" if more > 0 else ""))
+            yield f"  {one_line(evidence_words(answer.evidence[0]))}"
+    if places := origins(each for answer in selected for each in answer.evidence):
+        more = len(places) - _SHOWN_ORIGINS
+        yield _dim("From " + "; ".join(places[:_SHOWN_ORIGINS]) + (f"; and {more} more" if more > 0 else ""))
     if reply.truncated:
         yield _dim(f"The list was cut at {len(reply.answers):,}; raise --max-answers for more.")
     if not selected:
@@ -85,10 +84,9 @@ def _rival_readings(reply: AskResponse) -> Iterator[str]:
             yield f"  {one_line(f'{reading.words}: {texts}{more}')}  {_dim(_percent(answers[0]))}"
 
 
-def _quote(evidence: Evidence) -> str:
-    if evidence.HasField("passage"):
-        return f"“{excerpt(evidence.passage)}”"
-    return "; ".join(map(fact_words, evidence.facts))
+def origins(evidence: Iterable[Evidence]) -> list[str]:
+    """Each file or address once."""
+    return list(dict.fromkeys(origin for each in evidence for origin in _origins(each) if origin))
 
 
 def _origins(evidence: Evidence) -> list[str]:

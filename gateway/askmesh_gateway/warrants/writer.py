@@ -1,0 +1,133 @@
+"""Puts a claim, a step and evidence together, in as many words as a warrant has room for."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+from askmesh.v1.common_pb2 import Answer, Fact, Passage, Reading
+from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
+from askmesh_gateway.warrants.claims import Claim, form_claim, question_claim
+from askmesh_gateway.warrants.from_graph import briefest_step, graph_steps, lead_in, links_of
+from askmesh_gateway.warrants.from_text import Asked, Sentence, agreement, sentence_of, verdict_step
+from askmesh_gateway.warrants.quoting import chain_words, one_line
+
+_LONGEST = 200
+# A quotation with less than this around the answer shows too little.
+_LEAST_CONTEXT = 40
+# A longer answer from text is a clause and not a name, so it may be cut.
+_LONGEST_NAME = 60
+
+
+class _Parts(NamedTuple):
+    claim_keyword: str
+    step: str
+    evidence_keyword: str
+
+
+class _Explained(NamedTuple):
+    reading: Reading
+    claim: Claim
+    steps: list[str]
+
+
+def add_warrants(request: AskRequest, reply: AskResponse) -> None:
+    selected = [answer for answer in reply.answers if answer.selected]
+    writer = _Writer(request, reply, selected)
+    for answer in selected:
+        # A replacement service may bring its own.
+        if not answer.warrant:
+            writer.write(answer)
+
+
+class _Writer:
+    """Works out once what all of a reply's answers share."""
+
+    def __init__(self, request: AskRequest, reply: AskResponse, selected: Sequence[Answer]) -> None:
+        self._question = request.question
+        self._form = request.form if request.HasField("form") else None
+        self._reply = reply
+        self._is_list = len(selected) > 1
+        self._verdict = selected[0].text if len(selected) == 1 and selected[0].text in ("yes", "no") else None
+        self._explained: dict[int | None, _Explained] = {}
+
+    def write(self, answer: Answer) -> None:
+        number = answer.reading if answer.HasField("reading") else None
+        if number not in self._explained:
+            self._explained[number] = self._explain(number)
+        explained, text = self._explained[number], one_line(answer.text)
+        claim = explained.claim.of(text)
+        facts: Sequence[Fact] = ()
+        passages = []
+        for evidence in answer.evidence:
+            if evidence.HasField("passage"):
+                passages.append(evidence.passage)
+            elif not facts:
+                facts = evidence.facts
+        if passages and not (facts or explained.steps):
+            parts = self._from_text(claim, explained.claim.phrase(_cut(text)), passages)
+        else:
+            parts = _from_graph(claim, text, explained, facts, passages)
+        answer.warrant = " ".join(parts).rstrip()
+        message = answer.warrant_parts
+        message.claim_keyword, message.step, message.evidence_keyword = parts
+        message.claim, message.generated = claim, True
+
+    def _explain(self, number: int | None) -> _Explained:
+        question, reply = self._question, self._reply
+        if self._form:
+            return _Explained(Reading(), form_claim(self._form), [])
+        # A replacement ranker may give answers without readings.
+        if number is None or number >= len(reply.readings):
+            return _Explained(Reading(), question_claim(question, [], self._verdict, self._is_list), [])
+        reading = reply.readings[number]
+        links = links_of(reading.query, reply.mentions)
+        claim = question_claim(question, [link[:2] for link in links], self._verdict, self._is_list)
+        return _Explained(
+            reading, claim, graph_steps(question, reply.attention, reply.mentions, reading, links)
+        )
+
+    @cached_property
+    def _asked(self) -> Asked:
+        return Asked(self._question, self._form)
+
+    def _from_text(self, claim: str, phrase: tuple[str, str], passages: Sequence[Passage]) -> _Parts:
+        passage = self._asked.clearest(passages)
+        sentence = sentence_of(passage)
+        if self._verdict and sentence.answer != self._verdict:
+            steps = [verdict_step(passage, self._verdict)]
+        else:
+            steps = self._asked.steps(passage, sentence)
+        kept = _cut(sentence.answer)
+        sentence = Sentence(sentence.before, kept, sentence.answer[len(kept) :] + sentence.after)
+        least = len(kept) + min(len(sentence.before) + len(sentence.after), _LEAST_CONTEXT)
+        ending = f"{agreement(passages, with_graph=False)}:"
+        for (keyword, joint), step in product([(claim, "because"), phrase], steps):
+            room = _LONGEST - len(f"{keyword} {joint} {step}{ending} ")
+            if room >= least:
+                break
+        return _Parts(keyword, f"{joint} {step}{ending}", sentence.quote(room, self._asked.stems))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME + 1].rsplit(" ", 1)[0]
+
+
+def _from_graph(
+    claim: str, text: str, explained: _Explained, facts: Sequence[Fact], passages: Sequence[Passage]
+) -> _Parts:
+    quotes = chain_words(facts)
+    lead = lead_in(explained.reading, text, bool(facts))
+    ending = agreement(passages, with_graph=True) if passages else ""
+    if ending and lead != ":":
+        ending = f" ({ending.removeprefix(', ')})"
+    openings = [(claim, "because"), explained.claim.phrase(text)]
+    for (keyword, joint), step, quoted in product(openings, explained.steps, quotes):
+        if len(keyword) + len(joint) + len(step) + len(ending) + len(lead) + len(quoted) + 3 <= _LONGEST:
+            return _Parts(keyword, f"{joint} {step}{ending}{lead}", quoted)
+    briefest = f"{briefest_step(explained.reading)}{ending}{lead}"
+    options = [
+        _Parts(keyword, f"{joint} {briefest}", quoted)
+        for (keyword, joint), quoted in product(openings, quotes)
+    ]
+    return next((parts for parts in options if len(" ".join(parts)) <= _LONGEST), options[-1])
