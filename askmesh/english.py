@@ -38,7 +38,7 @@ async def _download(folder: Path) -> None:
         raise ValueError("the checksum differs")
 
 
-def _fetched() -> Path:
+def fetched() -> Path:
     folder = model_cache() / f"{_NAME}-{_VERSION}"
     if folder.exists():
         return folder
@@ -80,7 +80,7 @@ def _load(without: tuple[str, ...]) -> "Language":
     with _without_torch():
         import spacy
 
-    return spacy.load(_NAME if importlib.util.find_spec(_NAME) else _fetched(), exclude=without)
+    return spacy.load(_NAME if importlib.util.find_spec(_NAME) else fetched(), exclude=without)
 
 
 def english(*without: str) -> "Language":

@@ -3,28 +3,42 @@
 import json
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from askmesh.errors import AskmeshError, BadInputError, NoDataError
 from askmesh_cli import options
+from askmesh_cli.configurations import Configuration, configured, with_changes
+
+if TYPE_CHECKING:
+    from askmesh.questions import Question
+    from askmesh_teach.report import Report
 
 _SHOWN_ANSWERS = 5
 _BASELINES = {"first five snippets": "snippets", "first five sentences": "sentences"}
 
 
 def evaluate(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A question file with answers or patterns.")],
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the figures and every miss as JSON.")
     ] = False,
-    misses: Annotated[int, typer.Option(min=0, help="How many misses to list.")] = 20,
+    misses: Annotated[int, typer.Option(min=0, help="How many misses, or changed replies, to list.")] = 20,
     trec: Annotated[
         bool | None,
         typer.Option(
             "--trec/--no-trec", help="Add TREC's MRR and two baselines; on for a file with patterns."
+        ),
+    ] = None,
+    versus: Annotated[
+        str | None,
+        typer.Option(
+            help='Ask again with these options changed, and compare: --versus "--ranker ADDR".',
+            metavar="OPTIONS",
         ),
     ] = None,
     source: options.SourceOption = "auto",
@@ -36,51 +50,86 @@ def evaluate(
     linker: options.LinkerOption = None,
     ranker: options.RankerOption = None,
     web: options.WebOption = None,
+    image: Annotated[
+        list[str] | None,
+        typer.Option(help="Start the linker, ranker or web QA from a Docker image.", metavar="SERVICE=IMAGE"),
+    ] = None,
     device: options.DeviceOption = None,
 ) -> None:
-    """Score the replies to a question file, and list the misses."""
+    """Score the replies to a question file, or compare two configurations on it."""
     from askmesh.questions import read_questions
-    from askmesh_cli import asking
-    from askmesh_teach.report import Report
+    from askmesh_cli.containers import replaced
 
     questions = read_questions(file)
     if unlabelled := next((question for question in questions if not question.labelled), None):
         raise BadInputError(
             f'{file}: question {unlabelled.id} has no "answers" or "pattern". Add one; [] is unanswerable.'
         )
-    settings = options.settings_from(
-        demo, server, home=home, linker=linker, ranker=ranker, web=web, device=device
-    )
+    # The options that say how to ask are read from the context, where those of --versus can join them.
+    first = configured(context.params)
+    second = None if versus is None else configured(with_changes(context, versus))
+    with replaced(first.settings, first.images) as settings:
+        report = _measure("Asking", questions, replace(first, settings=settings))
+        figures = report.figures()
+        if any(question.pattern for question in questions) if trec is None else trec:
+            figures["trec"] = {"askmesh": report.trec_figures()}
+            with suppress(NoDataError):
+                for name, baseline in _BASELINES.items():
+                    plain = replace(first, settings=settings, source="auto", reader=baseline)
+                    figures["trec"][name] = _measure(name, questions, plain).trec_figures()
+    failures = report.failures
+    if second:
+        from askmesh_teach.comparison import compare
 
-    def measure(label: str, is_baseline: bool = False, **route: Any) -> Report:
-        report = Report(questions, is_baseline)
-        requests = asking.requests_for(questions, given_topics, **route)
-        with typer.progressbar(
-            length=len(requests), label=label, file=sys.stderr, hidden=not sys.stderr.isatty()
-        ) as bar:
+        with replaced(second.settings, second.images) as settings:
+            rival = _measure("Asking again", questions, replace(second, settings=settings))
+        figures["versus"] = rival.figures() | {"misses": rival.misses}
+        figures["comparison"] = compare(questions, report, rival)
+        failures = failures or rival.failures
 
-            def add(index: int, reply: Any) -> None:
-                report.add(index, reply)
-                bar.update(1)
-
-            asking.answer_all(requests, settings, server, add)
-        return report
-
-    report = measure("Asking", source=source, reader=reader, is_baseline=reader in _BASELINES.values())
-    figures = report.figures()
-    if any(question.pattern for question in questions) if trec is None else trec:
-        figures["trec"] = {"askmesh": report.trec_figures()}
-        with suppress(NoDataError):
-            for name, baseline in _BASELINES.items():
-                figures["trec"][name] = measure(name, is_baseline=True, reader=baseline).trec_figures()
     if as_json:
         print(json.dumps(figures | {"misses": report.misses}, indent=1))
+    elif second:
+        _print_comparison(figures["comparison"], len(questions), misses)
     else:
         _print_report(figures, report.misses, misses)
-    if report.failures:
-        raise AskmeshError(
-            f"A source failed on {len(report.failures)} of these questions. {report.failures[0]}"
-        )
+    if failures:
+        raise AskmeshError(f"A source failed on {len(failures)} of these questions. {failures[0]}")
+
+
+def _measure(label: str, questions: list["Question"], how: Configuration) -> "Report":
+    from askmesh_cli import asking
+    from askmesh_teach.report import Report
+
+    report = Report(questions, is_baseline=how.reader in _BASELINES.values())
+    requests = asking.requests_for(questions, how.given_topics, source=how.source, reader=how.reader)
+    with typer.progressbar(
+        length=len(requests), label=label, file=sys.stderr, hidden=not sys.stderr.isatty()
+    ) as bar:
+
+        def add(index: int, reply: Any) -> None:
+            report.add(index, reply)
+            bar.update(1)
+
+        asking.answer_all(requests, how.settings, how.server, add)
+    return report
+
+
+def _print_comparison(comparison: dict[str, Any], total: int, limit: int) -> None:
+    from askmesh_cli.display import one_line
+
+    changes = comparison["changes"]
+    for change in changes[:limit]:
+        print(one_line(f"{change['id']}: {change['question']}"))
+        winner = "second" if change["gain"] > 0 else "first"
+        for side in ("first", "second"):
+            reply = _listed(change[side]) or "I don't know."
+            print(f"{'+' if side == winner else ' '} {side:8}{one_line(reply)}")
+    rest = "; --json lists them all." if len(changes) > limit else "."
+    print(f"{len(changes):,} of {total:,} replies scored differently{rest}")
+    _print_table(list(comparison["figures"].items()))
+    print("\nThe gain is the second's over the first, and low to high is its 95% confidence interval.")
+    print("p is the sign test of better against worse: above 0.05, the gain may well be chance.")
 
 
 def _print_report(figures: dict[str, Any], misses: list[dict[str, Any]], limit: int) -> None:
@@ -112,13 +161,12 @@ def _print_table(rows: list[tuple[str, dict[str, float]]]) -> None:
     columns = list(rows[0][1])
     lines = [["", *columns]]
     for name, row in rows:
-        lines.append(
-            [
-                name,
-                *("-" if key not in row else f"{row[key]:{'d' if key == 'n' else '.3f'}}" for key in columns),
-            ]
-        )
+        lines.append([name, *(_cell(row.get(key)) for key in columns)])
     widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
     print()
     for name, *cells in lines:
         print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+
+
+def _cell(figure: float | None) -> str:
+    return "-" if figure is None else f"{figure:{'d' if isinstance(figure, int) else '.3f'}}"

@@ -7,19 +7,42 @@ from typing import Annotated, NoReturn
 import typer
 
 from askmesh.errors import AskmeshError
-from askmesh_cli import ask, evaluate, importing, index, schema, serve, sources, train
+from askmesh_cli import (
+    ask,
+    check,
+    evaluate,
+    importing,
+    index,
+    mcp,
+    models,
+    review,
+    schema,
+    sentences,
+    serve,
+    sources,
+    suggest,
+    train,
+    warrants,
+)
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 # One line for each command, in the order that --help lists them.
 app.command("ask")(ask.ask)
 app.command("serve")(serve.serve)
+app.command("mcp")(mcp.mcp)
 app.command("eval")(evaluate.evaluate)
+app.command("check")(check.check)
 app.command("import")(importing.import_files)
 app.command("index")(index.index)
 app.command("schema")(schema.schema)
 app.command("sources")(sources.sources)
 app.command("train")(train.train)
+app.command("suggest")(suggest.suggest)
+app.add_typer(models.app, name="models")
+app.add_typer(review.app, name="review")
+app.add_typer(sentences.app, name="sentences")
+app.add_typer(warrants.app, name="warrants")
 
 
 @app.callback(invoke_without_command=True)

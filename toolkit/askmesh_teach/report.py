@@ -36,7 +36,8 @@ class Report:
     def __init__(self, questions: Sequence[Question], is_baseline: bool = False) -> None:
         self._questions = questions
         self._is_baseline = is_baseline
-        self._verdicts: list[Verdict] = []
+        self.verdicts: list[Verdict] = []
+        self.selections: list[list[str]] = []
         self._trec: dict[int, list[float]] = {limit: [] for limit in TREC_LIMITS}
         self.misses: list[dict[str, Any]] = []
         # For each partial reply, why a source failed.
@@ -46,24 +47,25 @@ class Report:
         """Call it for each question, in order."""
         question = self._questions[index]
         verdict = judge(question, reply.answers)
-        self._verdicts.append(verdict)
+        self.verdicts.append(verdict)
+        self.selections.append([answer.text for answer in reply.answers if answer.selected])
         # A baseline never selects, so it refuses only by finding nothing.
         refused = not reply.answers if self._is_baseline else not verdict.replied
         gold = Gold(question)
         for limit, ranks in self._trec.items():
             ranks.append(trec_reciprocal_rank(gold, reply.answers, refused, limit))
         if verdict.missed:
-            self.misses.append(_miss(question, reply, verdict))
+            self.misses.append(_miss(question, reply, verdict, self.selections[-1]))
         self.failures += [failure.reason for failure in reply.unreachable[:1]]
 
     def figures(self) -> dict[str, Any]:
-        return {**summarise(self._verdicts), "kinds": summarise_by_kind(self._questions, self._verdicts)}
+        return {**summarise(self.verdicts), "kinds": summarise_by_kind(self._questions, self.verdicts)}
 
     def trec_figures(self) -> dict[str, float]:
         return {f"mrr_{limit}_bytes": round(fmean(ranks), 3) for limit, ranks in self._trec.items()}
 
 
-def _miss(question: Question, reply: AskResponse, verdict: Verdict) -> dict[str, Any]:
+def _miss(question: Question, reply: AskResponse, verdict: Verdict, selected: list[str]) -> dict[str, Any]:
     first = reply.answers[0] if reply.answers else Answer()
     has_reading = first.HasField("reading") and first.reading < len(reply.readings)
     return {
@@ -71,7 +73,7 @@ def _miss(question: Question, reply: AskResponse, verdict: Verdict) -> dict[str,
         "question": question.question,
         "answers": question.answers or (),
         "pattern": question.pattern,
-        "selected": [answer.text for answer in reply.answers if answer.selected],
+        "selected": selected,
         "first": first.text,
         "confidence": round(first.confidence, 3),
         "f1": round(verdict.f1, 3),

@@ -70,6 +70,19 @@ class Verdict:
     def missed(self) -> bool:
         return self.f1 < 1 if self.answerable else self.replied
 
+    @property
+    def scores(self) -> dict[str, float]:
+        """Its part in each figure that is a mean over questions which the file alone decides."""
+        if not self.answerable:
+            return {"refused": float(not self.replied)}
+        return {
+            "hits1": float(self.hit),
+            "mrr5": self.reciprocal_rank,
+            "f1": self.f1,
+            "exact": float(self.f1 == 1),
+            "replied": float(self.replied),
+        }
+
 
 def judge(question: Question, answers: Sequence[Answer]) -> Verdict:
     gold = Gold(question)
@@ -92,19 +105,17 @@ def calibration_error(predictions: Sequence[tuple[float, bool]]) -> float:
     return sum(map(abs, gaps)) / len(predictions)
 
 
+def _mean_scores(verdicts: Sequence[Verdict]) -> dict[str, float]:
+    scores = [verdict.scores for verdict in verdicts]
+    return {name: fmean(each[name] for each in scores) for name in scores[0]} if scores else {}
+
+
 def summarise(verdicts: Sequence[Verdict]) -> dict[str, float]:
     """Each figure that has at least one question to be measured on."""
-    figures: dict[str, float] = {}
-    if answerable := [verdict for verdict in verdicts if verdict.answerable]:
-        figures["hits1"] = fmean(verdict.hit for verdict in answerable)
-        figures["mrr5"] = fmean(verdict.reciprocal_rank for verdict in answerable)
-        figures["f1"] = fmean(verdict.f1 for verdict in answerable)
-        figures["exact"] = fmean(verdict.f1 == 1 for verdict in answerable)
-        figures["replied"] = fmean(verdict.replied for verdict in answerable)
+    figures = _mean_scores([verdict for verdict in verdicts if verdict.answerable])
     if precisions := [verdict.precision for verdict in verdicts if verdict.replied]:
         figures["precision_when_replied"] = fmean(precisions)
-    if refusals := [not verdict.replied for verdict in verdicts if not verdict.answerable]:
-        figures["refused"] = fmean(refusals)
+    figures |= _mean_scores([verdict for verdict in verdicts if not verdict.answerable])
     if firsts := [
         (verdict.confidence, verdict.hit) for verdict in verdicts if verdict.confidence is not None
     ]:

@@ -1,0 +1,1 @@
+"""Tests a replacement service against what the protos promise."""
