@@ -1,14 +1,15 @@
 """Puts the graph's answers and the text's on one scale.
 
-Each service's confidence is already a probability, so the fitted weights only correct it for what the
-other source says. Every feature is 0 when the other source has nothing to say.
+Each service's confidence is already a probability, so the two combine as independent witnesses. Only beside
+an open-domain graph are both too sure of themselves, and only there do the fitted corrections apply.
 """
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from askmesh.answers import answer_key
 from askmesh.v1.common_pb2 import Answer, Refusal
@@ -21,12 +22,22 @@ _COMPARED_ANSWERS = 20
 _CONTEXT_CHARACTERS = 200
 
 
+class Said(NamedTuple):
+    # With a space on each side, so that `in` finds whole words.
+    key: str
+    confidence: float
+    answer: Answer
+
+
 @dataclass
 class Pooled:
     """One answer as the graph gave it, as text gave it, or both."""
 
     graph: Answer | None
     text: Answer | None
+    # Its log odds, if the sources are independent and calibrated, and the least that a fit may make of them.
+    prior: float
+    floor: float
     features: dict[str, float]
 
     @property
@@ -35,50 +46,70 @@ class Pooled:
         assert answer is not None
         return answer
 
-    @property
-    def prior(self) -> float:
-        return max(answer.confidence for answer in (self.graph, self.text) if answer)
-
 
 def log_odds(probability: float) -> float:
     bounded = min(max(probability, 1e-4), 1 - 1e-4)
     return math.log(bounded / (1 - bounded))
 
 
-def pool(graph: AskResponse, text: AskResponse) -> list[Pooled]:
+def _probability(odds: float) -> float:
+    return 1 / (1 + math.exp(-odds))
+
+
+def _doubt(confidence: float) -> float:
+    """The log of the chance that an answer is wrong."""
+    return math.log(max(1 - confidence, 1e-4))
+
+
+def is_open_domain(graph: AskResponse) -> bool:
+    return any(reading.open_domain for reading in graph.readings)
+
+
+def tempering_features(source: str, confidence: float) -> dict[str, float]:
+    return {source: 1.0, f"{source}_log_odds": log_odds(confidence)}
+
+
+def _pool(graph: Sequence[Said], text: Sequence[Said]) -> list[Pooled]:
     """Pair equal answers up, and describe each by what the other source says of it."""
-    in_graph = [(f" {answer_key(answer.text)} ", answer) for answer in graph.answers]
-    in_text = [(f" {answer_key(answer.text)} ", answer) for answer in text.answers]
-    unpaired = dict(reversed(in_text))
-    contexts = [(_context(answer), answer.confidence) for answer in text.answers[:_COMPARED_ANSWERS]]
+    unpaired = {each.key: each for each in reversed(text)}
+    contexts = [(_context(each.answer), each.confidence) for each in text[:_COMPARED_ANSWERS]]
+    against_graph, against_text = _Opposition(graph, text), _Opposition(text, graph)
     pooled = []
-    for key, answer in in_graph:
-        twin = unpaired.pop(key, None)
-        if twin:
-            features = {"agreed": 1.0, "agreed_weaker": math.sqrt(min(answer.confidence, twin.confidence))}
+    for each in graph:
+        name = each.answer.text.casefold()
+        near = max((weight for words, weight in contexts if name in words), default=0)
+        features = {"near_text_answer": math.sqrt(near)}
+        if twin := unpaired.pop(each.key, None):
+            weaker, stronger = sorted((each.confidence, twin.confidence))
+            prior = log_odds(stronger) - _doubt(weaker)
+            pooled.append(Pooled(each.answer, twin.answer, prior, prior, features | {"agreed": weaker**0.5}))
         else:
-            features = _alone("graph", key, answer, in_text)
-        name = answer.text.casefold()
-        features["near_text_answer"] = math.sqrt(
-            max((weight for words, weight in contexts if name in words), default=0)
-        )
-        pooled.append(Pooled(answer, twin, features))
-    for key, answer in in_text:
-        if unpaired.pop(key, None):
-            pooled.append(Pooled(None, answer, _alone("text", key, answer, in_graph)))
+            prior, own = against_graph.weigh("graph", each)
+            pooled.append(Pooled(each.answer, None, prior, -math.inf, features | own))
+    for each in text:
+        if unpaired.pop(each.key, None):
+            prior, own = against_text.weigh("text", each)
+            pooled.append(Pooled(None, each.answer, prior, -math.inf, own))
     return pooled
 
 
-def _alone(source: str, key: str, answer: Answer, others: list[tuple[str, Answer]]) -> dict[str, float]:
-    others = others[:_COMPARED_ANSWERS]
-    rival = math.sqrt(others[0][1].confidence) if others else 0.0
-    # "Lincoln" supports "Abraham Lincoln" without being the same answer.
-    overlap = max((other.confidence for words, other in others if key in words or words in key), default=0.0)
-    return {
-        f"{source}_rival": rival,
-        f"{source}_rival_by_own": rival * log_odds(answer.confidence),
-        f"{source}_overlap": math.sqrt(overlap),
-    }
+class _Opposition:
+    """What one source says against the answers that only the other gave."""
+
+    def __init__(self, own: Sequence[Said], others: Sequence[Said]) -> None:
+        self._listed = {each.key for each in own if each.answer.selected}
+        self._others = others[:_COMPARED_ANSWERS]
+
+    def weigh(self, source: str, said: Said) -> tuple[float, dict[str, float]]:
+        overlap = rival = 0.0
+        for other in self._others:
+            # "Lincoln" supports "Abraham Lincoln", and the members of one list are no rivals.
+            if said.key in other.key or other.key in said.key:
+                overlap = max(overlap, other.confidence)
+            elif not (said.answer.selected and other.key in self._listed):
+                rival = max(rival, other.confidence)
+        features = {f"{source}_rival": _doubt(rival), f"{source}_overlap": math.sqrt(overlap)}
+        return log_odds(said.confidence) + _doubt(rival), features
 
 
 def _context(answer: Answer) -> str:
@@ -95,23 +126,41 @@ def _context(answer: Answer) -> str:
 class Merger:
     # A graph answer this likely is returned without reading any text.
     enough: float
+    # For open-domain graphs: what corrects each source alone, and then their combination.
     weights: dict[str, float]
 
     @classmethod
     def shipped(cls) -> Self:
         return cls(**json.loads(PARAMETERS.read_bytes()))
 
+    def _shift(self, features: dict[str, float], graph: AskResponse) -> float:
+        if not is_open_domain(graph):
+            return 0.0
+        return sum(self.weights.get(name, 0.0) * value for name, value in features.items())
+
+    def _tempered(self, source: str, confidence: float, graph: AskResponse) -> float:
+        shift = self._shift(tempering_features(source, confidence), graph)
+        return _probability(log_odds(confidence) + shift) if shift < 0 else confidence
+
     def is_enough(self, graph: AskResponse) -> bool:
-        return (
-            bool(graph.answers) and graph.answers[0].selected and graph.answers[0].confidence >= self.enough
+        return any(
+            first.selected and self._tempered("graph", first.confidence, graph) >= self.enough
+            for first in graph.answers[:1]
         )
 
-    def confidence(self, pooled: Pooled) -> float:
-        shift = sum(self.weights.get(name, 0.0) * value for name, value in pooled.features.items())
-        if pooled.graph and pooled.text:
-            # The fit also absorbs the sources' over-confidence on its data, hiding what agreement adds.
-            shift = max(shift, min(pooled.graph.confidence, pooled.text.confidence))
-        return 1 / (1 + math.exp(-log_odds(pooled.prior) - shift))
+    def pool(self, graph: AskResponse, text: AskResponse) -> list[Pooled]:
+        return _pool(
+            *(
+                [
+                    Said(f" {answer_key(each.text)} ", self._tempered(source, each.confidence, graph), each)
+                    for each in reply.answers
+                ]
+                for source, reply in (("graph", graph), ("text", text))
+            )
+        )
+
+    def _confidence(self, pooled: Pooled, graph: AskResponse) -> float:
+        return _probability(max(pooled.prior + self._shift(pooled.features, graph), pooled.floor))
 
     def merge(self, graph: AskResponse, text: AskResponse) -> AskResponse:
         reply = AskResponse(
@@ -135,7 +184,8 @@ class Merger:
 
     def _add_answers(self, reply: AskResponse, graph: AskResponse, text: AskResponse) -> None:
         ranked = sorted(
-            ((self.confidence(pooled), pooled) for pooled in pool(graph, text)), key=lambda pair: -pair[0]
+            ((self._confidence(pooled, graph), pooled) for pooled in self.pool(graph, text)),
+            key=lambda pair: -pair[0],
         )
         best_confidence, best = ranked[0]
         # Text cannot tell which of two namesakes was meant, or make an unknown name known.

@@ -1,15 +1,19 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from askmesh.answers import answer_key
 from askmesh.questions import Question
-from askmesh.v1.common_pb2 import Answer, Refusal
+from askmesh.v1.common_pb2 import Answer, Reading, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
 from askmesh_gateway.merging import Merger
 from askmesh_teach.merging import Case, fit
+from askmesh_teach.scoring import calibration_error
 
 MERGER = Merger.shipped()
+OPEN_DOMAIN = [Reading(open_domain=True)]
 NAMES = st.sampled_from(["Ona", "Ona Quill", "the Marl Bridge", "Bram", "1961"])
 LISTS = st.lists(st.tuples(NAMES, st.floats(0, 1, width=32), st.booleans()), unique_by=lambda row: row[0])
 
@@ -34,6 +38,42 @@ def test_a_merge_is_ranked_keeps_every_answer_once_and_never_punishes_agreement(
         assert confidences[name] >= max(row[1] for row in graph + text if row[0] == name) - 2e-4
 
 
+@given(LISTS.filter(bool), NAMES, st.floats(0.125, 1, width=32))
+def test_agreement_adds_to_an_open_domain_graphs_answer_too(graph, other, confidence):
+    graph = said(graph, readings=OPEN_DOMAIN)
+    name = graph.answers[0].text
+    agreed, silent = (
+        next(each for each in MERGER.merge(graph, said([row])).answers if each.text == name)
+        for row in ((name, confidence, True), (f"{other}x", 0, False))
+    )
+    assert agreed.confidence >= silent.confidence
+
+
+def test_calibrated_sources_that_disagree_stay_calibrated():
+    chance, verdicts = random.Random(0), []
+    for _ in range(3_000):
+        claims = [chance.uniform(0.3, 0.99) for _ in range(2)]
+        graph, text = (
+            said([("Ona" if chance.random() < claim else wrong, claim, True)])
+            for claim, wrong in zip(claims, ("Bram", "Ida"), strict=True)
+        )
+        if graph.answers[0].text != text.answers[0].text:
+            first = MERGER.merge(graph, text).answers[0]
+            verdicts.append((first.confidence, first.text == "Ona"))
+    assert calibration_error(verdicts) < 0.05
+
+
+def test_only_a_graph_that_was_learnt_is_taken_at_its_word():
+    merger = Merger(0.9, {"graph": -0.5, "graph_log_odds": -0.6})
+    assert merger.is_enough(said([("Ona", 0.96, True)]))
+    assert not merger.is_enough(said([("Ona", 0.96, True)], readings=OPEN_DOMAIN))
+
+
+def test_members_of_a_list_are_no_rivals():
+    merged = MERGER.merge(said([("Ona", 0.6, True), ("Bram", 0.6, True)]), said([("Bram", 0.9, True)]))
+    assert [answer.confidence for answer in merged.answers] == pytest.approx([0.957, 0.6], abs=1e-3)
+
+
 def test_a_list_stays_whole_when_text_knows_one_member():
     merged = MERGER.merge(
         said([("Ona", 0.6, True), ("Bram", 0.6, True)]), said([("Bram", 0.7, True), ("Ida", 0.1, False)])
@@ -54,8 +94,8 @@ def test_fitting_learns_to_distrust_the_source_that_is_usually_wrong():
     cases = [
         Case(
             Question(number, "?", answers=(("Ona" if number >= 40 else "Bram",),)),
-            said([("Ona", 0.4, True)]),
-            said([("Bram", 0.7, True)]),
+            said([("Ona", 0.9, True)], readings=OPEN_DOMAIN),
+            said([("Bram", 0.95, True)]),
         )
         for number in range(200)
     ]

@@ -14,7 +14,7 @@ from google.protobuf.json_format import Parse
 
 from askmesh.questions import Question, read_questions
 from askmesh.v1.gateway_pb2 import AskResponse
-from askmesh_gateway.merging import PARAMETERS, Merger, log_odds, pool
+from askmesh_gateway.merging import PARAMETERS, Merger, is_open_domain, log_odds, tempering_features
 from askmesh_teach.scoring import Gold, Verdict, judge, summarise
 
 _FOLDS = 5
@@ -22,7 +22,7 @@ _FOLDS = 5
 _FITTED_ANSWERS = 3
 # Pulls each weight towards 0, which trusts the services' own confidences.
 _RIDGE = 2.0
-_THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
+_THRESHOLDS = (0.9, 0.95, 0.98)
 # Reading text costs many graph answers' time, so it has to gain at least this much in merit.
 _WORTHWHILE_GAIN = 0.005
 
@@ -33,23 +33,45 @@ class Case(NamedTuple):
     text: AskResponse
 
 
+class _Row(NamedTuple):
+    prior: float
+    features: dict[str, float]
+    is_right: bool
+
+
 def fit_weights(cases: Sequence[Case]) -> dict[str, float]:
-    """Logistic regression on top of each answer's own log odds, by Newton's method."""
+    """Each source's first answer is calibrated alone, and then what the other source adds."""
+    answered = [
+        (Gold(question), graph, text) for question, graph, text in cases if graph.answers and text.answers
+    ]
+    tempering = _regress(
+        [
+            _Row(
+                log_odds(first.confidence),
+                tempering_features(source, first.confidence),
+                gold.accepts(first.text),
+            )
+            for gold, graph, text in answered
+            for source, first in (("graph", graph.answers[0]), ("text", text.answers[0]))
+        ]
+    )
     rows = []
-    for question, graph, text in cases:
-        if graph.answers and text.answers:
-            gold = Gold(question)
-            pooled = pool(graph, text)
-            leading = [*graph.answers[:_FITTED_ANSWERS], *text.answers[:_FITTED_ANSWERS]]
-            rows += [
-                (each, gold.accepts(each.first.text))
-                for each in pooled
-                if any(answer in leading for answer in (each.graph, each.text) if answer)
-            ]
-    names = sorted({name for each, _ in rows for name in each.features})
-    features = np.array([[each.features.get(name, 0.0) for name in names] for each, _ in rows])
-    priors = np.array([log_odds(each.prior) for each, _ in rows])
-    rights = np.array([right for _, right in rows], dtype=float)
+    for gold, graph, text in answered:
+        leading = [*graph.answers[:_FITTED_ANSWERS], *text.answers[:_FITTED_ANSWERS]]
+        rows += [
+            _Row(each.prior, each.features, gold.accepts(each.first.text))
+            for each in Merger(1.0, tempering).pool(graph, text)
+            if any(answer in leading for answer in (each.graph, each.text) if answer)
+        ]
+    return tempering | _regress(rows)
+
+
+def _regress(rows: Sequence[_Row]) -> dict[str, float]:
+    """Logistic regression on top of each row's own log odds, by Newton's method."""
+    names = sorted({name for row in rows for name in row.features})
+    features = np.array([[row.features.get(name, 0.0) for name in names] for row in rows])
+    priors = np.array([row.prior for row in rows])
+    rights = np.array([row.is_right for row in rows], dtype=float)
     weights = np.zeros(len(names))
     for _ in range(100):
         predicted = 1 / (1 + np.exp(-priors - features @ weights))
@@ -77,9 +99,10 @@ def fit(cases: Sequence[Case]) -> tuple[Merger, dict[str, dict[str, float]]]:
     """The merger, and the figures of each route, cross-validated."""
     graph = [judge(case.question, case.graph.answers) for case in cases]
     both = held_out_verdicts(cases)
+    weights = fit_weights(cases)
     routed = {}
     for threshold in _THRESHOLDS:
-        enough = [Merger(threshold, {}).is_enough(case.graph) for case in cases]
+        enough = [Merger(threshold, weights).is_enough(case.graph) for case in cases]
         verdicts = [graph[index] if skip else both[index] for index, skip in enumerate(enough)]
         routed[threshold] = summarise(verdicts) | {"text_read": round(enough.count(False) / len(cases), 3)}
     # Text can also temper a graph that is sure and wrong, so calibration counts.
@@ -96,7 +119,7 @@ def fit(cases: Sequence[Case]) -> tuple[Merger, dict[str, dict[str, float]]]:
         "both": summarise(both),
         "auto": routed[chosen],
     }
-    return Merger(chosen, fit_weights(cases)), figures
+    return Merger(chosen, weights), figures
 
 
 def _read_replies(path: Path) -> list[AskResponse]:
@@ -110,7 +133,10 @@ def _read_replies(path: Path) -> list[AskResponse]:
 
 def main(questions: Path, graph: Path, text: Path) -> None:
     rows = zip(read_questions(questions), _read_replies(graph), _read_replies(text), strict=True)
-    merger, figures = fit([Case(*row) for row in rows])
+    cases = [Case(*row) for row in rows]
+    if not any(is_open_domain(case.graph) for case in cases):
+        sys.exit(f"{graph} is not from an open-domain graph, and the weights apply to no other.")
+    merger, figures = fit(cases)
     PARAMETERS.write_text(json.dumps(vars(merger), indent=1) + "\n")
     for route, row in figures.items():
         print(route.ljust(5), json.dumps(row))
