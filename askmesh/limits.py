@@ -43,6 +43,10 @@ def check_question(question: str) -> None:
     _at_most("The question", len(question), QUESTION_CHARACTERS, "characters", "Shorten it.")
 
 
+def check_text(text: str) -> None:
+    _at_most("The text", len(text), SNIPPET_CHARACTERS, "characters", "Split it.")
+
+
 def check_request(request: Any) -> None:
     """Check whichever of the limited fields a request, or a line of a question file, has."""
     form = getattr(request, "form", None)

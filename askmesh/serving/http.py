@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-import prometheus_client
 import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -17,7 +16,7 @@ from starlette.routing import BaseRoute, Route
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from askmesh.credentials import Tls
-from askmesh.serving import http_guard
+from askmesh.serving import http_guard, metrics
 from askmesh.serving.health import Health
 from askmesh.settings import Settings
 
@@ -77,7 +76,7 @@ async def _liveness(_: Request) -> Response:
 
 
 async def _metrics(_: Request) -> Response:
-    return Response(prometheus_client.generate_latest(), media_type="text/plain; version=0.0.4")
+    return Response(metrics.exposition(), media_type="text/plain; version=0.0.4")
 
 
 async def _no_route(request: Request, error: Any) -> Response:

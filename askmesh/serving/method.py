@@ -121,8 +121,18 @@ class Method:
             code = StatusCode.DEADLINE_EXCEEDED if is_late else StatusCode.CANCELLED
             raise
         finally:
-            # On the loop's next turn, when the reply is already on its way.
-            asyncio.get_running_loop().call_soon(self._count, code, time.monotonic() - arrived, response)
+            seconds = time.monotonic() - arrived
+            # Copied out, so that the response itself is not kept.
+            stages = [(timing.stage, timing.milliseconds) for timing in getattr(response, "timings", ())]
+            metrics.later(self._count, code, seconds, stages)
+            if self._settings.log_calls:
+                log(
+                    self.endpoint.name,
+                    "call",
+                    method=self.endpoint.method,
+                    code=code.name,
+                    seconds=round(seconds, 5),
+                )
 
     def _admit(self, request: Any) -> int:
         """Return the number of places taken for the request."""
@@ -150,18 +160,10 @@ class Method:
             # The workers give back one place themselves, when the thread is done.
             self._places.give_back(places - bool(self._workers))
 
-    def _count(self, code: StatusCode, seconds: float, response: Any) -> None:
+    def _count(self, code: StatusCode, seconds: float, stages: list[tuple[str, float]]) -> None:
         self._handled(code).inc()
         self._handling.observe(seconds)
-        for timing in getattr(response, "timings", ()):
+        for stage, milliseconds in stages:
             # A dotted stage is another service's, which counts it itself.
-            if "." not in timing.stage:
-                _stage_seconds(timing.stage).observe(timing.milliseconds / 1000)
-        if self._settings.log_calls:
-            log(
-                self.endpoint.name,
-                "call",
-                method=self.endpoint.method,
-                code=code.name,
-                seconds=round(seconds, 5),
-            )
+            if "." not in stage:
+                _stage_seconds(stage).observe(milliseconds / 1000)

@@ -1,6 +1,11 @@
 """The metrics of the runtime, and those that any service may report."""
 
-from prometheus_client import Counter, Gauge, Histogram, Info
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from prometheus_client import Counter, Gauge, Histogram, Info, generate_latest
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _METHOD = ("grpc_service", "grpc_method")
@@ -32,3 +37,26 @@ GPU_MEMORY = Gauge("askmesh_gpu_memory_bytes", "GPU memory: allocated, reserved 
 def report_model(model: str, version: str) -> None:
     MODELS.remove_by_labels({"model": model})
     MODELS.labels(model, version).set(1)
+
+
+# Counting a call on the spot, with the processor's caches cold, takes several times as long as in bulk.
+_BULK = 64
+_postponed: deque[tuple[Callable[..., None], tuple[Any, ...]]] = deque()
+
+
+def later(count: Callable[..., None], *arguments: Any) -> None:
+    """Call `count` before the next scrape. Only the event loop may call this."""
+    _postponed.append((count, arguments))
+    if len(_postponed) >= _BULK:
+        asyncio.get_running_loop().call_soon(_catch_up)
+
+
+def _catch_up() -> None:
+    while _postponed:
+        count, arguments = _postponed.popleft()
+        count(*arguments)
+
+
+def exposition() -> bytes:
+    _catch_up()
+    return generate_latest()

@@ -87,38 +87,42 @@ class Workers:
             if not jobs:
                 bell.get()
                 continue
-            started = time.monotonic()
             self._handle(jobs)
-            # After the replies have left, so that no caller waits for the counting.
-            metrics.COMPUTE.observe(time.monotonic() - started)
-            metrics.BATCH_SIZE.observe(len(jobs))
-            for job in jobs:
-                metrics.QUEUE.observe(started - job.queued)
 
     def _handle(self, jobs: list[_Job]) -> None:
         # The latest deadline, so that one hurried caller cuts short nobody else's answer.
         current_call.set(max((job.call for job in jobs), key=lambda call: call.deadline))
-        done = 0
+        started, done = time.monotonic(), 0
         try:
             for job, outcome in zip(
                 jobs, self._handler.handle_all([job.request for job in jobs]), strict=True
             ):
-                self._finish(job, outcome)
+                self._finish(job, outcome, started, len(jobs) if job is jobs[-1] else 0)
                 done += 1
         except Exception as error:
             for job in jobs[done:]:
                 if len(jobs) == 1:
-                    self._finish(job, error)
+                    self._finish(job, error, started, 1)
                 else:
                     # Alone, a request that breaks its batch fails nobody else.
                     self._handle([job])
 
-    def _finish(self, job: _Job, outcome: Any) -> None:
+    def _finish(self, job: _Job, outcome: Any, started: float, batch_size: int) -> None:
+        """Only a batch's last job has a `batch_size`."""
+        figures = (started - job.queued, time.monotonic() - started, batch_size)
         # The loop is closed when the server has stopped in the meantime.
         with suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self._deliver, job.result, outcome)
+            self._loop.call_soon_threadsafe(self._deliver, job.result, outcome, figures)
 
-    def _deliver(self, result: asyncio.Future[Any], outcome: Any) -> None:
+    def _deliver(self, result: asyncio.Future[Any], outcome: Any, figures: tuple[float, float, int]) -> None:
         self._on_done()
         if not result.done():
             result.set_result(outcome)
+        metrics.later(_count, *figures)
+
+
+def _count(queued: float, computed: float, batch_size: int) -> None:
+    metrics.QUEUE.observe(queued)
+    if batch_size:
+        metrics.COMPUTE.observe(computed)
+        metrics.BATCH_SIZE.observe(batch_size)

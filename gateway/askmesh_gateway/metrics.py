@@ -1,5 +1,7 @@
 """What the gateway counts beside the metrics that every process has."""
 
+from functools import cache
+
 from prometheus_client import Counter
 
 from askmesh.v1.common_pb2 import Mention, Refusal
@@ -11,12 +13,13 @@ UNREACHABLE = Counter("askmesh_unreachable_total", "Failed sources in partial re
 PARTIAL = Counter("askmesh_partial_replies_total", "Replies for which some source failed.")
 LINK_FAILURES = Counter("askmesh_link_failures_total", "Questions that did not link, by reason.", ("reason",))
 
+_route = cache(ROUTES.labels)
 _REASONS = {number: name.removeprefix("REASON_").lower() for name, number in Refusal.Reason.items()}
 
 
 def count(reply: AskResponse) -> None:
     stages = {timing.stage for timing in reply.timings}
-    ROUTES.labels("both" if {"link", "read"} <= stages else "text" if "read" in stages else "graph").inc()
+    _route("both" if {"link", "read"} <= stages else "text" if "read" in stages else "graph").inc()
     if reply.HasField("refusal"):
         REFUSALS.labels(_REASONS.get(reply.refusal.reason, "unspecified")).inc()
     for failure in reply.unreachable:

@@ -12,6 +12,7 @@ from askmesh.endpoints import INNER, LINKER, RANKER, SCORE_SENTENCES, WEB, Endpo
 from askmesh.errors import AskmeshError, NoDataError
 from askmesh.home import Home
 from askmesh.serving.logs import internal_error
+from askmesh.serving.workers import Batched
 from askmesh.settings import Settings
 from askmesh_gateway.service import Gateway
 
@@ -35,7 +36,7 @@ def create_service(endpoint: Endpoint[Any, Any], settings: Settings) -> Service:
         from askmesh_ranker.service import Ranker
 
         ranker = Ranker(home, settings.device)
-        return Service({RANKER: ranker.rank}, ranker.warm)
+        return Service({RANKER: Batched(ranker.rank_batch)}, ranker.warm)
     from askmesh_web.service import WebQa
     from askmesh_web.worthy.service import score_sentences
 

@@ -6,6 +6,8 @@ import sys
 from functools import partial
 from typing import Any
 
+import uvloop
+
 from askmesh.endpoints import ASK_BATCH, ENDPOINTS, GATEWAY, Endpoint
 from askmesh.following import follow_in_background
 from askmesh.home import Home
@@ -17,7 +19,7 @@ from askmesh_cli.hosting import create_service, open_gateway
 
 def run_service(name: str, settings: Settings, supervised: bool) -> None:
     endpoint = ENDPOINTS[name]
-    asyncio.run(
+    uvloop.run(
         _run_gateway(settings, supervised)
         if endpoint is GATEWAY
         else _run_inner(endpoint, settings, supervised)
@@ -28,21 +30,24 @@ async def _run_gateway(settings: Settings, supervised: bool) -> None:
     from askmesh_gateway import metrics
     from askmesh_gateway.batch import ask_batch
     from askmesh_gateway.page_routes import page_routes
+    from askmesh_gateway.review.reply_log import ReplyLog
     from askmesh_gateway.review.service import Review
     from askmesh_gateway.review.store import ReviewStore
 
     review = Review(Home(settings.home), ReviewStore.of(settings))
+    reply_log = ReplyLog(review.store)
     async with open_gateway(settings, host_the_rest=False) as gateway:
 
         async def ask(request: AskRequest) -> AskResponse:
             reply = await gateway.ask(request)
             metrics.count(reply)
             if settings.log_for_review and request.question:
-                await asyncio.to_thread(review.keep, request.question, reply)
+                reply_log.add(request.question, reply)
             return reply
 
         handlers: Handlers = {GATEWAY: ask, ASK_BATCH: partial(ask_batch, ask), **review.handlers}
         await _stoppable(Server(GATEWAY, settings, page_routes()), supervised).run(lambda: handlers)
+        await reply_log.flush()
 
 
 async def _run_inner(endpoint: Endpoint[Any, Any], settings: Settings, supervised: bool) -> None:
