@@ -4,9 +4,12 @@ import re
 
 _ABBREVIATIONS = "Mr Mrs Ms Dr Prof St Mt Ft Jr Sr Gen Gov Sen Rep Rev Col Lt Sgt Capt Inc Co Corp Ltd No vs "
 _MONTHS = "Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec"
-_NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in [*(_ABBREVIATIONS + _MONTHS).split(), "[A-Z]"])
+_ITALIAN = "[Ss]ig [Dd]ott [Aa]vv [Ii]ng pag "
+_NOT_SHORTENED = "".join(
+    rf"(?<!\b{word}\.)" for word in [*(_ABBREVIATIONS + _ITALIAN + _MONTHS).split(), "[A-Z]"]
+)
 _END = re.compile(
-    rf"[.!?]{_NOT_SHORTENED}[\"'”’)\]]*(?=\s++(?![a-z]))"
+    rf"[.!?]{_NOT_SHORTENED}[\"'”’»)\]]*(?=\s++(?![a-z]))"
     r"|\n(?=[ \t\r]*+\n|[ \t]*+(?:[-*+•]|\d+[.)])\s)"
 )
 

@@ -1,0 +1,1 @@
+"""How likely each sentence is to be asked about."""

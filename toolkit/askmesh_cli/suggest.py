@@ -1,0 +1,89 @@
+"""`askmesh suggest`."""
+
+import sys
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from askmesh.errors import NoDataError
+from askmesh_cli import options
+
+if TYPE_CHECKING:
+    from askmesh.home import Manifest
+    from askmesh.questions import Question
+    from askmesh.settings import Settings
+    from askmesh_teach.suggest.suggestion import Suggestion
+
+_TRIED_AS_EXAMPLES = 20
+
+
+def suggest(
+    count: Annotated[int, typer.Option(min=1, max=10_000, help="The most questions to write.")] = 20,
+    source: Annotated[Literal["graph", "text", "both"], typer.Option(help="What to ask about.")] = "both",
+    save: Annotated[bool, typer.Option("--save/--no-save", help="Make them the web page's examples.")] = True,
+    demo: options.DemoOption = False,
+    home: options.HomeOption = None,
+) -> None:
+    """Print a question file, with answers, generated from your facts and most question-worthy sentences."""
+    from askmesh.home import Home
+    from askmesh.suggestions import store_suggestions
+
+    settings = options.settings_from(demo, home=home, linker=None, ranker=None, web=None)
+    in_turns = chain.from_iterable(zip_longest(*_writers(Home(settings.home).current(), source)))
+    suggestions = list(islice(filter(None, in_turns), count))
+    if not suggestions:
+        raise NoDataError(
+            "Found nothing to ask. Add facts, or English sentences that state names, dates or amounts."
+        )
+    sys.stdout.writelines(each.line(number) for number, each in enumerate(suggestions, 1))
+    sys.stdout.flush()
+    summary = f"Questions generated: {len(suggestions):,}."
+    # The demo keeps its own examples.
+    if save and not demo:
+        tried = [each.as_question(number) for number, each in enumerate(suggestions[:_TRIED_AS_EXAMPLES], 1)]
+        if examples := _answered(tried, settings):
+            with Home(settings.home).draft() as draft:
+                store_suggestions(draft, examples)
+        outcome = (
+            "those are now the web page's examples" if examples else "the web page's examples are unchanged"
+        )
+        summary += f" askmesh answers {len(examples)} of the first {len(tried)}; {outcome}."
+    print(summary, file=sys.stderr)
+
+
+def _writers(manifest: "Manifest", source: str) -> "list[Iterator[Suggestion]]":
+    from askmesh import documents
+
+    writers = []
+    if source != "text" and (folder := manifest.folder("graph")):
+        from askmesh.graph.snapshot import Graph
+        from askmesh_teach.suggest.from_graph import graph_suggestions
+
+        writers.append(graph_suggestions(Graph(folder)))
+    if source != "graph" and (folder := manifest.folder(documents.PART)):
+        from askmesh_teach.suggest.from_text import text_suggestions
+
+        writers.append(text_suggestions(documents.DocumentIndex(folder)))
+    if not writers:
+        commands = {"graph": "`askmesh import PATH`", "text": "`askmesh index PATH`"}
+        needed = commands.get(source) or " or ".join(commands.values())
+        raise NoDataError(f"There is nothing to ask about. Run {needed}, or try --demo.")
+    return writers
+
+
+def _answered(questions: "list[Question]", settings: "Settings") -> list[str]:
+    """Only the examples are chosen so. A file of what askmesh gets right would measure nothing."""
+    from askmesh.v1.gateway_pb2 import AskResponse
+    from askmesh_cli import asking
+    from askmesh_teach.scoring import judge
+
+    answered = []
+
+    def check(index: int, reply: AskResponse) -> None:
+        if not judge(questions[index], reply.answers).missed:
+            answered.append(questions[index].question)
+
+    asking.answer_all(asking.requests_for(questions, given_topics=False), settings, None, check)
+    return answered

@@ -1,0 +1,51 @@
+"""Sentences in their paragraphs, from a SQuAD file, a DARC-IT table or a document."""
+
+import gzip
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from askmesh.errors import BadInputError
+from askmesh_ingest.documents.blocks import UnreadableError
+from askmesh_ingest.documents.formats import read_passages
+from askmesh_ingest.documents.plain import decode
+from askmesh_study.sentences.darc import read_table
+from askmesh_study.sentences.paragraph import Paragraph
+from askmesh_study.sentences.squad import read_squad
+from askmesh_web.worthy.language import Language, language_of
+from askmesh_web.worthy.scorer import sentences_of
+
+_TABLES = (".tsv", ".tab", ".csv")
+
+
+def read_corpus(path: Path) -> list[Paragraph]:
+    try:
+        corpus = [paragraph for paragraph in _read(path) if paragraph.sentences]
+    except UnreadableError as error:
+        raise BadInputError(f"{path} {error}") from None
+    if not corpus:
+        raise BadInputError(f"{path} holds no sentences. Check that it is the right file.")
+    return corpus
+
+
+def language_of_corpus(corpus: Sequence[Paragraph]) -> Language:
+    return language_of(sentence for paragraph in corpus for sentence in paragraph.sentences)
+
+
+def _read(path: Path) -> list[Paragraph]:
+    content = path.read_bytes()
+    if path.suffix.lower() == ".gz":
+        try:
+            path, content = path.with_suffix(""), gzip.decompress(content)
+        except (OSError, EOFError, zlib.error):
+            raise UnreadableError("is not a whole gzip file. Compress it again.") from None
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        return read_squad(decode(content))
+    # Spreadsheets name their tab-separated files .txt.
+    if suffix in _TABLES or (suffix == ".txt" and "\t1\t" in decode(content) and "<R>" in decode(content)):
+        return [read_table(decode(content), path.stem)]
+    return [
+        Paragraph(passage.snippet.title, sentences_of(passage.snippet.text))
+        for passage in read_passages(path, content)
+    ]

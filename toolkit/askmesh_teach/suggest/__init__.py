@@ -1,0 +1,1 @@
+"""Questions with answers, written from the user's own sentences and facts."""
