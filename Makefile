@@ -43,9 +43,14 @@ check-install:
 models: install graph-models text-models
 	$(MAKE) merging
 
+# Traces the linker's and the ranker's networks into the ONNX graphs that serve them, and encodes common words.
+.PHONY: networks
+networks: install
+	$(BIN)/python -m askmesh_teach.graph.tracing
+
 # The linker's and the ranker's weights: about half an hour on 2 cores. Remove build/models to start anew.
 .PHONY: graph-models
-graph-models: install
+graph-models: networks
 	$(BIN)/python scripts/import_training_graphs.py $(DATA) build/models
 	$(BIN)/python -m askmesh_teach.graph.shipped $(DATA) build/models
 
@@ -53,6 +58,19 @@ graph-models: install
 .PHONY: accuracy
 accuracy: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" benchmarks/accuracy.sh $(DATA) build/accuracy
+
+# Every feature through every interface, on generated data.
+.PHONY: bench bench-scale
+bench: install
+	rm -rf build/bench
+	$(BIN)/python benchmarks/interfaces.py build/bench
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/graph_speed.py build/bench/large/home build/bench/large/questions.jsonl
+	$(BIN)/python benchmarks/load.py build/bench/large/home build/bench/large/questions.jsonl --calls 2000 --seconds 5
+
+# Ten times the triples, and ten times the passages. The homes are kept, so a later run only asks.
+bench-scale: install
+	$(BIN)/python benchmarks/graph_scale.py build/graph-scale
+	$(BIN)/python benchmarks/text_scale.py $(DATA) build/text-scale
 
 # Writes the tables behind --demo again.
 .PHONY: demo-data
@@ -84,3 +102,20 @@ OPENSEARCH_PREFIX ?= build/opensearch
 test-integration: install
 	test -d $(OPENSEARCH_PREFIX) || micromamba create -y -p $(abspath $(OPENSEARCH_PREFIX)) -c conda-forge opensearch=3.5
 	OPENSEARCH_PREFIX=$(OPENSEARCH_PREFIX) $(BIN)/pytest tests/text/integration_opensearch.py
+
+# Starts a real Prometheus, Kubernetes API server and Docker engine. It needs root, micromamba, and Debian's
+# prometheus, docker.io and debootstrap. The folder keeps their programs and the images' layers.
+.PHONY: test-deploy
+INTEGRATION_DIR ?= build/integration
+test-integration: test-deploy
+test-deploy: TOOLS = $(abspath $(INTEGRATION_DIR))/tools
+test-deploy: install
+	test -d $(TOOLS) || micromamba create -y -p $(TOOLS) -c conda-forge kubernetes-server kubernetes-client etcd docker-compose
+	PATH="$(TOOLS)/bin:$$PATH" INTEGRATION_DIR=$(INTEGRATION_DIR) $(BIN)/pytest tests/deploy/integration_*.py
+
+# The sentence scorer's weights: half a minute. It prints cross-validated figures.
+.PHONY: sentence-models
+models: sentence-models
+sentence-models: install
+	$(BIN)/python -m askmesh_teach.worthy en $(DATA)/worthy/squad-en.json.gz
+	$(BIN)/python -m askmesh_teach.worthy it $(DATA)/worthy/squad-it.json.gz

@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from askmesh.compiled import cpu_session, one_thread
 from askmesh.models import HubModel
 from askmesh.words import Word
 
 MINILM = HubModel("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
 WIDTH = 384
+# A word costs a pass of its own, so the commonest are encoded ahead. The vocabulary lists them first.
+COMMON_WORDS = Path(__file__).with_name("common-words.npy")
+_FIRST_WORD = 1996
+_COMMON_WORD_COUNT = 18_000
 _MAX_TOKENS = 256
 _BATCH = 32
 
@@ -30,15 +35,9 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(MINILM.file("tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        options = onnxruntime.SessionOptions()
-        # A question is too short to share between threads; callers use cores by running side by side.
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            MINILM.file("onnx/model_quantized.onnx"), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = cpu_session(MINILM.file("onnx/model_quantized.onnx"), one_thread())
+        self._common_words = np.asarray(np.load(COMMON_WORDS, mmap_mode="r"))
         self.word = lru_cache(maxsize=20_000)(self._word)
-        # Lets a linker and a ranker in one process share a pass.
-        self.in_context = lru_cache(maxsize=4)(self._in_context)
 
     def _run(self, ids: list[list[int]]) -> Vectors:
         tokens = np.array(ids, dtype=np.int64)
@@ -63,12 +62,24 @@ class Encoder:
                 vectors[batch] = self._run([ids[row] for row in batch]).mean(axis=1)
         return unit(vectors)
 
+    def common_words(self) -> NDArray[np.int8]:
+        """The table behind COMMON_WORDS."""
+        tokens = range(_FIRST_WORD, _FIRST_WORD + _COMMON_WORD_COUNT)
+        vectors = np.concatenate([self.texts([self._tokenizer.id_to_token(token)]) for token in tokens])
+        table: NDArray[np.int8] = np.rint(127 * vectors / np.abs(vectors).max(axis=1)[:, None]).astype(
+            np.int8
+        )
+        return table
+
     def _word(self, word: str) -> Vectors:
+        row = (self._tokenizer.token_to_id(word) or 0) - _FIRST_WORD
+        if 0 <= row < len(self._common_words):
+            return unit(self._common_words[row].astype(np.float32))
         # Alone, since int8 scales depend on the batch, and a cached vector must not.
         vector: Vectors = self.texts([word])[0]
         return vector
 
-    def _in_context(self, text: str, words: tuple[Word, ...]) -> Vectors:
+    def in_context(self, text: str, words: Sequence[Word]) -> Vectors:
         """For each word, the mean of its tokens' states in the text."""
         encoding = self._tokenizer.encode(text)
         starts, ends = np.array(encoding.offsets).T

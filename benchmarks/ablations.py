@@ -14,7 +14,9 @@ import torch
 from askmesh.questions import read_questions
 from askmesh_ranker.bamnet import Module
 from askmesh_ranker.decision import decide
+from askmesh_ranker.gpu import TorchRunner
 from askmesh_ranker.network import RankingNetwork
+from askmesh_ranker.scorer import Scorer
 from askmesh_teach.graph.ranker_training import train_ranker
 from askmesh_teach.graph.shipped import Workshop
 from askmesh_teach.scoring import Gold
@@ -26,12 +28,12 @@ EPOCHS = 3
 def main(data: Path, work: Path) -> None:
     workshop = Workshop(data, work)
     workshop.trained("linker", workshop.linker, workshop.teach_linker)
-    pupil = workshop.pupils["freebase"]
+    pupil = workshop.pupil("freebase")
     questions = read_questions(data / "freebase" / "webqsp-test.jsonl")
     linked = [pupil.read(pupil.finder.scan(one.question), one.topics) for one in questions]
 
     def answers(row: int) -> list[str]:
-        decision = decide(linked[row], pupil.searcher.search(linked[row]))
+        decision = decide(pupil.searcher.search(linked[row]))
         if decision.refusal:
             return []
         result = decision.answering[0].result
@@ -44,8 +46,10 @@ def main(data: Path, work: Path) -> None:
     variants = {"nothing": [], "two-way attention": TWO_WAY_ATTENTION} | {str(one): [one] for one in Module}
     for name, without in variants.items():
         torch.manual_seed(0)
-        pupil.searcher.network = RankingNetwork(frozenset(without))
-        train_ranker(pupil.searcher.network, workshop.freebase_exercises(), EPOCHS, 3e-3)
+        network = RankingNetwork(frozenset(without))
+        train_ranker(network, [one.exercise for one in workshop.explained], EPOCHS, 3e-3)
+        # The compiled graphs have every module, so these run in torch.
+        pupil.searcher.scorer = Scorer(TorchRunner(network), pupil.searcher.labels)
         f1 = fmean(Gold(one).precision_and_f1(answers(row))[1] for row, one in enumerate(questions))
         print(f"Without {name}: F1 {f1:.3f}", flush=True)
 

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from askmesh.tensors import MASKED
+from askmesh.stages import MASKED
 from askmesh_ranker.bamnet import Module, Reasoner
 
 WIDTH = 16
@@ -40,7 +40,9 @@ def test_later_slots_score_as_if_they_had_stood_outside_the_memory():
     understanding = reasoner(words, mask, keys[:, :6], values[:, :6], log_sizes[:, :6])[1]
     log_sizes[:, 6:] = MASKED
     together = reasoner(words, mask, keys, values, log_sizes)[0]
-    torch.testing.assert_close(reasoner.score(words, mask, keys[:, 6:], understanding), together[:, 6:])
+    torch.testing.assert_close(
+        reasoner.score(words, mask, keys[:, 6:], understanding.question), together[:, 6:]
+    )
 
 
 @pytest.mark.parametrize("module", REASONING)

@@ -85,7 +85,7 @@ def sight(
         ]
     )
     return Sighting(
-        vectors.astype(np.float16),
+        vectors,
         word_features.astype(np.float32),
         spans,
         match_features.astype(np.float32),

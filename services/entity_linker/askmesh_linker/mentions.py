@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
-import torch
 
 from askmesh.graph.labels import Labels
 from askmesh.graph.snapshot import NO_TYPE, Form, Graph, Kind, Node
+from askmesh.stages import Runner
 from askmesh.v1.common_pb2 import Candidate, Mention, Span
 from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh_linker.features import Sighting, sight
 from askmesh_linker.matching import Match, Spelling, find_matches
 from askmesh_linker.names import NameIndex, inflections
-from askmesh_linker.network import TopicPredictor
+from askmesh_linker.predictor import PREDICT, predictor_inputs
 from askmesh_linker.quantities import quantities
 
 _LEAST_PROBABILITY = 0.005
@@ -45,10 +45,10 @@ class Scan:
 
 
 class MentionFinder:
-    def __init__(self, graph: Graph, labels: Labels, network: TopicPredictor) -> None:
+    def __init__(self, graph: Graph, labels: Labels, runner: Runner) -> None:
         self.graph = graph
         self.labels = labels
-        self.network = network
+        self.runner = runner
         self.names = NameIndex(graph)
         schema = [one.label for one in graph.relations] + [one.label for one in graph.types]
         self._schema_words = set(name_key(" ".join(schema)).split()) if graph.compact else set()
@@ -67,14 +67,11 @@ class MentionFinder:
         return Scan(question, words, matches, sight(self.graph, self.labels, question, words, matches))
 
     def mentions(self, scan: Scan, topics: Sequence[str] = ()) -> list[Mention]:
-        with torch.inference_mode():
-            prediction = self.network([scan.sighting])
+        [(_, probabilities, name_logits)] = self.runner.run(PREDICT, [predictor_inputs(scan.sighting)])
         ranked = sorted(
             (
                 (probability * _CEILINGS[match.spelling], match)
-                for probability, match in zip(
-                    prediction.probabilities[0].tolist(), scan.matches, strict=False
-                )
+                for probability, match in zip(probabilities.tolist(), scan.matches, strict=False)
             ),
             key=lambda pair: -pair[0],
         )
@@ -112,7 +109,7 @@ class MentionFinder:
         amounts = list(quantities(scan.question))
         for date in (mention.span for mention in amounts if mention.kind == Mention.KIND_DATE):
             explained += [date.start <= word.start < date.end for word in scan.words]
-        unknown = prediction.name_logits[0].sigmoid().numpy() - explained > 0.5
+        unknown = np.tanh(name_logits / 2) / 2 > explained  # Its probability exceeds that by a half.
         return [
             *unspelt,
             *by_span.values(),

@@ -1,27 +1,13 @@
 """The topic entity predictor of the BAMnet paper: a memory of candidates, read by the question."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from askmesh.encoder import WIDTH
-from askmesh.graph.labels import BLANK
-from askmesh.graph.snapshot import distinct
-from askmesh.tensors import MASKED, present, stacked
-from askmesh_linker.features import MATCH_FEATURES, WORD_FEATURES, Sighting
+from askmesh.stages import MASKED
+from askmesh_linker.features import MATCH_FEATURES, WORD_FEATURES
 
-SHIPPED_WEIGHTS = Path(__file__).with_name("linker.safetensors")
 _HIDDEN = 64
-
-
-class Prediction(NamedTuple):
-    logits: Tensor
-    probabilities: Tensor  # That the question refers to each match. Overlapping matches compete.
-    name_logits: Tensor  # That each word is part of a name, known to the graph or not.
 
 
 class TopicPredictor(nn.Module):
@@ -40,33 +26,37 @@ class TopicPredictor(nn.Module):
         self.update = nn.GRUCell(_HIDDEN, _HIDDEN)
         self.norm = nn.LayerNorm(_HIDDEN)
 
-    def forward(self, sightings: Sequence[Sighting]) -> Prediction:
-        word_mask = present([sighting.words for sighting in sightings])
-        match_mask = present([sighting.spans for sighting in sightings])
-        words = self.word(self.dropout(stacked([sighting.words for sighting in sightings]).float()))
-        words = (words + self.shape(stacked([sighting.word_features for sighting in sightings]))).relu()
+    def predict(self, *sighting: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        words, word_features, word_mask, spans, match_features, match_mask, phrases, label_places = sighting
+        words = (self.word(self.dropout(words)) + self.shape(word_features)).relu()
         words = words * word_mask[..., None]
         before, after = _shifted(words)
         words = words + self.neighbours(torch.cat([before, words, after], -1)).relu() * word_mask[..., None]
         name_logits = self.is_name(words)[..., 0]
         question = words.sum(1) / word_mask.sum(1, keepdim=True)
 
-        first, last = stacked([sighting.spans for sighting in sightings]).split(1, -1)
+        first, last = spans.split(1, -1)
         places = torch.arange(words.shape[1])
         inside = ((first <= places) & (places <= last)).float()
         around = torch.stack(
-            [inside / inside.sum(-1, keepdim=True), places == first - 1, places == last + 1], 2
+            [
+                inside / inside.sum(-1, keepdim=True),
+                (places == first - 1).float(),
+                (places == last + 1).float(),
+            ],
+            2,
         )
         names = name_logits.sigmoid() * word_mask
         spelling = torch.cat(
             [
-                stacked([sighting.match_features for sighting in sightings]),
+                match_features,
                 torch.einsum("bckw,bw->bck", around, names),
                 torch.einsum("bcw,bw->bc", 1 - inside, names)[..., None] / 3,
             ],
             -1,
         )
-        labels = self._labels(sightings)
+        firsts = torch.arange(phrases.shape[0])[:, None, None] * phrases.shape[1]
+        labels = torch.embedding(self.label(phrases).flatten(0, 1), label_places + firsts)
         node_type, relations = labels[:, :, 0], labels[:, :, 1:]
         reading = torch.einsum("bcrd,bd->bcr", relations, question).softmax(-1)
         aspects = [
@@ -83,19 +73,8 @@ class TopicPredictor(nn.Module):
 
         recalled = torch.einsum("bc,bcd->bd", match(question).softmax(-1), values)
         logits = match(self.norm(question + self.update(recalled, question)))
-        rivals = logits[:, None].masked_fill(inside @ inside.mT == 0, MASKED).logsumexp(-1)
-        return Prediction(logits, (logits - nn.functional.softplus(rivals)).exp(), name_logits)
-
-    def _labels(self, sightings: Sequence[Sighting]) -> Tensor:
-        """Matches share most of their labels, so each is projected once."""
-        vectors, places, first = [], [], 0
-        for sighting in sightings:
-            rows = distinct(np.append(sighting.labels, BLANK))
-            vectors.append(sighting.phrases[rows])
-            places.append(first + rows.searchsorted(sighting.labels))
-            first += len(rows)
-        projected: Tensor = self.label(torch.from_numpy(np.concatenate(vectors)))
-        return torch.embedding(projected, stacked(places))
+        rivals = logits[:, None].masked_fill(inside @ inside.transpose(1, 2) == 0, MASKED).logsumexp(-1)
+        return logits, (logits - nn.functional.softplus(rivals)).exp(), name_logits
 
 
 def _shifted(words: Tensor) -> tuple[Tensor, Tensor]:

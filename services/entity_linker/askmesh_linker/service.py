@@ -3,30 +3,24 @@
 from contextlib import suppress
 from pathlib import Path
 
-import torch
-
 from askmesh.errors import NoDataError
 from askmesh.graph.labels import Labels
 from askmesh.graph.served import Served
 from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
-from askmesh.weights import load_weights
+from askmesh.weights import read_weights
 from askmesh_linker.mentions import MentionFinder
-from askmesh_linker.network import SHIPPED_WEIGHTS, TopicPredictor
+from askmesh_linker.predictor import SHIPPED_WEIGHTS, compiled
 
 
-def load_finder(graph: Graph, labels: Labels, lessons: Path | None) -> MentionFinder:
-    network = TopicPredictor()
-    load_weights(network, SHIPPED_WEIGHTS, lessons)
-    return MentionFinder(graph, labels, network)
+def _load_finder(graph: Graph, labels: Labels, lessons: Path) -> MentionFinder:
+    return MentionFinder(graph, labels, compiled(read_weights(SHIPPED_WEIGHTS, lessons)))
 
 
 class Linker:
     def __init__(self, home: Home) -> None:
-        # Calls run side by side, and each is too small to gain from more threads.
-        torch.set_num_threads(1)
-        self._served = Served(home, load_finder)
+        self._served = Served(home, _load_finder)
 
     def warm(self) -> None:
         with suppress(NoDataError):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from torch import Tensor, einsum, nn
 
-from askmesh.tensors import MASKED
+from askmesh.stages import MASKED
 
 
 class Module(StrEnum):
@@ -56,11 +56,9 @@ class Reasoner(nn.Module):
             question = self.norm(question + self.update(recalled, question))
         return self._match(question, keys), Understanding(question, attention)
 
-    def score(self, words: Tensor, word_mask: Tensor, keys: Tensor, understanding: Understanding) -> Tensor:
+    def score(self, words: Tensor, word_mask: Tensor, keys: Tensor, question: Tensor) -> Tensor:
         """What `forward` would have given these slots, had they stood outside its memory."""
-        return self._match(
-            understanding.question, self._importance(self._links(words, word_mask, keys), keys)
-        )
+        return self._match(question, self._importance(self._links(words, word_mask, keys), keys))
 
     def _links(self, words: Tensor, word_mask: Tensor, keys: Tensor) -> Tensor:
         return einsum("bwd,bsad->bwsa", words * self.scale, keys) + ~word_mask[..., None, None] * MASKED
@@ -77,7 +75,7 @@ class Reasoner(nn.Module):
         summary = weights[:, None] @ words * self.scale
         reading = ((keys * summary[:, None]).sum(3) + log_sizes[..., None]).softmax(1)
         aspects = (reading[..., None] * values).sum(1)
-        return (words @ aspects.mT).amax(2).mul(self.scale).add(padding).softmax(1)
+        return (words @ aspects.transpose(1, 2)).amax(2).mul(self.scale).add(padding).softmax(1)
 
     def _importance(self, links: Tensor, keys: Tensor) -> Tensor:
         if Module.IMPORTANCE in self.without:
@@ -90,5 +88,7 @@ class Reasoner(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         to_slots = (links + log_sizes[:, None]).softmax(2)
         words = words + attention[..., None] * (to_slots @ values)
-        per_candidate = (attention[:, None] @ to_slots).mT / log_sizes.clamp(min=0).exp()[..., None]
-        return words, keys + per_candidate * (links.softmax(1).mT @ words)
+        per_candidate = (attention[:, None] @ to_slots).transpose(1, 2) / log_sizes.clamp(min=0).exp()[
+            ..., None
+        ]
+        return words, keys + per_candidate * (links.softmax(1).transpose(1, 2) @ words)

@@ -46,8 +46,8 @@ class Decision:
         return [interpretation for interpretation in self.interpretations if interpretation.result.size]
 
 
-def decide(question: LinkedQuestion, search: Search) -> Decision:
-    compact = search.space.graph.compact
+def decide(search: Search) -> Decision:
+    question, compact = search.question, search.space.graph.compact
     scores = np.array([score for _, score in search.ranked], dtype=np.float64) / _TEMPERATURE[compact]
     weights = np.exp(scores - scores.max()).tolist()
     pooled: dict[object, Interpretation] = {}

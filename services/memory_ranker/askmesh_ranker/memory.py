@@ -62,7 +62,7 @@ def remember(labels: Labels, question: LinkedQuestion, slots: list[Slot]) -> Mem
     parts = np.array([part[:3] for part in places])
     rows = distinct(parts[:, 1:])
     parts[:, 1:] = rows.searchsorted(parts[:, 1:])
-    pointers = np.zeros((len(parts), len(question.words)), dtype=np.float16)
+    pointers = np.zeros((len(parts), len(question.words)), dtype=np.float32)
     doubts = np.zeros(len(parts), dtype=np.float32)
     for place, part in enumerate(places):
         if (anchor := part.anchor) is not None:
@@ -92,7 +92,7 @@ def _likeness(labels: Labels, question: LinkedQuestion, rows: Ids) -> Vectors:
         phrases @ unit(question.in_context).T,
         np.broadcast_to(spelt_out[:, None], groups[0].shape),
     ]
-    return np.stack(columns, axis=-1).astype(np.float16)
+    return np.stack(columns, axis=-1, dtype=np.float32)
 
 
 # +1 where a role means the high end of its relation, -1 where the low.

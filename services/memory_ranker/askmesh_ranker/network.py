@@ -4,18 +4,15 @@ BAMnet learns what a graph's relations mean. The alignment is what carries over 
 it asks whether every word that matters is accounted for, and every part called for.
 """
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag, gelu, softplus
 
 from askmesh.encoder import WIDTH
-from askmesh.tensors import MASKED, present, stacked
-from askmesh_ranker.bamnet import Module, Reasoner, Understanding
+from askmesh.stages import MASKED
+from askmesh_ranker.bamnet import Module, Reasoner
 from askmesh_ranker.memory import (
     DEPTH,
     HIGH_POLE,
@@ -24,9 +21,8 @@ from askmesh_ranker.memory import (
     LOW_POLE,
     POLARITY,
     SLOT_FEATURES,
-    Memory,
 )
-from askmesh_ranker.question import WORD_FEATURES, LinkedQuestion
+from askmesh_ranker.question import WORD_FEATURES
 from askmesh_ranker.slots import Need, Role
 
 _D = 96
@@ -36,27 +32,14 @@ _REACH = 6  # Distances between words are told apart up to this.
 _PLACES = 4  # As are a step's places in its path.
 
 
-def shipped_weights(compact: bool) -> Path:
-    """A compact schema and an encyclopaedic one are searched differently, so each has its own."""
-    return Path(__file__).parent / "weights" / ("compact" if compact else "large") / "ranker.safetensors"
-
-
-class Reading(NamedTuple):
+class _Reading(NamedTuple):
     """A batch of questions, encoded once for all rounds of the search."""
 
     words: Tensor
     mask: Tensor
-    features: Tensor
-    needs: Tensor
     costs: Tensor  # Per word: of leaving it unexplained, and of explaining it twice; then the gain of once.
     queries: Tensor
     transitions: Tensor  # word x word: how well a part at the second follows a part at the first.
-
-
-class Scores(NamedTuple):
-    whole: Tensor  # That a slot is the question's meaning.
-    begun: Tensor  # That it is the beginning of it.
-    understanding: Understanding
 
 
 class _Slots(NamedTuple):
@@ -72,6 +55,9 @@ def _rows(table: Tensor, rows: Tensor) -> Tensor:
 
 
 def _sums(table: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
+    # The same sum. A bag learns faster, and ONNX has only a slow loop for it.
+    if not torch.is_grad_enabled():
+        return (weights[:, :, None] @ _rows(table, rows))[:, :, 0]
     sums = embedding_bag(
         rows.flatten(0, 1), table.flatten(0, 1), mode="sum", per_sample_weights=weights.flatten(0, 1)
     )
@@ -111,14 +97,10 @@ class RankingNetwork(nn.Module):
         )
         self.mix = nn.Parameter(torch.tensor([[1.0, 0.5], [1, 0.2], [1, 1], [1, 0.5], [1, 1], [0, 0]]))
 
-    def _here(self, tensor: Tensor) -> Tensor:
-        return tensor.to(self.polarity.device, torch.float32 if tensor.is_floating_point() else None)
+    def encode_labels(self, phrases: Tensor) -> tuple[Tensor]:
+        return (self.label(phrases * 16),)
 
-    def read(self, questions: Sequence[LinkedQuestion]) -> Reading:
-        mask = self._here(present([question.features for question in questions]))
-        features = self._here(stacked([question.features for question in questions]))
-        in_context = self._here(stacked([question.in_context for question in questions]))
-        alone = self._here(stacked([question.alone for question in questions]))
+    def read(self, in_context: Tensor, alone: Tensor, features: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
         words = self.word(torch.cat([in_context * 2, alone * 16], -1))
         if Module.TOPIC_MASKING not in self.without:
             words = words * (1 - features[..., :2].amax(-1, keepdim=True))
@@ -126,68 +108,67 @@ class RankingNetwork(nn.Module):
         places = torch.arange(words.shape[1], device=words.device)
         # Reversed within each question's own length, so that padding never comes first.
         mirror = torch.where(mask, mask.sum(1, keepdim=True) - 1 - places, places)[..., None]
-        backward = self.context_backward(words.take_along_dim(mirror, 1))[0].take_along_dim(mirror, 1)
+        backward = self.context_backward(words.gather(1, mirror.expand_as(words)))[0]
+        backward = backward.gather(1, mirror.expand_as(backward))
         words = self.word_norm(words + 4 * torch.cat([self.context(words)[0], backward], -1))
 
         needs = (self.needs(words) + ~mask[..., None] * MASKED).amax(1)
         costs, queries, left, right, order = self.word_heads(words).split([3, _D + _PAIR, 16, 16, 16], -1)
         distances = self.distances[(places - places[:, None]).clamp(-_REACH, _REACH) + _REACH]
-        transitions = (left @ right.mT + torch.einsum("bwd,wvd->bwv", order, distances)) / 4
-        return Reading(words, mask, features, needs, softplus(costs) * mask[..., None], queries, transitions)
+        transitions = (left @ right.transpose(1, 2) + torch.einsum("bwd,wvd->bwv", order, distances)) / 4
+        return needs, *_Reading(words, mask.clone(), softplus(costs) * mask[..., None], queries, transitions)
 
-    def forward(
-        self, reading: Reading, memories: Sequence[Memory], understanding: Understanding | None = None
-    ) -> Scores:
-        """BAMnet's memory is the search's first round. Later rounds pass on what was understood from it."""
-        roles, relations, types = self._here(stacked([memory.parts for memory in memories])).unbind(-1)
-        labels = self._here(stacked([memory.phrases[memory.label_rows] for memory in memories]))
-        labels = self.label(labels * 16)
-        batch = torch.arange(len(memories), device=roles.device)[:, None]
+    def first_round(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        """BAMnet's memory is the search's first round."""
+        return self._round(None, _Reading(*inputs[:5]), *inputs[5:])
+
+    def later_round(self, question: Tensor, *inputs: Tensor) -> tuple[Tensor, ...]:
+        """Later rounds are given the question as it was understood in the first."""
+        return self._round(question, _Reading(*inputs[:5]), *inputs[5:])
+
+    def _round(self, question: Tensor | None, reading: _Reading, *memory: Tensor) -> tuple[Tensor, ...]:
+        """Score each slot as the question's whole meaning, and as the beginning of it."""
+        labels, likeness, described, pointers, doubts, table, slot_features = memory
+        roles, relations, types = described.unbind(-1)
+        batch = torch.arange(roles.shape[0], device=roles.device)[:, None]
+        label_rows = [rows + batch * labels.shape[1] for rows in (relations, types)]
         role, role_in_pair = self.role(roles).split([_D, _PAIR], -1)
-        parts = role + self.part(
-            torch.cat(
-                [role, *(_rows(labels, rows + batch * labels.shape[1]) for rows in (relations, types))], -1
-            )
-        )
+        parts = role + self.part(torch.cat([role, *(_rows(labels, rows) for rows in label_rows)], -1))
 
-        table = self._here(stacked([memory.slots.astype(np.int64) + 1 for memory in memories])) - 1
-        numbered, padding = table.clamp(min=0) + batch[..., None] * parts.shape[1], table[..., 0] < 0
-        slots = _Slots(numbered[..., 0], numbered[..., 1:], (table[..., 1:] >= 0).float())
-        slot_features = self._here(stacked([memory.slot_features for memory in memories]))
-        aspects = self._aspects(parts, roles, slots)
-        keys, values = torch.einsum("bsad,ade->bsae", aspects, self.aspects).split(_D, -1)
-        if understanding:
-            match = self.reasoner.score(reading.words, reading.mask, keys, understanding)
-        else:
+        # The table counts parts from 1, so that 0 pads it.
+        numbered, padding = (table - 1).clamp(min=0) + batch[..., None] * parts.shape[1], table[..., 0] == 0
+        slots = _Slots(numbered[..., 0], numbered[..., 1:], (table[..., 1:] > 0).float())
+        aspects = zip(self._aspects(parts, roles, slots), self.aspects.unbind(), strict=True)
+        keys, values = torch.stack([gelu(aspect) @ weight for aspect, weight in aspects], 2).split(_D, -1)
+        understood: tuple[Tensor, ...] = ()
+        if question is None:
             # Were later rounds in the memory, they would give away in training which slots were grown.
             log_sizes = slot_features[..., LOG_SIZE].masked_fill(
                 padding | (slot_features[..., DEPTH] > 1), MASKED
             )
-            match, understanding = self.reasoner(reading.words, reading.mask, keys, values, log_sizes)
+            match, understood = self.reasoner(reading.words, reading.mask, keys, values, log_sizes)
+            question = understood[0]
+        else:
+            match = self.reasoner.score(reading.words, reading.mask, keys, question)
 
-        likeness = self._here(stacked([memory.likeness for memory in memories]))
-        pointers = self._here(stacked([memory.pointers for memory in memories]))
-        doubts = self._here(stacked([memory.doubts for memory in memories]))
         if Module.ALIGNMENT in self.without:
             likeness = torch.zeros_like(likeness)
-        pairs = self._pairs(
-            reading, parts, roles, likeness[batch, relations], likeness[batch, types], pointers
-        )
+        relation, node_type = (likeness.flatten(0, 1)[rows] for rows in label_rows)
+        pairs = self._pairs(reading, parts, roles, relation, node_type, pointers)
         pairs = (pairs + role_in_pair[:, :, None]).relu()
         terms, summaries = self._align(reading, parts, pairs, doubts, slots)
 
         terms = torch.cat([match[..., None], terms], -1)
         evidence = [
             summaries,
-            keys.sum(2) * understanding.question[:, None],
+            keys.sum(2) * question[:, None],
             slot_features / 3,
             terms / 5,
         ]
         scores = terms @ self.mix + self.verdict(torch.cat(evidence, -1))
-        whole, begun = scores.masked_fill(padding[..., None], MASKED).unbind(-1)
-        return Scores(whole, begun, understanding)
+        return *scores.masked_fill(padding[..., None], MASKED).unbind(-1), *understood
 
-    def _aspects(self, parts: Tensor, roles: Tensor, slots: _Slots) -> Tensor:
+    def _aspects(self, parts: Tensor, roles: Tensor, slots: _Slots) -> list[Tensor]:
         """Each slot's answer type, its path with each step marked by its place, and its context."""
         sequence_roles = roles.flatten()[slots.sequence]
         is_step = slots.filled * ((sequence_roles >= Role.STEP) & (sequence_roles < Role.BRANCH))
@@ -195,11 +176,11 @@ class RankingNetwork(nn.Module):
         placed = (parts[:, :, None] * self.places).flatten(1, 2)
         path = _sums(placed, slots.sequence * _PLACES + from_end, is_step)
         context = _sums(parts, slots.sequence, slots.filled - is_step)
-        return gelu(torch.stack([_rows(parts, slots.answers), path, context], 2))
+        return [_rows(parts, slots.answers), path, context]
 
     def _pairs(
         self,
-        reading: Reading,
+        reading: _Reading,
         parts: Tensor,
         roles: Tensor,
         relation: Tensor,
@@ -207,9 +188,8 @@ class RankingNetwork(nn.Module):
         pointers: Tensor,
     ) -> Tensor:
         queries, word_in_pair = reading.queries.split([_D, _PAIR], -1)
-        heads = torch.einsum(
-            "buhd,bwhd->buwh", parts.unflatten(2, (_HEADS, -1)), queries.unflatten(2, (_HEADS, -1))
-        )
+        by_head = zip(parts.split(_D // _HEADS, 2), queries.split(_D // _HEADS, 2), strict=True)
+        heads = torch.stack([part @ query.transpose(1, 2) for part, query in by_head], -1)
         lean = (relation[..., HIGH_POLE] - relation[..., LOW_POLE]) * self.polarity[roles][..., None]
         extras = torch.stack([pointers, lean, pointers.amax(2, keepdim=True) - pointers], -1)
         features = torch.cat([relation * 4, node_type * 4, heads / 8, extras * 4], -1)
@@ -218,7 +198,7 @@ class RankingNetwork(nn.Module):
 
     def _align(
         self,
-        reading: Reading,
+        reading: _Reading,
         parts: Tensor,
         pairs: Tensor,
         doubts: Tensor,
@@ -244,7 +224,7 @@ class RankingNetwork(nn.Module):
         coverage = (once * mass.clamp(max=1) - twice * (mass - 1).relu()).sum(-1)
         left_over = (-explained).exp() * missing
 
-        follows = placement @ reading.transitions @ placement.mT
+        follows = placement @ reading.transitions @ placement.transpose(1, 2)
         count = parts.shape[1]
         successions = slots.sequence[..., :-1] * count + slots.sequence[..., 1:] % count
         order = (follows.flatten()[successions] * slots.filled[..., 1:]).sum(-1)

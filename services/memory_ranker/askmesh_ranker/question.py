@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 from rapidfuzz.fuzz import partial_ratio
@@ -16,6 +17,7 @@ from askmesh_ranker.grammar import comparators, is_asked_for, qualifiers
 
 WORD_FEATURES = 8
 _NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _COMPACT = range(WORD_FEATURES)
+_PLACEHOLDER = "x"
 _MOST_NAMES = 24
 _MOST_QUANTITIES = 4
 
@@ -52,6 +54,13 @@ class LinkedQuestion:
     def keys(self) -> list[str]:
         return [word.key for word in self.words]
 
+    @property
+    def salience(self) -> Vectors:
+        """How much each word says of what is asked: a name nothing, a function word little."""
+        named = self.features[:, [_NAME, _UNKNOWN]].max(axis=1)
+        weights: Vectors = (1 - named) * (1 - 0.6 * self.features[:, _FUNCTION])
+        return weights
+
     def word_before(self, anchor: Anchor) -> str:
         first = (anchor.words & -anchor.words).bit_length() - 1
         return self.keys[first - 1] if first > 0 else ""
@@ -65,11 +74,7 @@ class LinkedQuestion:
 
 
 def read_question(
-    graph: Graph,
-    class_ids: dict[str, int],
-    text: str,
-    mentions: Sequence[Mention],
-    in_context: Vectors | None,
+    graph: Graph, class_ids: dict[str, int], text: str, mentions: Sequence[Mention]
 ) -> LinkedQuestion:
     encoder, words = shared_encoder(), tuple(split_words(text))
     features = np.zeros((len(words), WORD_FEATURES), dtype=np.float32)
@@ -77,8 +82,7 @@ def read_question(
     features[:, _FUNCTION] = [word.key in FUNCTION_WORDS for word in words]
     features[:, _COMPACT] = graph.compact
     alone = np.zeros((len(words), WIDTH), dtype=np.float32)
-    in_context = encoder.in_context(text, words) if in_context is None else in_context.astype(np.float32)
-    question = LinkedQuestion(words, in_context, alone, features)
+    question = LinkedQuestion(words, alone, alone, features)
     nodes = graph.find([candidate.id for mention in mentions for candidate in mention.candidates])
     for mention in mentions:
         _add_mention(question, mention, nodes, class_ids)
@@ -86,11 +90,29 @@ def read_question(
     del question.names[_MOST_NAMES:], question.quantities[_MOST_QUANTITIES:]
     question.quantities.sort(key=lambda anchor: anchor.words)
     np.minimum(features, 1, out=features)
+    is_name = features[:, _NAME] + features[:, _UNKNOWN] >= 0.5
+    question.in_context = encoder.in_context(*_without_names(text, words, is_name.tolist()))
     for place, word in enumerate(words):
         # A name's or number's own meaning is of no use, and each new word costs an encoder pass.
         if features[place, _NAME] < 0.9 and not any(map(str.isdigit, word.key)):
             alone[place] = encoder.word(word.key)
     return question
+
+
+def _without_names(text: str, words: Sequence[Word], is_name: list[bool]) -> tuple[str, list[Word]]:
+    """The text with a placeholder for each name, which would colour every word's vector, and its words."""
+    masked, moved, done = "", [], 0
+    for hidden, places in groupby(range(len(words)), is_name.__getitem__):
+        run = [words[place] for place in places]
+        masked += text[done : run[0].start]
+        done, shift = run[-1].end, len(masked) - run[0].start
+        if hidden:
+            masked += _PLACEHOLDER + "'s" * text.endswith(("'s", "’s"), 0, done)
+            moved += [Word(word.key, run[0].start + shift, len(masked)) for word in run]
+        else:
+            masked += text[run[0].start : done]
+            moved += [Word(word.key, word.start + shift, word.end + shift) for word in run]
+    return masked + text[done:], moved
 
 
 def _add_mention(

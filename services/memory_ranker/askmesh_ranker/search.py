@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-import torch
 
 from askmesh.encoder import Vectors
 from askmesh.graph.labels import Labels
+from askmesh.graph.query import Path
 from askmesh.graph.snapshot import Graph
+from askmesh.stages import Array, Arrays, Runner
 from askmesh.v1.common_pb2 import Mention
 from askmesh_ranker.memory import remember
-from askmesh_ranker.network import RankingNetwork
 from askmesh_ranker.outlook import Schema
+from askmesh_ranker.precedents import Jury, Precedents
 from askmesh_ranker.question import LinkedQuestion, read_question
+from askmesh_ranker.scorer import FIRST_ROUND, LATER_ROUND, Scorer
 from askmesh_ranker.slots import Need, Slot, no_reading
 from askmesh_ranker.space import Space
 
@@ -23,6 +25,9 @@ _KEPT_READINGS = 12
 # How much the doubt about a slot's ancestors counts against it.
 _TRUST = 0.5
 
+# Training may name slots of each round to grow, whatever the network thinks of them.
+Guide = Callable[[Space, list[Slot]], list[Slot]]
+
 
 @dataclass(frozen=True)
 class Beam:
@@ -30,72 +35,93 @@ class Beam:
     least_promise: float
     least_need: float
     rounds: int = MOST_ROUNDS
+    guide: Guide | None = None
 
 
 # By whether the schema is compact. In a large one, a wider beam mostly finds accidents.
 BEAMS = {True: Beam(5, 0.005, 0.01), False: Beam(2, 0.1, 0.1)}
 
 
-@dataclass(frozen=True)
 class Search:
-    space: Space
-    rounds: list[list[Slot]]
-    ranked: list[tuple[Slot, float]]  # Whole readings with their scores; the empty query stands for none.
+    """One question's search, from its first slots to its ranked readings."""
+
     attention: Vectors
+
+    def __init__(
+        self, question: LinkedQuestion, space: Space, reading: Arrays, bonuses: dict[Path, float], beam: Beam
+    ) -> None:
+        self.question = question
+        self.space = space
+        self.reading = reading
+        self.rounds: list[list[Slot]] = []
+        # Whole readings with their scores, the best first. The empty query stands for none.
+        self.ranked: list[tuple[Slot, float]] = []
+        self.fresh = [no_reading(), *space.first_slots()]
+        self._bonuses = bonuses
+        self._beam = beam
+        # The log probability that the search was right to grow a slot and its ancestors.
+        self._trust: dict[Slot | None, float] = {}
+
+    def advance(self, whole: Array, begun: Array) -> None:
+        """Take the scores of the fresh slots, and grow the most promising into the next."""
+        fresh, beam = self.fresh, self._beam
+        if self.rounds:
+            inherited = _TRUST * np.array([self._trust[slot.parent] for slot in fresh])
+            whole, begun = whole + inherited, begun + inherited
+        else:
+            self.ranked.append((fresh[0], float(whole[0])))
+            fresh, whole, begun = fresh[1:], whole[1:], begun[1:]
+        if self._bonuses:
+            whole = whole + np.array([self._bonuses.get(slot.path, 0) for slot in fresh])
+        self.rounds.append(fresh)
+        best = ((fresh[place], float(whole[place])) for place in np.argsort(-whole).tolist())
+        self.ranked += islice((pair for pair in best if pair[0].answerable), _KEPT_READINGS)
+        self.ranked = sorted(self.ranked, key=lambda pair: -pair[1])[:_KEPT_READINGS]
+
+        promise = begun - np.logaddexp.reduce(begun, initial=0)
+        self._trust.update(zip(fresh, promise.tolist(), strict=True))
+        likeliest = np.argsort(-promise)[: beam.width].tolist()
+        frontier = [fresh[place] for place in likeliest if promise[place] > np.log(beam.least_promise)]
+        frontier += beam.guide(self.space, fresh) if beam.guide else []
+        growing = dict.fromkeys(frontier) if len(self.rounds) < beam.rounds else ()
+        self.fresh = [grown for slot in growing for grown in self.space.extensions(slot)]
 
 
 class Searcher:
-    def __init__(self, graph: Graph, labels: Labels, network: RankingNetwork) -> None:
+    def __init__(self, graph: Graph, labels: Labels, runner: Runner, precedents: Precedents) -> None:
         self.graph = graph
         self.labels = labels
-        self.network = network
+        self.scorer = Scorer(runner, labels)
+        self.jury = Jury(graph, precedents)
         self._schema = Schema(graph)
         self._class_ids = {node_type.id: number for number, node_type in enumerate(graph.types)}
 
-    def read(
-        self, text: str, mentions: Sequence[Mention], in_context: Vectors | None = None
-    ) -> LinkedQuestion:
-        return read_question(self.graph, self._class_ids, text, mentions, in_context)
+    def read(self, text: str, mentions: Sequence[Mention]) -> LinkedQuestion:
+        return read_question(self.graph, self._class_ids, text, mentions)
 
     def space(self, question: LinkedQuestion, needs: Need) -> Space:
         return Space(self._schema, self.labels.rows, question, needs)
 
-    @torch.inference_mode()
-    def search(
-        self,
-        question: LinkedQuestion,
-        beam: Beam | None = None,
-        also: Callable[[Space, list[Slot]], list[Slot]] | None = None,
-    ) -> Search:
-        """Training may name slots of each round to grow `also`, whatever the network thinks of them."""
+    def search(self, question: LinkedQuestion, beam: Beam | None = None) -> Search:
+        return self.search_all([question], beam)[0]
+
+    def search_all(self, questions: Sequence[LinkedQuestion], beam: Beam | None = None) -> list[Search]:
+        """The searches keep in step, so that the network scores each round as one batch."""
         beam = beam or BEAMS[self.graph.compact]
-        reading = self.network.read([question])
-        likely = dict(zip(Need, reading.needs[0].sigmoid().tolist(), strict=True))
-        space = self.space(question, Need(sum(need for need in Need if likely[need] > beam.least_need)))
-        rounds: list[list[Slot]] = []
-        ranked: list[tuple[Slot, float]] = []
-        fresh, understanding = [no_reading(), *space.first_slots()], None
-        # The log probability that the search was right to grow a slot and its ancestors.
-        trust: dict[Slot | None, float] = {}
-        while fresh:
-            scores = self.network(reading, [remember(self.labels, question, fresh)], understanding)
-            understanding = scores.understanding
-            inherited = _TRUST * np.array([trust.get(slot.parent, 0.0) for slot in fresh])
-            whole, begun = (score[0].cpu().numpy() + inherited for score in (scores.whole, scores.begun))
-            if not rounds:
-                ranked.append((fresh[0], float(whole[0])))
-                fresh, whole, begun = fresh[1:], whole[1:], begun[1:]
-            rounds.append(fresh)
-            best = ((fresh[place], float(whole[place])) for place in np.argsort(-whole).tolist())
-            ranked += islice((pair for pair in best if pair[0].answerable), _KEPT_READINGS)
-            promise = begun - np.logaddexp.reduce(begun, initial=0)
-            trust.update(zip(fresh, promise.tolist(), strict=True))
-            likeliest = np.argsort(-promise)[: beam.width].tolist()
-            frontier = [fresh[place] for place in likeliest if promise[place] > np.log(beam.least_promise)]
-            frontier += also(space, fresh) if also else []
-            if len(rounds) == beam.rounds:
-                break
-            fresh = [grown for slot in dict.fromkeys(frontier) for grown in space.extensions(slot)]
-        assert understanding
-        ranked.sort(key=lambda pair: -pair[1])
-        return Search(space, rounds, ranked[:_KEPT_READINGS], understanding.attention[0].cpu().numpy())
+        least_logit = np.log(beam.least_need / (1 - beam.least_need))
+        searches = []
+        for question, (logits, reading) in zip(questions, self.scorer.read(questions), strict=True):
+            needs = Need(sum(1 << bit for bit in np.flatnonzero(logits > least_logit).tolist()))
+            space = self.space(question, needs)
+            searches.append(Search(question, space, reading, self.jury.bonuses(question), beam))
+        stage, going = FIRST_ROUND, searches
+        while going:
+            memories = [remember(self.labels, search.question, search.fresh) for search in going]
+            scores = self.scorer.score(stage, [search.reading for search in going], memories)
+            for search, (whole, begun, *understood) in zip(going, scores, strict=True):
+                if understood:
+                    meaning, search.attention = understood
+                    search.reading = (meaning, *search.reading)
+                search.advance(whole, begun)
+            stage, going = LATER_ROUND, [search for search in going if search.fresh]
+        return searches

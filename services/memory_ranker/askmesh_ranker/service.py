@@ -1,69 +1,87 @@
 """The memory ranker's RPC."""
 
 import time
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from itertools import groupby
 from pathlib import Path
 
-import torch
-
-from askmesh.errors import BadInputError, NoDataError
+from askmesh.devices import wants_gpu
+from askmesh.errors import NoDataError
 from askmesh.graph.labels import Labels
 from askmesh.graph.served import Served
 from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.limits import answer_limit
-from askmesh.v1.common_pb2 import Refusal, Span
+from askmesh.v1.common_pb2 import Refusal
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
-from askmesh.weights import load_weights
+from askmesh.weights import adapted_or_shipped, read_weights
 from askmesh.words import split_words
 from askmesh_ranker.decision import decide
-from askmesh_ranker.network import RankingNetwork, shipped_weights
+from askmesh_ranker.precedents import SHIPPED_PRECEDENTS, Precedents
 from askmesh_ranker.reply import write_reply
-from askmesh_ranker.search import Searcher
+from askmesh_ranker.scorer import compiled, shipped_weights
+from askmesh_ranker.search import Search, Searcher
 
 
-def choose_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise BadInputError("--device cuda was asked for, but torch sees no GPU. Use --device auto or cpu.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+def load_precedents(graph: Graph, lessons: Path | None) -> Precedents:
+    # A compact schema is taught to the network whole.
+    if graph.compact:
+        return Precedents.none()
+    return Precedents.load(adapted_or_shipped(SHIPPED_PRECEDENTS, lessons))
 
 
-def load_searcher(graph: Graph, labels: Labels, lessons: Path | None, device: str = "cpu") -> Searcher:
-    network = RankingNetwork()
-    load_weights(network, shipped_weights(graph.compact), lessons)
-    return Searcher(graph, labels, network.to(choose_device(device)))
-
-
-def rank(searcher: Searcher, request: RankRequest) -> RankResponse:
-    if not split_words(request.question):
-        return RankResponse(
-            refusal=Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message="The question has no words.")
-        )
+def rank_all(searcher: Searcher, requests: Sequence[RankRequest]) -> Iterator[RankResponse]:
     started = time.perf_counter()
-    question = searcher.read(request.question, request.mentions)
+    worded = [request for request in requests if split_words(request.question)]
+    questions = [searcher.read(request.question, request.mentions) for request in worded]
     encoded = time.perf_counter()
-    search = searcher.search(question)
-    searched = time.perf_counter()
-    reply = write_reply(searcher.graph, decide(question, search), answer_limit(request.max_answers))
-    for word, weight in zip(question.words, search.attention.tolist(), strict=True):
-        reply.attention.add(span=Span(start=word.start, end=word.end), weight=weight)
-    reply.timings.add(stage="encode", milliseconds=1000 * (encoded - started))
-    reply.timings.add(stage="beam", milliseconds=1000 * (searched - encoded))
-    reply.timings.add(stage="execute", milliseconds=1000 * (time.perf_counter() - searched))
+    searches = iter(searcher.search_all(questions))
+    shared = {"encode": encoded - started, "beam": time.perf_counter() - encoded}
+    for request in requests:
+        if any(request is one for one in worded):
+            yield _reply(next(searches), answer_limit(request.max_answers), shared)
+        else:
+            yield RankResponse(
+                refusal=Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message="The question has no words.")
+            )
+
+
+def _reply(search: Search, limit: int, seconds: dict[str, float]) -> RankResponse:
+    started = time.perf_counter()
+    reply = write_reply(search.space.graph, decide(search), limit)
+    for word, weight in zip(search.question.words, search.attention.tolist(), strict=True):
+        reply.attention.add(span={"start": word.start, "end": word.end}, weight=weight)
+    for stage, taken in (seconds | {"execute": time.perf_counter() - started}).items():
+        reply.timings.add(stage=stage, milliseconds=1000 * taken)
     return reply
 
 
 class Ranker:
     def __init__(self, home: Home, device: str = "auto") -> None:
-        choose_device(device)
-        # Calls run side by side, and each is too small to gain from more threads.
-        torch.set_num_threads(1)
-        self._served = Served(home, partial(load_searcher, device=device))
+        self._on_gpu = wants_gpu(device)
+        self._served = Served(home, self._load)
+
+    def _load(self, graph: Graph, labels: Labels, lessons: Path) -> Searcher:
+        weights = read_weights(shipped_weights(graph.compact), lessons)
+        runner = compiled(weights)
+        if self._on_gpu:
+            # Imported here, since on a CPU the ranker needs no torch.
+            from askmesh_ranker.gpu import on_gpu
+
+            runner = on_gpu(weights, fallback=runner)
+        return Searcher(graph, labels, runner, load_precedents(graph, lessons))
 
     def warm(self) -> None:
         with suppress(NoDataError):
             self.rank(RankRequest(question="Is everything loaded?"))
 
     def rank(self, request: RankRequest) -> RankResponse:
-        return rank(self._served.get(request.snapshot)[1], request)
+        return next(self.rank_batch([request]))
+
+    def rank_batch(self, requests: Sequence[RankRequest]) -> Iterator[RankResponse]:
+        for snapshot, run in groupby(requests, lambda request: request.snapshot):
+            searcher = self._served.get(snapshot)[1]
+            # On a CPU, keeping searches in step saves nothing and makes the first wait for the last.
+            for batch in [list(run)] if self._on_gpu else ([request] for request in run):
+                yield from rank_all(searcher, batch)

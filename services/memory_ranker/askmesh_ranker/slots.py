@@ -146,6 +146,7 @@ class Slot:
     used: int = 0  # A bit for each word whose mention it uses.
     share: float = 1.0  # How usual its steps are, for nodes like these.
     single: bool = False  # The schema allows it one node at most.
+    path: Path = ()  # The steps that it follows.
     outlook: Outlook | None = None
     result: Result | None = None
 

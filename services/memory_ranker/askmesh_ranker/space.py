@@ -153,6 +153,7 @@ class Space:
                 slot.used,
                 slot.share * route.share,
                 slot.single and route.fan_out == 1,
+                slot.path + route.path,
             )
 
     def _operators(self, slot: Slot, outlook: Outlook) -> Iterator[Growth]:
@@ -203,4 +204,5 @@ class Space:
             used,
             slot.share,
             slot.single,
+            slot.path,
         )

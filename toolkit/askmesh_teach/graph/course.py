@@ -30,7 +30,8 @@ class Course:
         wanted = _QUESTIONS_PER_RELATION * len(graph.relations) + len(graph.kinds) // 10
         count = min(max(wanted, _FEWEST_QUESTIONS), _MOST_QUESTIONS)
         linking, ranking = self._generated(count, teach_linker=True)
-        train_ranker(self._pupil.searcher.network, ranking, epochs=2, rate=1e-3)
+        train_ranker(self._pupil.ranker, ranking, epochs=2, rate=1e-3)
+        self._pupil.recall()
         self._rehearsal = linking[:_REHEARSED_QUESTIONS], ranking[:_REHEARSED_QUESTIONS]
 
     def learn(self, questions: Sequence[Question], rounds: int = 3) -> int:
@@ -53,10 +54,10 @@ class Course:
             linking = list(filter(None, map(pupil.topic_exercise, questions, scans, found)))
             repeats = max(_FEWEST_SHOWINGS // len(ranking), 1) if len(ranking) > 10 else 10
             old_linking, old_ranking = self._rehearsal
-            train_linker(pupil.finder.network, linking * repeats + old_linking, epochs=1, rate=5e-4)
-            train_ranker(
-                pupil.searcher.network, ranking * repeats + old_ranking, epochs=1 if many else 2, rate=8e-4
-            )
+            train_linker(pupil.linker, linking * repeats + old_linking, epochs=1, rate=5e-4)
+            train_ranker(pupil.ranker, ranking * repeats + old_ranking, epochs=1 if many else 2, rate=8e-4)
+            pupil.keep_precedents(list(filter(None, found)))
+            pupil.recall()
         return sum(map(bool, found))
 
     @cached_property
@@ -73,5 +74,6 @@ class Course:
             linker_exercise(scan, example.mentions) for example, scan in zip(examples, scans, strict=True)
         ]
         if teach_linker:
-            train_linker(pupil.finder.network, linking, epochs=2, rate=5e-4)
+            train_linker(pupil.linker, linking, epochs=2, rate=5e-4)
+            pupil.recall()
         return linking, pupil.generated_exercises(examples, scans)

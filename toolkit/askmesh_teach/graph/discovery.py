@@ -1,10 +1,10 @@
 """Finds the queries that explain a question's known answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from askmesh.graph.query import Follow
+from askmesh.graph.query import Follow, Path
 from askmesh.graph.snapshot import Graph, Ids, Kind, among, distinct, spread
 from askmesh.questions import Question
 from askmesh.words import name_key
@@ -28,6 +28,7 @@ _NEIGHBOURS_PER_STEP = 2000
 class Discovery:
     exercise: RankerExercise
     best: Slot | None
+    paths: dict[Path, float]  # Of the queries that explain it, each with its share of the credit.
 
 
 def exercise_from_answers(
@@ -37,13 +38,13 @@ def exercise_from_answers(
     judge = _Judge(searcher.graph, labelled)
     if not judge.gold.answerable:
         slots = [slot for fresh in searcher.search(question).rounds for slot in fresh]
-        return Discovery(ranker_exercise(searcher.labels, question, slots, {}), None)
+        return Discovery(ranker_exercise(searcher.labels, question, slots, {}), None, {})
     # Most questions yield to the network's own beam. The answers guide only a second, wider try.
-    tries = [(BEAMS[True], None), (_WIDE_BEAM, judge.leads)]
-    for beam, guide in tries if searcher.graph.compact else [(_BEAM_IN_LARGE_SCHEMA, judge.leads)]:
-        search = searcher.search(question, beam, guide)
+    guided = replace(_WIDE_BEAM if searcher.graph.compact else _BEAM_IN_LARGE_SCHEMA, guide=judge.leads)
+    for beam in [BEAMS[True], guided] if searcher.graph.compact else [guided]:
+        search = searcher.search(question, beam)
         slots = [slot for fresh in search.rounds for slot in fresh]
-        judged = slots if guide else [slot for slot, _ in search.ranked if slot.query]
+        judged = slots if beam.guide else [slot for slot, _ in search.ranked if slot.query]
         scores = {slot: judge.f1(search.space, slot) for slot in judged if slot.answerable}
         if not searcher.graph.compact:
             # Among thousands of relations, two hops fit part of any answer by accident.
@@ -59,7 +60,10 @@ def exercise_from_answers(
     }
     top = max(merits, key=merits.__getitem__)
     credits = {slot: merit / merits[top] for slot, merit in merits.items() if merit > 0.1 * merits[top]}
-    return Discovery(ranker_exercise(searcher.labels, question, slots, credits), top)
+    paths: dict[Path, float] = {}
+    for slot, credit in credits.items():
+        paths[slot.path] = paths.get(slot.path, 0) + credit / sum(credits.values())
+    return Discovery(ranker_exercise(searcher.labels, question, slots, credits), top, paths)
 
 
 class _Judge:

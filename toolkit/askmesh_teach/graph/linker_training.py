@@ -9,11 +9,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from askmesh.encoder import Vectors
-from askmesh.tensors import present, stacked
+from askmesh.stages import present
 from askmesh_linker.features import Sighting
 from askmesh_linker.mentions import Scan
 from askmesh_linker.network import TopicPredictor
+from askmesh_linker.predictor import predictor_inputs
 from askmesh_teach.graph.fitting import fit
+from askmesh_teach.graph.tensors import tensors
 
 Place = tuple[int, int, int | None]  # A character span, and its node or None for an unknown name.
 
@@ -61,16 +63,15 @@ def train_linker(
     network: TopicPredictor, exercises: Sequence[LinkerExercise], epochs: float, rate: float
 ) -> None:
     def loss(batch: list[LinkerExercise]) -> Tensor:
-        prediction = network([exercise.sighting for exercise in batch])
-        right, stray = stacked([one.right for one in batch]), stacked([one.stray for one in batch])
-        probabilities = prediction.probabilities.clamp(1e-6, 1 - 1e-6)
+        inputs = tensors([predictor_inputs(one.sighting) for one in batch], network)
+        logits, probabilities, name_logits = network.predict(*inputs)
+        targets = [(one.right, one.stray, one.names, present(one.names)) for one in batch]
+        right, stray, names, is_word = tensors(targets, network)
+        probabilities = probabilities.clamp(1e-6, 1 - 1e-6)
         mentions = -(right * probabilities.log() + stray * (1 - probabilities).log()).sum()
         has_one_topic = torch.tensor([one.has_one_topic for one in batch])[:, None]
-        topics = -(right * has_one_topic * prediction.logits.log_softmax(1)).sum()
-        names = [one.names for one in batch]
-        words = binary_cross_entropy_with_logits(
-            prediction.name_logits, stacked(names), present(names).float(), reduction="sum"
-        )
+        topics = -(right * has_one_topic * logits.log_softmax(1)).sum()
+        words = binary_cross_entropy_with_logits(name_logits, names, is_word.float(), reduction="sum")
         return torch.stack([mentions, topics, words / 2]).sum() / len(batch)
 
     fit(network, exercises, loss, lambda exercise: len(exercise.right), epochs, rate, "Teaching the linker")

@@ -4,22 +4,26 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
+from askmesh.devices import wants_gpu
 from askmesh.graph.labels import Labels
 from askmesh.graph.snapshot import Graph
 from askmesh.graph.wire import nodes_in
 from askmesh.questions import Question
 from askmesh.v1.memory_ranker_pb2 import RankRequest
-from askmesh.weights import save_weights
-from askmesh_linker import network as linker_network
+from askmesh.weights import read_weights, write_weights
+from askmesh_linker import predictor
 from askmesh_linker.mentions import MentionFinder, Scan
-from askmesh_linker.service import load_finder
-from askmesh_ranker import network as ranker_network
+from askmesh_linker.network import TopicPredictor
+from askmesh_ranker import scorer
+from askmesh_ranker.network import RankingNetwork
+from askmesh_ranker.precedents import SHIPPED_PRECEDENTS, Jury, Precedents
 from askmesh_ranker.question import LinkedQuestion
 from askmesh_ranker.search import Searcher
-from askmesh_ranker.service import load_searcher, rank
+from askmesh_ranker.service import load_precedents, rank_all
 from askmesh_teach.graph.discovery import Discovery, exercise_from_answers
 from askmesh_teach.graph.linker_training import LinkerExercise, linker_exercise, places_of
 from askmesh_teach.graph.ranker_training import RankerExercise
+from askmesh_teach.graph.tensors import weights_of, with_weights
 from askmesh_teach.graph.unfolding import exercise_from_query
 from askmesh_teach.progress import tracked
 from askmesh_teach.questions.generator import Example
@@ -27,24 +31,50 @@ from askmesh_teach.scoring import Verdict, judge
 
 
 class Pupil:
-    def __init__(self, finder: MentionFinder, searcher: Searcher) -> None:
-        self.finder = finder
-        self.searcher = searcher
-        self.graph = searcher.graph
+    """Its networks learn in torch. It answers as the services do, with the weights of its last `recall`."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        labels: Labels,
+        linker: TopicPredictor,
+        ranker: RankingNetwork,
+        precedents: Precedents,
+    ) -> None:
+        self.graph = graph
+        self.linker, self.ranker, self.precedents = linker, ranker, precedents
+        self.finder = MentionFinder(graph, labels, predictor.compiled(weights_of(linker)))
+        self.searcher = Searcher(graph, labels, scorer.compiled(weights_of(ranker)), precedents)
 
     @classmethod
     def load(cls, graph: Graph, labels: Labels, lessons: Path | None, device: str = "auto") -> "Pupil":
-        return cls(load_finder(graph, labels, lessons), load_searcher(graph, labels, lessons, device))
+        linker = with_weights(TopicPredictor(), read_weights(predictor.SHIPPED_WEIGHTS, lessons))
+        ranker = with_weights(RankingNetwork(), read_weights(scorer.shipped_weights(graph.compact), lessons))
+        ranker.to("cuda" if wants_gpu(device) else "cpu")
+        return cls(graph, labels, linker, ranker, load_precedents(graph, lessons))
+
+    def recall(self) -> None:
+        """Answer with what has been learnt so far."""
+        self.finder.runner = predictor.compiled(weights_of(self.linker))
+        self.searcher.scorer = scorer.Scorer(scorer.compiled(weights_of(self.ranker)), self.searcher.labels)
+        self.searcher.jury = Jury(self.graph, self.precedents)
+
+    def keep_precedents(self, found: Sequence[Discovery]) -> None:
+        if not self.graph.compact:
+            answered = [(one.exercise.question, one.paths) for one in found if one.paths]
+            self.precedents = self.precedents.with_more(self.graph, answered)
 
     def save(self, folder: Path) -> None:
-        save_weights(self.finder.network, folder / linker_network.SHIPPED_WEIGHTS.name)
-        save_weights(self.searcher.network, folder / ranker_network.shipped_weights(self.graph.compact).name)
+        write_weights(weights_of(self.linker), folder / predictor.SHIPPED_WEIGHTS.name)
+        write_weights(weights_of(self.ranker), folder / scorer.shipped_weights(self.graph.compact).name)
+        if self.precedents.votes:
+            self.precedents.save(folder / SHIPPED_PRECEDENTS.name)
 
     def scan(self, texts: Sequence[str]) -> list[Scan]:
         return [self.finder.scan(text) for text in tracked(texts, "Reading questions")]
 
     def read(self, scan: Scan, topics: Sequence[str] = ()) -> LinkedQuestion:
-        return self.searcher.read(scan.question, self.finder.mentions(scan, topics), scan.sighting.words)
+        return self.searcher.read(scan.question, self.finder.mentions(scan, topics))
 
     def generated_exercises(self, examples: Sequence[Example], scans: Sequence[Scan]) -> list[RankerExercise]:
         random = Random(0)
@@ -75,6 +105,5 @@ class Pupil:
 
     def verdict(self, question: Question, given_topics: bool = False) -> Verdict:
         mentions = self.finder.link(question.question, question.topics if given_topics else ())
-        return judge(
-            question, rank(self.searcher, RankRequest(question=question.question, mentions=mentions)).answers
-        )
+        (reply,) = rank_all(self.searcher, [RankRequest(question=question.question, mentions=mentions)])
+        return judge(question, reply.answers)

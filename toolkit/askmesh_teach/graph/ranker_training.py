@@ -12,13 +12,15 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 from askmesh.encoder import Vectors
 from askmesh.graph.labels import Labels
 from askmesh.graph.snapshot import Ids
-from askmesh.tensors import MASKED, stacked
+from askmesh.stages import MASKED
 from askmesh_ranker.memory import CUE, LOW_POLE, OWN, Memory, remember
 from askmesh_ranker.network import RankingNetwork
 from askmesh_ranker.question import LinkedQuestion
+from askmesh_ranker.scorer import memory_inputs, question_inputs
 from askmesh_ranker.search import MOST_ROUNDS
 from askmesh_ranker.slots import Need, Slot, needs_of, no_reading
 from askmesh_teach.graph.fitting import fit
+from askmesh_teach.graph.tensors import tensor, tensors
 
 _SLOTS_PER_EXERCISE = 56
 _HARD_SLOTS = 24
@@ -59,14 +61,15 @@ def ranker_exercise(
     light = LinkedQuestion(
         (), question.in_context.astype(np.float16), question.alone.astype(np.float16), question.features
     )
-    return RankerExercise(light, memory, marks, needs, _first_hardness(memory, marks))
+    halved = replace(
+        memory, likeness=memory.likeness.astype(np.float16), pointers=memory.pointers.astype(np.float16)
+    )
+    return RankerExercise(light, halved, marks, needs, _first_hardness(memory, marks))
 
 
 def _first_hardness(memory: Memory, marks: Vectors) -> Vectors:
     """Before any scoring: slots are hard that share the right slots' parts or the question's words."""
-    appeal = (
-        memory.likeness[..., [OWN, CUE]].max(axis=(1, 2))[memory.parts[:, 1:]].max(axis=1).astype(np.float32)
-    )
+    appeal = memory.likeness[..., [OWN, CUE]].max(axis=(1, 2))[memory.parts[:, 1:]].max(axis=1)
     right = memory.slots[marks[:, _CREDIT] > 0]
     appeal[right[right >= 0]] = 1.2
     filled = memory.slots >= 0
@@ -114,26 +117,29 @@ def train_ranker(
         memories = [
             exercise.memory.subset(chosen) for exercise, (chosen, _) in zip(batch, draws, strict=True)
         ]
-        reading = network.read([exercise.question for exercise in batch])
-        scores = network(reading, [_blurred(memory, random) for memory in memories] if blur else memories)
-        device = scores.whole.device
-        marks = stacked([one.marks[chosen] for one, (chosen, _) in zip(batch, draws, strict=True)]).to(device)
-        boost = stacked([boost for _, boost in draws]).to(device)
+        memories = [_blurred(memory, random) for memory in memories] if blur else memories
+        need_logits, *reading = network.read(
+            *tensors([question_inputs(one.question) for one in batch], network)
+        )
+        phrases, *memory = tensors([memory_inputs(one, one.phrases) for one in memories], network)
+        whole, begun, *_ = network.first_round(*reading, *network.encode_labels(phrases), *memory)
+        marks = tensor([one.marks[chosen] for one, (chosen, _) in zip(batch, draws, strict=True)], network)
+        boost = tensor([boost for _, boost in draws], network)
         credit, is_prefix, depth, answerable = marks.unbind(-1)
 
-        whole = (scores.whole + (1 - answerable) * MASKED + boost).log_softmax(1)
+        whole = (whole + (1 - answerable) * MASKED + boost).log_softmax(1)
         whole_loss = -(whole + credit.clamp(min=1e-30).log()).logsumexp(1)
         # Each round chooses among its own slots, or to stop, which scores 0.
-        in_round = depth[:, None] == torch.arange(1, MOST_ROUNDS + 1, device=device)[:, None]
-        begun = (scores.begun + boost)[:, None] + ~in_round * MASKED
+        in_round = depth[:, None] == torch.arange(1, MOST_ROUNDS + 1, device=depth.device)[:, None]
+        begun = (begun + boost)[:, None] + ~in_round * MASKED
         goes_on = (in_round * is_prefix[:, None]).amax(2)
         right = (begun + (1 - is_prefix[:, None]) * MASKED).logsumexp(2) * goes_on
         normaliser = softplus(begun.logsumexp(2))
         round_loss = (normaliser - right).sum(1)
 
-        needs = stacked([exercise.needs for exercise in batch]).to(device)
+        needs = tensor([exercise.needs for exercise in batch], network)
         need_loss = binary_cross_entropy_with_logits(
-            reading.needs, needs.relu(), (needs >= 0).float(), reduction="none"
+            need_logits, needs.relu(), (needs >= 0).float(), reduction="none"
         )
 
         tempting = torch.maximum(whole, (begun - normaliser[..., None]).amax(1)) - boost

@@ -7,7 +7,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -20,20 +20,24 @@ from askmesh.graph.served import graph_folders
 from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.questions import Question, read_questions
-from askmesh.weights import load_weights, save_weights
-from askmesh_linker import network as linker
-from askmesh_linker.mentions import MentionFinder, Scan
-from askmesh_ranker import network as ranker
-from askmesh_ranker.search import Searcher
+from askmesh.weights import read_weights, write_weights
+from askmesh_linker.mentions import Scan
+from askmesh_linker.network import TopicPredictor
+from askmesh_linker.predictor import SHIPPED_WEIGHTS
+from askmesh_ranker.network import RankingNetwork
+from askmesh_ranker.precedents import SHIPPED_PRECEDENTS, Precedents
+from askmesh_ranker.scorer import shipped_weights
+from askmesh_teach.graph.discovery import Discovery
 from askmesh_teach.graph.linker_training import linker_exercise, train_linker
 from askmesh_teach.graph.pupil import Pupil
 from askmesh_teach.graph.ranker_training import RankerExercise, train_ranker
+from askmesh_teach.graph.tensors import weights_of, with_weights
 from askmesh_teach.practice import practice_phrasings
 from askmesh_teach.questions.generator import Example, generate
 from askmesh_teach.questions.phrasebook import Phrasebook
 
 Stage = TypeVar("Stage")
-_QUESTIONS_PER_GRAPH = 700
+_QUESTIONS_PER_GRAPH = 1500
 _QUESTIONS_ON_FREEBASE = 1200
 
 
@@ -44,19 +48,13 @@ class Workshop:
 
     def __post_init__(self) -> None:
         torch.manual_seed(0)
-        self.linker, self.ranker = linker.TopicPredictor().eval(), ranker.RankingNetwork().eval()
+        self.linker, self.ranker = TopicPredictor().eval(), RankingNetwork().eval()
+        self.graphs = sorted(home.name for home in (self.work / "homes").iterdir())
 
-    @cached_property
-    def pupils(self) -> dict[str, Pupil]:
-        """One for each graph, all with the same two networks."""
-        pupils = {}
-        for home in sorted((self.work / "homes").iterdir()):
-            snapshot, lessons = graph_folders(Home(home).current())
-            graph, labels = Graph(snapshot), Labels.load(lessons)
-            pupils[home.name] = Pupil(
-                MentionFinder(graph, labels, self.linker), Searcher(graph, labels, self.ranker)
-            )
-        return pupils
+    def pupil(self, name: str) -> Pupil:
+        """The two networks as they now are, on one of the graphs."""
+        snapshot, lessons = graph_folders(Home(self.work / "homes" / name).current())
+        return Pupil(Graph(snapshot), Labels.load(lessons), self.linker, self.ranker, Precedents.none())
 
     def kept(self, name: str, make: Callable[[], Stage]) -> Stage:
         path = self.work / f"{name}.pickle"
@@ -74,12 +72,12 @@ class Workshop:
         if not path.exists():
             print(f"Training {name}", file=sys.stderr, flush=True)
             train()
-            save_weights(network, path)
-        load_weights(network, path)
+            write_weights(weights_of(network), path)
+        with_weights(network, read_weights(path))
 
     def generated(self, name: str) -> tuple[list[Example], list[Scan]]:
         def write() -> tuple[list[Example], list[Scan]]:
-            pupil = self.pupils[name]
+            pupil = self.pupil(name)
             practice = next((path for path in (self.work / "practice").iterdir() if path.stem == name), None)
             extra = practice_phrasings(practice, pupil.graph) if practice else None
             count = _QUESTIONS_PER_GRAPH if pupil.graph.compact else _QUESTIONS_ON_FREEBASE
@@ -98,37 +96,39 @@ class Workshop:
             one for one in read_questions(folder / "webquestions-train.jsonl") if one.question not in seen
         ]
         return questions, self.kept(
-            "asked", lambda: self.pupils["freebase"].scan([one.question for one in questions])
+            "asked", lambda: self.pupil("freebase").scan([one.question for one in questions])
         )
 
     def teach_linker(self) -> None:
         generated = [
             linker_exercise(scan, example.mentions)
-            for examples, scans in map(self.generated, self.pupils)
+            for examples, scans in map(self.generated, self.graphs)
             for example, scan in zip(examples, scans, strict=True)
         ]
-        asked = list(filter(None, map(self.pupils["freebase"].topic_exercise, *self.asked)))
-        train_linker(self.linker, generated + 2 * asked, epochs=3, rate=2e-3)
+        asked = list(filter(None, map(self.pupil("freebase").topic_exercise, *self.asked)))
+        train_linker(self.linker, generated + 4 * asked, epochs=2, rate=2e-3)
 
     def generated_exercises(self, name: str) -> list[RankerExercise]:
         return self.kept(
-            f"{name}-exercises", lambda: self.pupils[name].generated_exercises(*self.generated(name))
+            f"{name}-exercises", lambda: self.pupil(name).generated_exercises(*self.generated(name))
         )
 
-    def freebase_exercises(self) -> list[RankerExercise]:
-        def explain() -> list[RankerExercise]:
-            found = map(self.pupils["freebase"].discover, *self.asked)
-            return [discovery.exercise for discovery in found if discovery and discovery.best]
+    @cached_property
+    def explained(self) -> list[Discovery]:
+        def explain() -> list[Discovery]:
+            found = map(self.pupil("freebase").discover, *self.asked)
+            # A slot holds its graph, which cannot be stored.
+            return [replace(discovery, best=None) for discovery in found if discovery and discovery.best]
 
-        return self.kept("asked-exercises", explain)
+        return self.kept("asked-explained", explain)
 
     def teach_compact_ranker(self) -> None:
-        generated = [exercise for name in self.pupils for exercise in self.generated_exercises(name)]
-        train_ranker(self.ranker, generated, epochs=2, rate=3e-3, blur=True)
+        generated = [exercise for name in self.graphs for exercise in self.generated_exercises(name)]
+        train_ranker(self.ranker, generated, epochs=3, rate=3e-3, blur=True)
 
     def teach_large_ranker(self) -> None:
         """Go on from the compact ranker, which also guides the search that explains the real answers."""
-        exercises = 2 * self.freebase_exercises() + self.generated_exercises("freebase")
+        exercises = 2 * [one.exercise for one in self.explained] + self.generated_exercises("freebase")
         start, runs = deepcopy(self.ranker.state_dict()), []
         for epochs, rate in ((2.5, 1.5e-3), (5, 2e-3)):
             self.ranker.load_state_dict(start)
@@ -139,13 +139,17 @@ class Workshop:
 
     def build(self) -> None:
         self.trained("linker", self.linker, self.teach_linker)
-        save_weights(self.linker, linker.SHIPPED_WEIGHTS)
+        write_weights(weights_of(self.linker), SHIPPED_WEIGHTS)
         self.trained("compact-ranker", self.ranker, self.teach_compact_ranker)
-        save_weights(self.ranker, ranker.shipped_weights(compact=True))
+        write_weights(weights_of(self.ranker), shipped_weights(compact=True))
         self.trained("large-ranker", self.ranker, self.teach_large_ranker)
-        save_weights(self.ranker, ranker.shipped_weights(compact=False))
+        write_weights(weights_of(self.ranker), shipped_weights(compact=False))
+        pupil = self.pupil("freebase")
+        pupil.keep_precedents(self.explained)
+        pupil.precedents.save(SHIPPED_PRECEDENTS)
+        pupil.recall()
         dev = read_questions(self.data / "freebase" / "webqsp-dev.jsonl")
-        print(f"F1 on WebQSP dev: {fmean(self.pupils['freebase'].verdict(one).f1 for one in dev):.3f}")
+        print(f"F1 on WebQSP dev: {fmean(pupil.verdict(one).f1 for one in dev):.3f}")
 
 
 if __name__ == "__main__":

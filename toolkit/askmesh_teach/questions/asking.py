@@ -23,8 +23,10 @@ class Asking(Grammar):
         is_plain = bool(link) and things.is_plain
         is_role = things.noun in wording.nouns and not things.clauses
         is_easy = things.sort in ("person", "place") or bool(wording.nouns)
+        is_whole_class = not (link or things.adjectives or things.superlative) and len(things.clauses) == 1
         form = dice.weighted(
             {
+                "who": is_whole_class * {"person": 2.5, "group": 0.5}.get(things.sort, 0),
                 "phrase": 4 if wording.nouns or not has_clause else 2.2,
                 "which": has_clause * bool(things.noun) * (4.5 if has_verbs else 0.7 if is_role else 2.5),
                 "pronoun": (is_plain and has_verbs and not things.names_answer)
@@ -37,6 +39,8 @@ class Asking(Grammar):
             return self._set_phrase(form, link)
         if link and form == "pronoun":
             return self._pronoun_question(things, self.clause(link._replace(loose=False), things.sort))
+        if form == "who":
+            return self.fronted("who", things.clauses[0], False)
         if form == "which":
             if things.link and things.clauses and things.many and dice.chance(0.12):
                 every = self.phrase(replace(things, clauses=things.clauses[:-1])).text

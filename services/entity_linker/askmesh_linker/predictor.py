@@ -1,0 +1,43 @@
+"""Asks the topic entity predictor, without torch."""
+
+from pathlib import Path
+
+from askmesh.compiled import CompiledRunner
+from askmesh.graph.snapshot import distinct
+from askmesh.stages import Arrays, Runner, Stage, present
+from askmesh.weights import Weights
+from askmesh_linker.features import Sighting
+
+SHIPPED_WEIGHTS = Path(__file__).with_name("linker.safetensors")
+GRAPHS = Path(__file__).with_name("graphs")
+
+# The axes: w for word, m for match and l for label.
+PREDICT = Stage(
+    "predict",
+    {"words": "w", "word_features": "w", "word_mask": "w"}
+    | {"spans": "m", "match_features": "m", "match_mask": "m", "phrases": "l", "label_places": "m"},
+    {
+        "logits": "m",
+        "probabilities": "m",  # That the question refers to each match. Overlapping matches compete.
+        "name_logits": "w",  # That each word is part of a name, known to the graph or not.
+    },
+)
+
+
+def compiled(weights: Weights) -> Runner:
+    return CompiledRunner(GRAPHS, [PREDICT], weights)
+
+
+def predictor_inputs(sighting: Sighting) -> Arrays:
+    # Matches share most of their labels, so each is projected once.
+    rows = distinct(sighting.labels)
+    return (
+        sighting.words,
+        sighting.word_features,
+        present(sighting.words),
+        sighting.spans,
+        sighting.match_features,
+        present(sighting.spans),
+        sighting.phrases[rows],
+        rows.searchsorted(sighting.labels),
+    )

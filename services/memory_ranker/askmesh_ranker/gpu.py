@@ -1,0 +1,130 @@
+"""Runs the ranking network in torch: on a GPU, in half precision, as CUDA graphs."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+from askmesh.serving import metrics
+from askmesh.stages import Arrays, Runner, Stage, padded
+from askmesh.weights import Weights
+from askmesh_ranker.network import RankingNetwork
+
+_SHORTEST_AXIS = 16
+_KEPT_GRAPHS = 256
+_log = logging.getLogger(__name__)
+
+_Layout = tuple[tuple[tuple[int, ...], torch.dtype], ...]
+
+
+def _bucket(length: int) -> int:
+    return 1 << (length - 1).bit_length()
+
+
+class TorchRunner:
+    """Pads every axis to a power of two, so that few shapes occur."""
+
+    def __init__(self, network: RankingNetwork) -> None:
+        self._network = network
+
+    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
+        if not batch:
+            return []
+        lengths = [
+            {
+                axis: length
+                for axes, array in zip(stage.inputs.values(), item, strict=True)
+                for axis, length in zip(axes, array.shape, strict=False)
+            }
+            for item in batch
+        ]
+        buckets = {axis: _bucket(max(_SHORTEST_AXIS, *(one[axis] for one in lengths))) for axis in lengths[0]}
+        inputs = [
+            padded(
+                column, (_bucket(len(batch)), *map(buckets.__getitem__, axes), *column[0].shape[len(axes) :])
+            )
+            for axes, column in zip(stage.inputs.values(), zip(*batch, strict=True), strict=True)
+        ]
+        with torch.inference_mode():
+            outputs = self._call(stage.name, list(map(torch.from_numpy, inputs)))
+        return [
+            tuple(
+                output.numpy()[(row, *(slice(own[axis]) for axis in axes))]
+                for axes, output in zip(stage.outputs.values(), outputs, strict=True)
+            )
+            for row, own in enumerate(lengths)
+        ]
+
+    def _call(self, name: str, inputs: list[Tensor]) -> Sequence[Tensor]:
+        outputs: Sequence[Tensor] = getattr(self._network, name)(*inputs)
+        return outputs
+
+
+class _CudaRunner(TorchRunner):
+    def __init__(self, network: RankingNetwork) -> None:
+        super().__init__(network.cuda())
+        # The graphs share their memory, so one runs at a time and its outputs are copied out at once.
+        self._pool = torch.cuda.graph_pool_handle()
+        self._lock = threading.Lock()
+        self._captured = lru_cache(_KEPT_GRAPHS)(self._capture)
+
+    def _call(self, name: str, inputs: list[Tensor]) -> Sequence[Tensor]:
+        with self._lock:
+            graph, held, outputs = self._captured(name, tuple((one.shape, one.dtype) for one in inputs))
+            for target, source in zip(held, inputs, strict=True):
+                target.copy_(source)
+            graph.replay()
+            return [output.cpu() for output in outputs]
+
+    def _capture(self, name: str, layout: _Layout) -> tuple[torch.cuda.CUDAGraph, list[Tensor], list[Tensor]]:
+        inputs = [torch.zeros(shape, dtype=dtype, device="cuda") for shape, dtype in layout]
+
+        def forward() -> list[Tensor]:
+            with torch.autocast("cuda", torch.float16, cache_enabled=False):
+                outputs = getattr(self._network, name)(*inputs)
+            return [output.float() if output.is_floating_point() else output for output in outputs]
+
+        # The libraries set themselves up on a first run, which a capture does not allow.
+        stream = torch.cuda.Stream()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            forward()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, self._pool, stream, capture_error_mode="thread_local"):
+            return graph, inputs, forward()
+
+
+class FallingBack:
+    """Goes on with `fallback` for one call when memory runs out, and for good after any other failure."""
+
+    def __init__(self, start: Callable[[], Runner], fallback: Runner) -> None:
+        self._start = start
+        self._fallback = fallback
+        self._runner: Runner | None = None
+
+    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
+        try:
+            runner = self._runner = self._runner or self._start()
+            return runner.run(stage, batch)
+        except torch.OutOfMemoryError:
+            _log.warning("The GPU is out of memory, so this call is ranked on the CPU.")
+            self._runner = None  # Frees its graphs.
+        except RuntimeError:
+            _log.exception("The GPU failed, so questions are ranked on the CPU until the next load.")
+            self._runner = self._fallback
+        return self._fallback.run(stage, batch)
+
+
+def on_gpu(weights: Weights, fallback: Runner) -> Runner:
+    def start() -> Runner:
+        network = RankingNetwork().eval()
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+        metrics.GPU_MEMORY.labels("allocated").set_function(torch.cuda.memory_allocated)
+        metrics.GPU_MEMORY.labels("reserved").set_function(torch.cuda.memory_reserved)
+        metrics.GPU_MEMORY.labels("total").set(torch.cuda.mem_get_info()[1])
+        return _CudaRunner(network)
+
+    return FallingBack(start, fallback)

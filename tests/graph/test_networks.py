@@ -1,0 +1,92 @@
+"""One network runs in three ways: compiled, in torch, and in batches. They must agree."""
+
+import numpy as np
+import pytest
+import torch
+
+from askmesh.encoder import shared_encoder
+from askmesh.errors import StorageError
+from askmesh.graph.labels import Labels
+from askmesh.graph.served import graph_folders
+from askmesh.graph.snapshot import Graph
+from askmesh.v1.memory_ranker_pb2 import RankRequest
+from askmesh.weights import read_weights, write_weights
+from askmesh_linker.predictor import PREDICT, SHIPPED_WEIGHTS, predictor_inputs
+from askmesh_ranker.gpu import FallingBack, TorchRunner
+from askmesh_ranker.scorer import LABELS, Scorer
+from askmesh_ranker.service import rank_all
+from askmesh_teach.graph.pupil import Pupil
+from askmesh_teach.graph.tensors import tensors
+
+FACTS = "".join(
+    f"{name} Works|founder|{founder}\n{name} Works|staff|{staff}\n{founder}|born in|{town}\n"
+    for name, founder, staff, town in [
+        ("Brindle", "Ona Quill", 40, "Marl"),
+        ("Tansy", "Bram Oake", 12, "Marl"),
+        ("Yarrow", "Ida Fenn", 95, "Dunmere"),
+    ]
+)
+QUESTIONS = [
+    "who founded Brindle Works",
+    "?",
+    "where was the founder of the works with the most staff born, if you would be so kind as to tell me that",
+    "staff",
+    "how many people were born in Marl?",
+]
+
+
+@pytest.fixture
+def pupil(imported):
+    snapshot, lessons = graph_folders(imported(FACTS).home.current())
+    return Pupil.load(Graph(snapshot), Labels.load(lessons), lessons, "cpu")
+
+
+def ranked(pupil, questions):
+    requests = [RankRequest(question=text, mentions=pupil.finder.link(text)) for text in questions]
+    return [
+        {reading.words: reading.probability for reading in reply.readings}
+        | {f"word {place}": word.weight for place, word in enumerate(reply.attention)}
+        for reply in rank_all(pupil.searcher, requests)
+    ]
+
+
+def test_the_compiled_ranker_agrees_with_a_padded_batch_in_torch(pupil):
+    one_by_one = [ranked(pupil, [question])[0] for question in QUESTIONS]
+    pupil.searcher.scorer = Scorer(TorchRunner(pupil.ranker), pupil.searcher.labels)
+    for together, alone in zip(ranked(pupil, QUESTIONS), one_by_one, strict=True):
+        assert together == pytest.approx(alone, abs=1e-3), "After changing a network, run `make networks`."
+    assert any("founder" in words for words in one_by_one[0])
+
+
+@pytest.mark.parametrize("question", [QUESTIONS[0], QUESTIONS[2], "nothing here"])
+def test_the_compiled_linker_agrees_with_torch(pupil, question):
+    inputs = [predictor_inputs(pupil.finder.scan(question).sighting)]
+    with torch.no_grad():
+        expected = pupil.linker.predict(*tensors(inputs, pupil.linker))
+    for output, wanted in zip(pupil.finder.runner.run(PREDICT, inputs)[0], expected, strict=True):
+        np.testing.assert_allclose(output, wanted[0], atol=1e-3)
+
+
+@pytest.mark.parametrize(("failure", "attempts"), [(torch.OutOfMemoryError, 2), (RuntimeError, 1)])
+def test_a_gpu_that_fails_leaves_the_work_to_the_cpu(pupil, caplog, failure, attempts):
+    def start():
+        raise failure("no room")
+
+    cpu, batch = TorchRunner(pupil.ranker), [(pupil.searcher.labels.phrases,)]
+    runner = FallingBack(start, cpu)
+    for _ in range(2):
+        np.testing.assert_array_equal(runner.run(LABELS, batch), cpu.run(LABELS, batch))
+    assert caplog.text.count("ranked on the CPU") == attempts
+
+
+def test_weights_of_another_shape_are_refused_with_both_shapes(tmp_path):
+    weights = read_weights(SHIPPED_WEIGHTS) | {"word.bias": np.zeros(3)}
+    write_weights(weights, tmp_path / SHIPPED_WEIGHTS.name)
+    with pytest.raises(StorageError, match=r"word.bias has the shape \(3,\), and the network's is \(64,\)"):
+        read_weights(SHIPPED_WEIGHTS, tmp_path)
+
+
+@pytest.mark.parametrize("word", ["the", "founder", "harbour", "cheapest"])
+def test_a_word_encoded_ahead_is_what_the_encoder_gives(word):
+    encoder = shared_encoder()
+    assert encoder.word(word) @ encoder.texts([word])[0] > 0.99
