@@ -44,21 +44,21 @@ def test_feedback_outlives_a_killed_gateway_and_questions_are_not_logged(serve, 
     assert exported(review.store, "questions") == []
 
 
-def test_logging_keeps_replies_and_never_costs_an_answer(serve, inner, tmp_path):
+def test_logging_keeps_replies_and_never_costs_an_answer(serve, inner, eventually, tmp_path):
     store = ReviewStore(tmp_path / "elsewhere.sqlite")
     env = {"ASKMESH_LOG_FOR_REVIEW": "true", "ASKMESH_REVIEW_FILE": str(store.file)}
     served = serve("gateway", *inner.options, env=env)
     with Client(served.address) as client:
         warrant = client.ask(QUESTION).answers[0].warrant
         client.ask(QUESTION)
-        assert len(exported(store, "questions")) == 2
+        eventually(lambda: len(exported(store, "questions")) == 2)
         [row] = exported(store, "warrants")
         assert warrant.replace('"', '""') in row and "generated" in row
         store.file.write_text("damaged " * 100)
         assert client.ask(QUESTION).answers[0].text == "Ona Quill"
         with pytest.raises(StorageError, match="elsewhere"):
             client.send_feedback(feedback())
-    assert served.events("not logged for review")
+    eventually(lambda: served.events("not logged for review"))
     assert store.file.read_text() == "damaged " * 100
 
 

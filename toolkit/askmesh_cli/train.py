@@ -30,9 +30,9 @@ def train(
     device: DeviceOption = None,
 ) -> None:
     """Learn from questions with their answers."""
-    if bool(files or feedback) == (again or forget):
+    if bool(files) + feedback + (again or forget) != 1:
         raise BadInputError(
-            "Give question files or --feedback, or else --again or --forget. See `askmesh train --help`."
+            "Give just one of question files, --feedback, --again and --forget. See `askmesh train --help`."
         )
     from askmesh.home import Home
     from askmesh.settings import load_settings

@@ -16,14 +16,23 @@ export function answerList(answers, readings, correct) {
         body,
         answer.warrant && warrantView(answer),
         evidenceView(answer),
-        correct && h("div.row", button("This is the right answer", () => correct([answer.text]))),
+        correct &&
+          h(
+            "div.row",
+            button("This is the right answer", () => correct([answer.text])),
+          ),
       );
     const open = !correct && place === 0;
     if (open) drawBody();
     const summary = h(
       "summary",
       h("span.answer-name", h("bdi.answer-text", answer.text), reading && h("small.muted", reading)),
-      h("span.confidence", { title: "The probability that this is right" }, meter(answer.confidence), percent(answer.confidence)),
+      h(
+        "span.confidence",
+        { title: "The probability that this is right" },
+        meter(answer.confidence),
+        percent(answer.confidence),
+      ),
     );
     return h("li", h("details", { open, ontoggle: drawBody }, summary, body));
   }
@@ -34,7 +43,9 @@ function warrantView({ warrant, warrant_parts: parts }) {
   return h(
     "div",
     h("h3.label", "Why it follows", h("span.tag", "generated")),
-    parts ? keywordSentence(parts.claim_keyword, parts.step, parts.evidence_keyword) : h("p.warrant", warrant),
+    parts
+      ? keywordSentence(parts.claim_keyword, parts.step, parts.evidence_keyword)
+      : h("p.warrant", warrant),
     parts && parts.claim !== parts.claim_keyword && h("p.muted.claim", "Claim: ", parts.claim),
   );
 }

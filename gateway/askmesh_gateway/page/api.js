@@ -16,8 +16,12 @@ const failed = (code, message) => Object.assign(new Error(message), { code });
 export async function call(method, request = {}) {
   const token = sessionStorage.getItem("token");
   const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
-  const response = await fetch(`v1/${method}`, { method: "POST", headers, body: JSON.stringify(request) }).catch(
-    () => Promise.reject(failed("UNAVAILABLE", "It did not reply. Check that `askmesh serve` is running.")),
+  const response = await fetch(`v1/${method}`, {
+    method: "POST",
+    headers,
+    body: JSON.stringify(request),
+  }).catch(() =>
+    Promise.reject(failed("UNAVAILABLE", "It did not reply. Check that `askmesh serve` is running.")),
   );
   if (response.status === 401) {
     if (await askForToken(Boolean(token))) return call(method, request);

@@ -36,11 +36,18 @@ async function showExamples() {
   // Examples are a courtesy: if the server is in trouble, asking will say so.
   const reply = await call("list_examples").catch(() => null);
   if (!reply) return;
-  const chip = (question) => h("li", button(question, () => askExample(question), "button.chip"));
+  const chip = (question) =>
+    h(
+      "li",
+      button(question, () => askExample(question), "button.chip"),
+    );
   fill(
     byId("examples"),
     reply.questions.length
-      ? [h("h2.label", "Questions generated from your data"), h("ul", reply.questions.slice(0, SHOWN_EXAMPLES).map(chip))]
+      ? [
+          h("h2.label", "Questions generated from your data"),
+          h("ul", reply.questions.slice(0, SHOWN_EXAMPLES).map(chip)),
+        ]
       : h("p.muted", withCommands("Run `askmesh suggest` to see example questions about your data here.")),
   );
 }
@@ -73,17 +80,27 @@ async function ask(question) {
 function replyView(question, reply, retry) {
   const selected = reply.answers.filter((answer) => answer.selected);
   const others = reply.answers.filter((answer) => !answer.selected && answer.confidence >= WORTH_SHOWING);
-  const failures = h("ul", reply.unreachable.map((one) => h("li", h("b", one.source), ": ", withCommands(one.reason))));
+  const failures = h(
+    "ul",
+    reply.unreachable.map((one) => h("li", h("b", one.source), ": ", withCommands(one.reason))),
+  );
   if (reply.refusal?.reason === "REASON_UNREACHABLE") {
     return notice("error", "No source replied", failures, button("Try again", retry));
   }
-  const feedback = feedbackBar(question, selected.map((answer) => answer.text));
+  const feedback = feedbackBar(
+    question,
+    selected.map((answer) => answer.text),
+  );
   return h(
     "div.reply",
     h(
       "div.stack",
       reply.unreachable.length && notice("partial", "This reply is partial", failures),
-      h("section.card", selected.length ? selection(selected, reply) : refusal(reply.refusal), feedback.element),
+      h(
+        "section.card",
+        selected.length ? selection(selected, reply) : refusal(reply.refusal),
+        feedback.element,
+      ),
       others.length &&
         h(
           "section.card.others",
@@ -96,8 +113,8 @@ function replyView(question, reply, retry) {
 }
 
 function selection(selected, reply) {
-  const total = reply.readings[selected[0].reading]?.total;
-  const cut = reply.truncated && selected.length === reply.answers.length;
+  const { total, truncated } = reply.readings[selected[0].reading] ?? {};
+  const cut = truncated || (reply.truncated && reply.answers.at(-1).selected);
   return h(
     "div.selected",
     h("h2.label", selected.length > 1 ? count(selected.length, "answer") : "Answer"),

@@ -21,7 +21,8 @@ export function fill(element, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
-export const button = (label, onclick, selector = "button") => h(selector, { type: "button", onclick }, label);
+export const button = (label, onclick, selector = "button") =>
+  h(selector, { type: "button", onclick }, label);
 
 export const announce = (message) => fill(byId("announcer"), message);
 

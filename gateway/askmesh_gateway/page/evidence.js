@@ -8,7 +8,11 @@ export function evidenceView(answer) {
   const chains = answer.evidence.filter((one) => one.facts.length).map((one) => one.facts);
   const passages = answer.evidence.map((one) => one.passage).filter(Boolean);
   const sources = [...new Set(chains.flat().map((fact) => fact.source))].filter(Boolean);
-  const drawChain = (facts) => h("li.chain", paths(facts).map((path) => pathView(path, answer.text)));
+  const drawChain = (facts) =>
+    h(
+      "li.chain",
+      paths(facts).map((path) => pathView(path, answer.text)),
+    );
   return [
     chains.length &&
       h(
@@ -36,7 +40,9 @@ function paths(facts) {
   facts.forEach((fact, index) => {
     if (!found.length || !touches(fact, found.at(-1).at(-1))) {
       const next = facts[index + 1];
-      found.push([next && touches(next, fact.subject) && !touches(next, fact.object) ? fact.object : fact.subject]);
+      found.push([
+        next && touches(next, fact.subject) && !touches(next, fact.object) ? fact.object : fact.subject,
+      ]);
     }
     const isForward = isSame(fact.subject, found.at(-1).at(-1));
     found.at(-1).push({ relation: fact.relation, isForward }, isForward ? fact.object : fact.subject);
@@ -46,7 +52,12 @@ function paths(facts) {
 
 function pathView(path, answerText) {
   function node(term) {
-    if (!term?.name) return h("span.node.unnamed", { title: term?.id ?? "", role: "img", "aria-label": "an unnamed record" });
+    if (!term?.name)
+      return h("span.node.unnamed", {
+        title: term?.id ?? "",
+        role: "img",
+        "aria-label": "an unnamed record",
+      });
     return h(term.name === answerText ? "bdi.node.found" : "bdi.node", { title: term.id }, term.name);
   }
   const edge = ({ relation, isForward }) =>
@@ -56,7 +67,9 @@ function pathView(path, answerText) {
       !isForward && h("span.unseen", " of"),
     );
   // An edge and the node after it wrap together.
-  const hops = path.flatMap((part, index) => (index % 2 ? [h("span.hop", edge(part), node(path[index + 1]))] : []));
+  const hops = path.flatMap((part, index) =>
+    index % 2 ? [h("span.hop", edge(part), node(path[index + 1]))] : [],
+  );
   return h("div.path", node(path[0]), hops);
 }
 
@@ -70,7 +83,11 @@ function passageView({ snippet = {}, answer = { start: 0, end: 0 }, page, line }
   if (answer.end + QUOTE_MARGIN < points.length) after = after.replace(/(\s\S*)?$/, "…");
   const marked = cut(answer.start, answer.end);
   const within = page ? `, page ${page}` : line ? `, line ${line}` : "";
-  return h("li", h("blockquote", before, marked && h("mark", marked), after), h("p.origin", origin(snippet), within));
+  return h(
+    "li",
+    h("blockquote", before, marked && h("mark", marked), after),
+    h("p.origin", origin(snippet), within),
+  );
 }
 
 function origin({ title, url = "" }) {

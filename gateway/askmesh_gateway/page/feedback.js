@@ -6,7 +6,8 @@ import { announce, button, fill, h, withCommands } from "./dom.js";
 /** `answers` are the selected ones; with none, the reply was "I don't know". */
 export function feedbackBar(question, answers) {
   const element = h("div.feedback.stack");
-  const save = (verdict, corrections = []) => send(element, "send_feedback", { question, answers, verdict, corrections });
+  const save = (verdict, corrections = []) =>
+    send(element, "send_feedback", { question, answers, verdict, corrections });
   const show = (...parts) => fill(element, parts).querySelector("textarea, button").focus();
 
   const choices = () =>
@@ -21,8 +22,18 @@ export function feedbackBar(question, answers) {
 
   function thank(message) {
     announce(message);
-    const saved = h("span.saved", h("b", message), withCommands(" `askmesh train --feedback` learns from it."));
-    show(h("div.row", saved, button("Change", () => show(choices()), "button.quiet")));
+    const saved = h(
+      "span.saved",
+      h("b", message),
+      withCommands(" `askmesh train --feedback` learns from it."),
+    );
+    show(
+      h(
+        "div.row",
+        saved,
+        button("Change", () => show(choices()), "button.quiet"),
+      ),
+    );
   }
 
   async function markRight() {
@@ -30,7 +41,8 @@ export function feedbackBar(question, answers) {
   }
 
   async function markWrong() {
-    if (await save("VERDICT_WRONG")) show(h("p.saved", h("b", "Marked wrong."), " A correction would teach more."), correctionForm());
+    if (await save("VERDICT_WRONG"))
+      show(h("p.saved", h("b", "Marked wrong."), " A correction would teach more."), correctionForm());
   }
 
   async function markUnanswerable() {
@@ -52,7 +64,11 @@ export function feedbackBar(question, answers) {
       "form.stack",
       { onsubmit },
       h("label.field", "The right answer, as your data writes it; for a list, one a line", text),
-      h("div.row", h("button.primary", "Save the correction"), button("There is no answer", markUnanswerable)),
+      h(
+        "div.row",
+        h("button.primary", "Save the correction"),
+        button("There is no answer", markUnanswerable),
+      ),
     );
   }
 

@@ -6,12 +6,24 @@ const HEADINGS = ["Topic", "Warrants", "Scores", "Mean", "Alpha"];
 
 export function reportView({ rows, arguments: total, judgements, needed }) {
   if (!rows.length && !judgements) {
-    return notice("empty", "Nothing to report yet", h("p", "Figures appear once warrants have been written and scored."));
+    return notice(
+      "empty",
+      "Nothing to report yet",
+      h("p", "Figures appear once warrants have been written and scored."),
+    );
   }
   const methods = [...new Set(rows.map((row) => row.method))];
   return [
-    h("p", `${count(total, "argument")}. A warrant was needed in ${needed} of ${count(judgements, "judgement")}.`),
-    methods.map((method) => methodTable(method, rows.filter((row) => row.method === method))),
+    h(
+      "p",
+      `${count(total, "argument")}. A warrant was needed in ${needed} of ${count(judgements, "judgement")}.`,
+    ),
+    methods.map((method) =>
+      methodTable(
+        method,
+        rows.filter((row) => row.method === method),
+      ),
+    ),
     h(
       "p.note",
       "Scores run from 0 to 2. Krippendorff’s alpha is 1 for full agreement and 0 for chance; it needs warrants " +
@@ -37,7 +49,13 @@ function methodTable(method, rows) {
     h(
       "table.report",
       h("caption", method),
-      h("thead", h("tr", HEADINGS.map((heading) => h("th.label", { scope: "col" }, heading)))),
+      h(
+        "thead",
+        h(
+          "tr",
+          HEADINGS.map((heading) => h("th.label", { scope: "col" }, heading)),
+        ),
+      ),
       h("tbody", rows.map(rowView)),
     ),
   );

@@ -10,7 +10,8 @@ const SCREENS = {
   write: {
     heading: "Write warrants",
     about: "A warrant is the unstated reasoning that makes a premise support a claim.",
-    empty: "Add arguments with `askmesh review add FILE.csv`, or set `ASKMESH_LOG_FOR_REVIEW=true` to collect answers.",
+    empty:
+      "Add arguments with `askmesh review add FILE.csv`, or set `ASKMESH_LOG_FOR_REVIEW=true` to collect answers.",
     activity: "ACTIVITY_WRITE",
     form: writingForm,
     skipped: [],
@@ -68,11 +69,22 @@ async function taskView(screen, again) {
 
   if (task.test.length) return [whoBar(again), testForm(task.test, submit)];
   if (task.disqualified) {
-    const advice = "Every answer had to be right. Whoever runs this review can allow another try with `askmesh review test`.";
-    return [whoBar(again), notice("partial", "You did not pass the qualifying test", h("p", withCommands(advice)))];
+    const advice =
+      "Every answer had to be right. Whoever runs this review can allow another try with `askmesh review test`.";
+    return [
+      whoBar(again),
+      notice("partial", "You did not pass the qualifying test", h("p", withCommands(advice))),
+    ];
   }
-  const progress = h("span.progress", meter(task.done / (task.done + task.left || 1)), `${task.done} done, ${task.left} left`);
-  return [whoBar(again, progress), task.argument ? screen.form(task, submit, skip) : nothingLeft(screen, task, again)];
+  const progress = h(
+    "span.progress",
+    meter(task.done / (task.done + task.left || 1)),
+    `${task.done} done, ${task.left} left`,
+  );
+  return [
+    whoBar(again, progress),
+    task.argument ? screen.form(task, submit, skip) : nothingLeft(screen, task, again),
+  ];
 }
 
 function nothingLeft(screen, task, again) {
@@ -80,8 +92,13 @@ function nothingLeft(screen, task, again) {
     screen.skipped = [];
     again();
   }
-  if (task.left) return notice("empty", "Only what you skipped is left", button("Go through it again", unskip));
-  return notice("empty", task.done ? "All done. Thank you." : "Nothing to review yet", h("p", withCommands(screen.empty)));
+  if (task.left)
+    return notice("empty", "Only what you skipped is left", button("Go through it again", unskip));
+  return notice(
+    "empty",
+    task.done ? "All done. Thank you." : "Nothing to review yet",
+    h("p", withCommands(screen.empty)),
+  );
 }
 
 function whoBar(again, progress) {
@@ -96,7 +113,13 @@ function whoBar(again, progress) {
 }
 
 function nameForm(again) {
-  const name = h("input", { required: true, maxlength: 60, pattern: ".*\\S.*", autocomplete: "nickname", "data-first": true });
+  const name = h("input", {
+    required: true,
+    maxlength: 60,
+    pattern: ".*\\S.*",
+    autocomplete: "nickname",
+    "data-first": true,
+  });
   function onsubmit(event) {
     event.preventDefault();
     localStorage.setItem("reviewer", name.value.trim());
@@ -106,7 +129,10 @@ function nameForm(again) {
     "form.card.padded.stack",
     { onsubmit },
     h("label.field", "Your name", name),
-    h("p.note", "It is stored with your work, so that you get nothing twice and never score your own warrants."),
+    h(
+      "p.note",
+      "It is stored with your work, so that you get nothing twice and never score your own warrants.",
+    ),
     h("div.row", h("button.primary", "Start")),
   );
 }

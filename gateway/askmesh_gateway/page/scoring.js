@@ -4,8 +4,17 @@ import { button, h } from "./dom.js";
 import { argumentView, choice, taskForm } from "./task.js";
 
 const SCALE = [
-  { value: "0", title: "0 · Unrelated", note: "It has nothing to do with the claim and its premise.", "data-first": true },
-  { value: "1", title: "1 · Related", note: "It does not make their link clearer or stronger, or it only repeats the premise." },
+  {
+    value: "0",
+    title: "0 · Unrelated",
+    note: "It has nothing to do with the claim and its premise.",
+    "data-first": true,
+  },
+  {
+    value: "1",
+    title: "1 · Related",
+    note: "It does not make their link clearer or stronger, or it only repeats the premise.",
+  },
   { value: "2", title: "2 · Explains", note: "It makes their link easier to understand, or stronger." },
 ];
 
@@ -16,10 +25,16 @@ export function scoringForm(task, submit, skip) {
     argumentView(task.argument),
     h("div.draft", h("h2.label", "Warrant"), h("p.warrant", task.warrant)),
     choice("points", "How good is this warrant?", SCALE),
-    h("div.row", h("button.primary", "Save the score"), button("Skip", skip), h("span.note.keys", "Or press 0, 1 or 2, then Enter.")),
+    h(
+      "div.row",
+      h("button.primary", "Save the score"),
+      button("Skip", skip),
+      h("span.note.keys", "Or press 0, 1 or 2, then Enter."),
+    ),
   );
   form.addEventListener("keydown", (event) => {
-    const radio = /^[012]$/.test(event.key) && !event.ctrlKey && !event.metaKey && form.elements.points[event.key];
+    const radio =
+      /^[012]$/.test(event.key) && !event.ctrlKey && !event.metaKey && form.elements.points[event.key];
     if (radio) {
       radio.checked = true;
       radio.focus();

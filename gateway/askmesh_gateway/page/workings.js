@@ -5,7 +5,9 @@ import { h, meter, percent, WORTH_SHOWING } from "./dom.js";
 const SHOWN_READINGS = 3;
 
 export function workings(question, reply) {
-  const readings = reply.readings.filter((one) => one.words && one.probability >= WORTH_SHOWING).slice(0, SHOWN_READINGS);
+  const readings = reply.readings
+    .filter((one) => one.words && one.probability >= WORTH_SHOWING)
+    .slice(0, SHOWN_READINGS);
   return h(
     "aside.workings.stack",
     { "aria-label": "How the reply came about" },

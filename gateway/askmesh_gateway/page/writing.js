@@ -50,7 +50,9 @@ export function writingForm({ argument }, submit, skip) {
   const shown = argumentView(argument);
   const form = taskForm(
     submit,
-    ({ needed, ...warrant }) => ({ judgement: { argument_id: argument.id, warrant_needed: needed === "yes", ...warrant } }),
+    ({ needed, ...warrant }) => ({
+      judgement: { argument_id: argument.id, warrant_needed: needed === "yes", ...warrant },
+    }),
     shown,
     choice("needed", "Does this argument need a warrant?", NEEDED),
     writing,
@@ -73,11 +75,17 @@ export function writingForm({ argument }, submit, skip) {
       draft,
       h("h2.label", "Your warrant"),
       keywordSentence(first, step.value || "…", last),
-      h(length >= SHORTEST && length <= LONGEST ? "p.note.fits" : "p.note", `${length} characters; it needs ${SHORTEST} to ${LONGEST}`),
+      h(
+        length >= SHORTEST && length <= LONGEST ? "p.note.fits" : "p.note",
+        `${length} characters; it needs ${SHORTEST} to ${LONGEST}`,
+      ),
     );
   }
 
-  for (const [selector, input] of [[".claim-text", opening], [".premise-text", closing]]) {
+  for (const [selector, input] of [
+    [".claim-text", opening],
+    [".premise-text", closing],
+  ]) {
     const text = shown.querySelector(selector);
     input.placeholder = "Type it, or select it above";
     text.addEventListener("pointerup", () => {
@@ -90,5 +98,5 @@ export function writingForm({ argument }, submit, skip) {
   update();
   if (!argument.question) return form;
   const answers = h("p.padded", "askmesh answered: ", h("b", argument.answers.join(", ")));
-  return [form, h("div.card.logged", answers, feedbackBar(argument.question, argument.answers).element)];
+  return [form, h("div.card", answers, feedbackBar(argument.question, argument.answers).element)];
 }

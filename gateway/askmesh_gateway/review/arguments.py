@@ -3,11 +3,6 @@
 import sqlite3
 from typing import NamedTuple
 
-from askmesh.v1.gateway_pb2 import AskResponse
-from askmesh_gateway.review.feedback import json_list
-from askmesh_gateway.review.store import ReviewStore
-from askmesh_gateway.warrants import premise
-
 
 class NewArgument(NamedTuple):
     topic: str
@@ -31,20 +26,3 @@ def add_argument(
         argument._asdict() | {"method": method},
     ).rowcount
     return arguments, warrants
-
-
-def log_reply(store: ReviewStore, question: str, reply: AskResponse) -> None:
-    """Keep the question. Its first answer stands for a whole list, whose warrants are all alike."""
-    selected = [answer for answer in reply.answers if answer.selected]
-    with store.writing() as database:
-        question_id = database.execute(
-            "INSERT INTO questions (question, answers, refusal) VALUES (?, ?, ?)",
-            (question.strip(), json_list([answer.text for answer in selected]), reply.refusal.message),
-        ).lastrowid
-        if selected and (support := premise(selected[0])):
-            first = selected[0]
-            topic = "Answers from the graph" if first.HasField("reading") else "Answers from text"
-            claim = first.warrant_parts.claim or f"{question.strip()} {first.text}"
-            add_argument(
-                database, NewArgument(topic, claim, support, first.warrant), "generated", question_id
-            )

@@ -4,13 +4,11 @@ import unicodedata
 from dataclasses import dataclass
 
 from askmesh import endpoints
-from askmesh.errors import BadInputError, StorageError
+from askmesh.errors import BadInputError
 from askmesh.home import Home
-from askmesh.serving.logs import log
 from askmesh.serving.server import Handlers
 from askmesh.suggestions import stored_suggestions
 from askmesh.v1.gateway_pb2 import (
-    AskResponse,
     ListExamplesRequest,
     ListExamplesResponse,
     SendFeedbackRequest,
@@ -24,7 +22,6 @@ from askmesh.v1.review_pb2 import (
     SubmitWorkRequest,
     SubmitWorkResponse,
 )
-from askmesh_gateway.review.arguments import log_reply
 from askmesh_gateway.review.feedback import store_feedback
 from askmesh_gateway.review.qualifying import is_qualified, mark_test, questions_for
 from askmesh_gateway.review.report import make_report
@@ -49,13 +46,6 @@ class Review:
             endpoints.SUBMIT_WORK: self.submit_work,
             endpoints.REPORT: self.report,
         }
-
-    def keep(self, question: str, reply: AskResponse) -> None:
-        """Log a reply for review. A store that fails must not cost the caller their answer."""
-        try:
-            log_reply(self.store, question, reply)
-        except StorageError as error:
-            log("gateway", "not logged for review", reason=str(error))
 
     def send_feedback(self, request: SendFeedbackRequest) -> SendFeedbackResponse:
         store_feedback(self.store, request)

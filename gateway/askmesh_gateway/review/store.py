@@ -49,7 +49,8 @@ class ReviewStore:
                 database.commit()
         except (sqlite3.DatabaseError, OSError) as error:
             raise StorageError(
-                f"Cannot use {self.file} ({error}). Check its permissions and the free space, or restore it."
+                f"Cannot use {self.file} ({error}). "
+                "Check its permissions, the free space and what else has it open, or restore it."
             ) from error
 
     def _prepare(self, database: sqlite3.Connection) -> None:
