@@ -10,8 +10,10 @@ import platformdirs
 from filelock import FileLock
 
 from askmesh.home import FORMAT_VERSION, Home
+from askmesh.suggestions import store_suggestions
 
 DATA = Path(__file__).with_name("demo")
+EXAMPLES = DATA / "examples.txt"
 
 
 def demo_home() -> Path:
@@ -35,7 +37,7 @@ def _fingerprint() -> str:
         assert spec is not None and spec.origin is not None
         files += Path(spec.origin).parent.rglob("*.safetensors")
     digest = hashlib.sha256(f"{FORMAT_VERSION}".encode())
-    for path in sorted(files):
+    for path in sorted([*files, EXAMPLES]):
         digest.update(bytes(path))
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
@@ -50,4 +52,5 @@ def _build(home: Home) -> None:
     with home.draft() as draft:
         add_sources(draft, [DATA / "tables"])
         adapt(draft, teach=False)
+        store_suggestions(draft, EXAMPLES.read_text(encoding="utf-8").splitlines())
     index_documents(home, [DATA / "documents"])
