@@ -1,4 +1,4 @@
-"""Gets replies for `ask` and `eval`, from a server or from services hosted in this process."""
+"""Gets replies for `ask`, `eval` and `mcp`, from a server or from services hosted in this process."""
 
 import asyncio
 import os
@@ -47,7 +47,7 @@ def answer_all(
 async def _answer_all(
     requests: Sequence[AskRequest], settings: Settings, server: str | None, on_reply: OnReply
 ) -> None:
-    async with _connect(settings, server) as ask:
+    async with connect(settings, server) as ask:
         if any(request.snippets for request in requests):
             ask = partial(_refusing_without_data, ask)
         pending: deque[asyncio.Future[AskResponse]] = deque()
@@ -73,7 +73,7 @@ async def _refusing_without_data(ask: Ask, request: AskRequest) -> AskResponse:
 
 
 @asynccontextmanager
-async def _connect(settings: Settings, server: str | None) -> AsyncIterator[Ask]:
+async def connect(settings: Settings, server: str | None) -> AsyncIterator[Ask]:
     if server is None:
         async with open_gateway(settings, host_the_rest=True) as gateway:
             yield gateway.ask
