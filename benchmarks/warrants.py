@@ -1,7 +1,7 @@
 """Checks that each warrant's keywords occur in its claim and its evidence, and reports lengths and cost.
 
     askmesh ask --json --questions QUESTIONS > REPLIES
-    python benchmarks/warrants.py QUESTIONS REPLIES [--show N]
+    python benchmarks/warrants.py QUESTIONS REPLIES [--show N] [--seed N]
 
 The warrants are written again from the replies, so a change of wording needs no new replies.
 """
@@ -61,6 +61,7 @@ def main() -> None:
     parser.add_argument("questions", type=Path)
     parser.add_argument("replies", type=Path)
     parser.add_argument("--show", type=int, default=0, help="print the first warrant of so many replies")
+    parser.add_argument("--seed", type=int, default=0, help="for the choice of those")
     arguments = parser.parse_args()
     questions = {each.id: each.question for each in read_questions(arguments.questions, labels=False)}
     asked, replies, times = [], [], []
@@ -75,7 +76,7 @@ def main() -> None:
         if selected := [answer for answer in reply.answers if answer.selected]:
             times.append(1000 * (time.process_time() - started))
             replies.append(selected)
-    for selected in random.Random(0).sample(replies, min(arguments.show, len(replies))):
+    for selected in random.Random(arguments.seed).sample(replies, min(arguments.show, len(replies))):
         print(selected[0].warrant)
 
     answers = [answer for selected in replies for answer in selected]

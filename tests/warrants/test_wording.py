@@ -183,9 +183,14 @@ def test_text_matches_wordings_and_counts_each_source_once():
     stated = "Marl Song is a ballad. It was composed by [Ona Quill] in Leeds. Nobody sings it."
     evidence = (passage("Was it [Ona Quill]?", "/a.md"), passage(stated, "/b.md"), passage(stated, "/b.md"))
     assert from_text("Who wrote Marl Song?", "Ona Quill", *evidence).warrant == (
-        "Ona Quill wrote Marl Song because “wrote” is taken to match “composed by” in a text on “Marl Song”, "
-        "and 2 sources agree: It was composed by Ona Quill in Leeds"
+        "Ona Quill wrote Marl Song because “wrote” is taken to match “composed by”, the text around it is on "
+        "“Marl Song”, and 2 sources agree: It was composed by Ona Quill in Leeds"
     )
+
+
+def test_text_owns_up_to_a_missing_verb_and_a_shortened_name():
+    warrant = from_text("Who plays Aunt Marl?", "Ona Quill", passage("[Quill]: Aunt Marl")).warrant
+    assert "being named with “Aunt Marl” is taken to mean “plays”, “Quill” is taken for the same" in warrant
 
 
 def test_a_no_from_text_and_a_form_have_their_own_steps():

@@ -96,6 +96,12 @@ def _open_claim(words: Words, is_list: bool) -> Claim | None:
         return _without_asking_word(words, is_list)
     if not rest:
         return None
+    if (
+        rest[0].key in ARTICLES
+        and asking in ("who", "what")
+        and AUXILIARIES.isdisjoint(word.key for word in rest)
+    ):
+        return Claim("", f"is {joined(rest)}")
     is_bare = asking in ("who", "whom", "where", "when", "why")
     place = 0 if is_bare and rest[0].key != "of" else first_verb(rest)
     if place is None or place == len(rest) - 1 > 0:

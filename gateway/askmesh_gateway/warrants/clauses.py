@@ -13,6 +13,7 @@ AUXILIARIES = BE | DO | HAVE | {"can", "could", "will", "would", "should", "must
 ARTICLES = frozenset({"the", "a", "an", "our", "my", "his", "her", "their", "its", "all", "this", "each"})
 PREPOSITIONS = frozenset({"in", "on", "at", "to", "of", "for", "from", "by", "with", "under", "into", "as"})
 ASKING = frozenset({"who", "whom", "whose", "what", "which", "where", "when", "why", "how"})
+_WORD = re.compile(r"\S+")
 _PRONOUNS = frozenset({"i", "you", "we", "they", "he", "she", "it", "there"})
 _ADVERBS = frozenset({"first", "last", "ever", "never", "originally", "currently", "now", "still", "also"})
 _BEFORE_A_VERB = _ADVERBS | {"being"}
@@ -39,11 +40,11 @@ def joined(words: Words) -> str:
 
 
 def split(question: str, names: Sequence[tuple[int, int]]) -> list[Word]:
-    words = []
-    for match in re.finditer(r"\S+", question.rstrip("?!. \t\r\n")):
-        is_name = any(start < match.end() and match.start() < end for start, end in names)
-        words.append(Word(match[0], "" if is_name else match[0].lower().strip(',"“”')))
-    return words
+    named = {place for start, end in names for place in range(start, min(end, len(question)))}
+    return [
+        Word(match[0], match[0].lower().strip(',"“”') if named.isdisjoint(range(*match.span())) else "")
+        for match in _WORD.finditer(question.rstrip("?!. \t\r\n"))
+    ]
 
 
 def first_verb(words: Words) -> int | None:
@@ -60,6 +61,20 @@ def first_verb(words: Words) -> int | None:
         if inflected is None and (is_finite or is_participle(word.key)) and before not in PREPOSITIONS:
             inflected = place
     return inflected
+
+
+def main_verb(words: Words) -> str:
+    """A question's verb, with its particle if it means little alone; empty for a mere "is"."""
+    rest = [word for word in words[1:] if word.key not in _ADVERBS]
+    place = first_verb(rest)
+    if place is not None and (auxiliary := rest[place].key) in AUXILIARIES:
+        rest = rest[place + 1 :]
+        place = _participle(rest) if auxiliary in BE | HAVE else _bare_verb(rest)
+    if place is None or not (forms := known_verbs().get(rest[place].key)):
+        return ""
+    if forms.base not in LIGHT_VERBS or forms.base == "play":
+        return rest[place].key
+    return joined(rest[place : place + 2]) if joined(rest[place + 1 : place + 2]) in ("out", "place") else ""
 
 
 def subject_first(auxiliary: str, rest: Words) -> Words | None:
@@ -108,7 +123,7 @@ def _after_name(words: Words) -> int | None:
 
 def _participle(words: Words) -> int | None:
     for place, word in enumerate(words):
-        if word.key in _OPENS_A_CLAUSE - {"had"}:
+        if word.key in _OPENS_A_CLAUSE and word.key != "had":
             break
         is_verb = is_participle(word.key) or word.key == "been"
         if is_verb and not (place and words[place - 1].key in _BEFORE_A_NOUN):

@@ -28,6 +28,11 @@ class Link(NamedTuple):
     name: str
 
 
+class Steps(NamedTuple):
+    in_full: Sequence[str] = ()  # With and without what a name was taken for.
+    pointing: Sequence[str] = ()  # For a plain path, whose relations the whole chain of facts shows.
+
+
 def links_of(query: Query, mentions: Sequence[Mention]) -> list[Link]:
     names = {node.id: node.name for node in _nodes(query)}
     best: dict[str, tuple[float, Mention]] = {}
@@ -52,12 +57,11 @@ def graph_steps(
     mentions: Sequence[Mention],
     reading: Reading,
     links: Sequence[Link],
-) -> list[str]:
-    """The step with and without what a name was taken for."""
+) -> Steps:
     if not reading.query.stages and not reading.query.HasField("members_of"):
         if links and (spelt := question[links[0].start : links[0].end]):
-            return [one_line(f"“{spelt}” is taken for {links[0].name}")]
-        return [f"the question is read as “{one_line(reading.words)}”"] * bool(reading.words)
+            return Steps([one_line(f"“{spelt}” is taken for {links[0].name}")])
+        return Steps([f"the question is read as “{one_line(reading.words)}”"] * bool(reading.words))
     left_out = reading.unused[0] if reading.unused else ""
     place = max(question.find(left_out), 0)
     cue = _cue(question, attention, [*(link[:2] for link in links), (place, place + len(left_out))])
@@ -67,11 +71,14 @@ def graph_steps(
         step = f"“{cue}” is a relation in the data, with {values}"
     else:
         step = f"“{cue}” is read as {phrase}" if cue else f"the question is read as {phrase}"
-    step = one_line(f"{step}, leaving out “{left_out}”" if left_out else step)
+    caveat = f", leaving out “{left_out}”" if left_out else ""
+    step = one_line(step + caveat)
+    is_path = cue and all(stage.HasField("follow") for stage in reading.query.stages)
+    pointing = [one_line(f"“{cue}” is read as this path{caveat}")] if is_path else []
     for start, end, name in links:
         if (spelt := question[start:end]) and not _is_same(spelt, name):
-            return [one_line(f"“{spelt}” is taken for {name} and {step}"), step]
-    return [step]
+            return Steps([one_line(f"“{spelt}” is taken for {name} and {step}"), step], pointing)
+    return Steps([step], pointing)
 
 
 def briefest_step(reading: Reading) -> str:

@@ -3,31 +3,24 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import PurePath
-from typing import NamedTuple
 
-from askmesh.sentences import sentence_spans
-from askmesh.v1.common_pb2 import Form, Passage, Snippet
+from askmesh.v1.common_pb2 import Form, Passage
 from askmesh.verbs import is_participle, known_verbs
 from askmesh.words import FUNCTION_WORDS
-from askmesh_gateway.warrants.clauses import ARTICLES, LIGHT_VERBS, PREPOSITIONS
+from askmesh_gateway.warrants.clauses import LIGHT_VERBS, main_verb, split
+from askmesh_gateway.warrants.passages import Sentence, around, origin
 from askmesh_gateway.warrants.quoting import one_line
 
-_REACH = 130
 _NEAR = 55
 _COMPARED_PASSAGES = 4
-_LONGEST_ORIGIN = 30
 _PHRASE_WORDS = 3
 _WORD = re.compile(r"([^\W_]+)(?:['’]\w+)?")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|er|or|e|s)$")
 _SILENT = FUNCTION_WORDS | {"whats"}
-_EMPTY_VERBS = LIGHT_VERBS - {"play"}
-_GAP = re.compile(r"\.\.\.|[…·|]")
-_LOOSE = "(?:the|a|an|and|or|of|in|on|at|to|for|by|with|as|is|was|has|that|who|which|but)"
-_LOOSE_START = re.compile(rf"^(?:[^\w\"“(]+|{_LOOSE} )+")
-_LOOSE_END = re.compile(rf"(?: {_LOOSE}|[\s,;:·(.…-])+$")
+# After a name, these say nothing of what was asked.
+_NO_TIE = LIGHT_VERBS - {"play"} | {"say", "tell"}
 _BEFORE_ANSWER = re.compile(r"\b(?:(\w+) )?(by|in|on|at|as|to|from) (?:the )?[\"“]?$")
-_AFTER_ANSWER = re.compile(r"['’]s\b|,? (?:who |was |has |is )?(\w+)")
+_AFTER_ANSWER = re.compile(r"['’]s\b|,? (?:who |has )?(\w+)")
 _ASKED = re.compile(
     r"(?i)\b(?:(who|whom|when|where|why)|(how) (?:many|much|old|long)|(?:what|which) (\w+))\b"
 )
@@ -50,27 +43,6 @@ def _stems(text: str) -> set[str]:
     return set(map(_stem, _WORD.findall(text)))
 
 
-class Sentence(NamedTuple):
-    before: str
-    answer: str
-    after: str
-
-    def quote(self, room: int, wanted: Sequence[str]) -> str:
-        """The answer and as many whole words as fit, more of them on the side with the wanted ones."""
-        room = max(room - len(self.answer), 0)
-        ahead = sum([stem in self.before[len(self.before) - room :].lower() for stem in wanted])
-        behind = sum([stem in self.after[:room].lower() for stem in wanted])
-        # The step may cite the word or two on either side.
-        share = int(room * min(max((ahead + 0.2) / (ahead + behind + 0.4), 0.3), 0.75))
-        left = min(len(self.before), max(share, room - len(self.after)))
-        before, after = self.before[len(self.before) - left :], self.after[: room - left]
-        if left < len(self.before):
-            before = before if self.before[-left - 1] == " " else before.partition(" ")[2]
-        if len(after) < len(self.after) and self.after[len(after)] != " ":
-            after = after.rpartition(" ")[0]
-        return f"{_LOOSE_START.sub('', before)}{self.answer}{_LOOSE_END.sub('', after)}"
-
-
 class Asked:
     """A question, as the passages behind its answers are compared with it."""
 
@@ -79,32 +51,49 @@ class Asked:
             question = " ".join([form.subject, form.verb, form.object, *form.other, form.where, form.when])
         self._question = question
         self._role = _SLOTS.get(form.asked) if form else _role(question)
-        words = list(_WORD.finditer(question))
-        self._words = [word for word in words if word[1].lower() not in _SILENT]
+        self._words = [word for word in _WORD.finditer(question) if word[1].lower() not in _SILENT]
         self.stems = [_stem(word[1]) for word in self._words]
-        self._verb = _main_verb([word[0].lower() for word in words])
-        self._asks_who_does = self._role == "subject" or f"who {self._verb}" in question.lower()
+        self._verb = form.verb.lower() if form else main_verb(split(question, []))
+        self._asks_who_does = self._role == "subject" or (
+            bool(self._verb) and f"who {self._verb}" in question.lower()
+        )
 
     def clearest(self, passages: Sequence[Passage]) -> Passage:
         """The one with most of the question's words near the answer. One that only asks states nothing."""
 
         def clarity(passage: Passage) -> int:
-            near = _around(passage, _NEAR).lower()
+            near = around(passage, _NEAR).lower()
             return sum([stem in near for stem in self.stems]) - 3 * ("?" in near)
 
         return max(passages[:_COMPARED_PASSAGES], key=clarity)
 
-    def steps(self, passage: Passage, sentence: Sentence) -> list[str]:
-        """With and without what the text around the sentence supplies."""
+    def steps(self, text: str, passage: Passage, sentence: Sentence) -> list[str]:
+        """What had to be inferred from the sentence, in ever fewer words, or else the answer's role in it."""
         stated = _stems(f"{sentence.before} {sentence.after}")
-        step = self._wording(sentence, stated)
-        if not step and (beside := self._phrase(stated)):
-            step = f"it is {f'the {self._role} ' if self._role else ''}given with “{beside}”"
-        step = step or f"{_origin(passage.snippet)} gives it"
-        missing = set(self.stems) - stated - _stems(f"{sentence.answer} {self._verb}")
-        wider = f"{passage.snippet.title} {_around(passage, _REACH)}" if missing else ""
-        context = self._phrase(missing & _stems(wider))
-        return [f"{step} in a text on “{context}”", step] if context else [step]
+        beside = self._phrase(stated)
+        wording = self._wording(sentence, stated)
+        if not wording and beside and self._asks_who_does and _stem(self._verb) not in stated:
+            wording = f"being named with “{beside}” is taken to mean “{self._verb}”"
+        context = self._context(passage, stated | _stems(f"{sentence.answer} {self._verb}"))
+        is_respelt = (
+            len(sentence.answer) < len(text) and len(_stems(text) - _stems(sentence.answer) - _SILENT) > 0
+        )
+        inferred = [
+            *[wording] * bool(wording),
+            *[f"the text around it is on “{context}”"] * bool(context),
+            *[f"“{sentence.answer}” is taken for the same answer"] * is_respelt,
+        ]
+        role = f"it is {f'the {self._role} ' if self._role else ''}given with “{beside}”"
+        bare = role if beside else f"{origin(passage.snippet)} gives it"
+        return [", ".join(inferred[:2])] * (len(inferred) > 1) + (inferred[:1] or [bare])
+
+    def _context(self, passage: Passage, stated: set[str]) -> str:
+        """Words of the question that only the title or a nearby sentence holds."""
+        missing = set(self.stems) - stated
+        wider = f"{passage.snippet.title} {around(passage)}" if missing else ""
+        phrase = self._phrase(missing & _stems(wider))
+        # One common word, such as "player", ties the sentence to nothing.
+        return phrase if " " in phrase or phrase.title() in wider else ""
 
     def _wording(self, sentence: Sentence, stated: set[str]) -> str:
         """The words that tie the answer into its sentence, which stand for the question's verb."""
@@ -121,9 +110,8 @@ class Asked:
             verb, wording = "", "by" if before and before[2] == "by" else f"{sentence.answer.split()[-1]}'s"
         else:
             return ""
-        if wording.lower() == self._verb or (
-            _stem(self._verb) in stated and _stem(verb) != _stem(self._verb)
-        ):
+        is_elsewhere = _stem(self._verb) in stated and _stem(verb) != _stem(self._verb)
+        if is_elsewhere or (verb.lower() == self._verb and not wording.endswith(" by")):
             return ""
         return f"“{self._verb}” is taken to match “{wording}”"
 
@@ -153,56 +141,11 @@ def _role(question: str) -> str | None:
     return noun if noun not in _SILENT and following and following[0].lower() in _SILENT - {"of"} else None
 
 
-def _main_verb(words: Sequence[str]) -> str:
-    verbs = known_verbs()
-    for before, word in zip(["", *words], words, strict=False):
-        if word in verbs and word not in _SILENT and before not in ARTICLES and before not in PREPOSITIONS:
-            return "" if verbs[word].base in _EMPTY_VERBS else word
-    return ""
-
-
 def _is_inflected(word: str) -> bool:
     forms = known_verbs().get(word)
-    return word != forms.base and forms.base not in _EMPTY_VERBS if forms else is_participle(word)
-
-
-def _around(passage: Passage, reach: int) -> str:
-    return passage.snippet.text[max(passage.answer.start - reach, 0) : passage.answer.end + reach]
-
-
-def sentence_of(passage: Passage) -> Sentence:
-    near = _around(passage, _REACH)
-    start = min(passage.answer.start, _REACH)
-    end = start + passage.answer.end - passage.answer.start
-    spans = sentence_spans(near, 1_000_000)
-    first = max([low for low, _ in spans if low <= start], default=start)
-    last = min([high for _, high in spans if high >= end], default=end)
-    # The full stops keep the spaces next to the answer.
-    before, after = one_line(f"{near[first:start]}.")[:-1], one_line(f".{near[end:last]}")[1:]
-    # The reach may have ended inside a word.
-    if first == 0 and passage.answer.start > _REACH:
-        before = before.partition(" ")[2]
-    if last == end + _REACH:
-        after = after.rpartition(" ")[0]
-    # Search results join unrelated pieces with these marks.
-    return Sentence(_GAP.split(before)[-1], one_line(near[start:end]), _GAP.split(after)[0])
+    return word != forms.base and forms.base not in _NO_TIE if forms else is_participle(word)
 
 
 def verdict_step(passage: Passage, verdict: str) -> str:
     stance = "affirms" if verdict == "yes" else "denies"
-    return f"{_origin(passage.snippet)} {stance} the same verb of the same subject and object"
-
-
-def _origin(snippet: Snippet) -> str:
-    """A short name for where the text is from: its site, its file or its title."""
-    _, is_web, address = snippet.url.partition("://")
-    name = address.partition("/")[0].removeprefix("www.") if is_web else PurePath(snippet.url).name
-    name = name or (snippet.title and f"“{snippet.title}”")
-    return one_line(name) if 0 < len(name) <= _LONGEST_ORIGIN else "a passage"
-
-
-def agreement(passages: Sequence[Passage], with_graph: bool) -> str:
-    sources = len({(snippet := each.snippet).url or snippet.title or snippet.text for each in passages})
-    if sources > 1:
-        return f", and {sources} {'texts' if with_graph else 'sources'} agree"
-    return f", and {_origin(passages[0].snippet)} agrees" if with_graph and sources else ""
+    return f"{origin(passage.snippet)} {stance} the same verb of the same subject and object"

@@ -44,8 +44,9 @@ def chain_words(facts: Iterable[Fact]) -> tuple[str, str]:
         if start != reached and (end == reached or (start in following and end not in following)):
             start, end, arrow = end, start, "←"
         move = f"{relation} {arrow} {end[1]}"
-        last = f"{start[1]} {arrow} {move}"
-        words += f" {arrow} {move}" if start == reached else f"; {last}" if words else last
+        alone = f"{start[1]} {arrow} {move}"
+        words += f" {arrow} {move}" if start == reached else f"; {alone}" if words else alone
+        last = last if last and end[1] == _UNNAMED else alone
         reached = end
     return one_line(words), one_line(last)
 

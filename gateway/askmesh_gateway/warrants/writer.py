@@ -1,6 +1,6 @@
 """Puts a claim, a step and evidence together, in as many words as a warrant has room for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -8,8 +8,9 @@ from typing import NamedTuple
 from askmesh.v1.common_pb2 import Answer, Fact, Passage, Reading
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
 from askmesh_gateway.warrants.claims import Claim, form_claim, question_claim
-from askmesh_gateway.warrants.from_graph import briefest_step, graph_steps, lead_in, links_of
-from askmesh_gateway.warrants.from_text import Asked, Sentence, agreement, sentence_of, verdict_step
+from askmesh_gateway.warrants.from_graph import Steps, briefest_step, graph_steps, lead_in, links_of
+from askmesh_gateway.warrants.from_text import Asked, verdict_step
+from askmesh_gateway.warrants.passages import Sentence, agreement, sentence_of
 from askmesh_gateway.warrants.quoting import chain_words, one_line
 
 _LONGEST = 200
@@ -28,7 +29,7 @@ class _Parts(NamedTuple):
 class _Explained(NamedTuple):
     reading: Reading
     claim: Claim
-    steps: list[str]
+    steps: Steps
 
 
 def add_warrants(request: AskRequest, reply: AskResponse) -> None:
@@ -64,8 +65,8 @@ class _Writer:
                 passages.append(evidence.passage)
             elif not facts:
                 facts = evidence.facts
-        if passages and not (facts or explained.steps):
-            parts = self._from_text(claim, explained.claim.phrase(_cut(text)), passages)
+        if passages and not (facts or explained.steps.in_full):
+            parts = self._from_text(claim, text, explained, passages)
         else:
             parts = _from_graph(claim, text, explained, facts, passages)
         answer.warrant = " ".join(parts).rstrip()
@@ -76,10 +77,10 @@ class _Writer:
     def _explain(self, number: int | None) -> _Explained:
         question, reply = self._question, self._reply
         if self._form:
-            return _Explained(Reading(), form_claim(self._form), [])
+            return _Explained(Reading(), form_claim(self._form), Steps())
         # A replacement ranker may give answers without readings.
         if number is None or number >= len(reply.readings):
-            return _Explained(Reading(), question_claim(question, [], self._verdict, self._is_list), [])
+            return _Explained(Reading(), question_claim(question, [], self._verdict, self._is_list), Steps())
         reading = reply.readings[number]
         links = links_of(reading.query, reply.mentions)
         claim = question_claim(question, [link[:2] for link in links], self._verdict, self._is_list)
@@ -91,18 +92,19 @@ class _Writer:
     def _asked(self) -> Asked:
         return Asked(self._question, self._form)
 
-    def _from_text(self, claim: str, phrase: tuple[str, str], passages: Sequence[Passage]) -> _Parts:
+    def _from_text(self, claim: str, text: str, explained: _Explained, passages: Sequence[Passage]) -> _Parts:
         passage = self._asked.clearest(passages)
         sentence = sentence_of(passage)
         if self._verdict and sentence.answer != self._verdict:
             steps = [verdict_step(passage, self._verdict)]
         else:
-            steps = self._asked.steps(passage, sentence)
+            steps = self._asked.steps(text, passage, sentence)
         kept = _cut(sentence.answer)
         sentence = Sentence(sentence.before, kept, sentence.answer[len(kept) :] + sentence.after)
         least = len(kept) + min(len(sentence.before) + len(sentence.after), _LEAST_CONTEXT)
         ending = f"{agreement(passages, with_graph=False)}:"
-        for (keyword, joint), step in product([(claim, "because"), phrase], steps):
+        openings = [(claim, "because"), explained.claim.phrase(_cut(text))]
+        for (keyword, joint), step in product(openings, steps):
             room = _LONGEST - len(f"{keyword} {joint} {step}{ending} ")
             if room >= least:
                 break
@@ -116,18 +118,23 @@ def _cut(text: str) -> str:
 def _from_graph(
     claim: str, text: str, explained: _Explained, facts: Sequence[Fact], passages: Sequence[Passage]
 ) -> _Parts:
-    quotes = chain_words(facts)
     lead = lead_in(explained.reading, text, bool(facts))
     ending = agreement(passages, with_graph=True) if passages else ""
-    if ending and lead != ":":
-        ending = f" ({ending.removeprefix(', ')})"
-    openings = [(claim, "because"), explained.claim.phrase(text)]
-    for (keyword, joint), step, quoted in product(openings, explained.steps, quotes):
-        if len(keyword) + len(joint) + len(step) + len(ending) + len(lead) + len(quoted) + 3 <= _LONGEST:
-            return _Parts(keyword, f"{joint} {step}{ending}{lead}", quoted)
-    briefest = f"{briefest_step(explained.reading)}{ending}{lead}"
-    options = [
-        _Parts(keyword, f"{joint} {briefest}", quoted)
-        for (keyword, joint), quoted in product(openings, quotes)
-    ]
-    return next((parts for parts in options if len(" ".join(parts)) <= _LONGEST), options[-1])
+    ending = (f" ({ending.removeprefix(', ')})" if ending and lead != ":" else ending) + lead
+    for (keyword, joint), step, quoted in _choices(claim, text, explained, *chain_words(facts)):
+        if len(keyword) + len(joint) + len(step) + len(ending) + len(quoted) + 3 <= _LONGEST:
+            break
+    return _Parts(keyword, f"{joint} {step}{ending}", quoted)
+
+
+def _choices(
+    claim: str, text: str, explained: _Explained, chain: str, last: str
+) -> Iterator[tuple[tuple[str, str], str, str]]:
+    """The most telling first. The whole claim or the whole chain is kept if it can be, to name the topic."""
+    whole, short = (claim, "because"), explained.claim.phrase(text)
+    steps, pointing = explained.steps
+    yield from product([whole], steps, [chain, last])
+    yield from product([whole], pointing, [chain])
+    yield from product([short], [*steps, *pointing], [chain])
+    yield from product([short], steps, [last])
+    yield from product([whole, short], [briefest_step(explained.reading)], [chain, last])
