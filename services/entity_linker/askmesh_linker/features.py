@@ -1,5 +1,6 @@
 """What the topic entity predictor sees of a question and its matches."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,13 +9,14 @@ from numpy.typing import NDArray
 
 from askmesh.encoder import Vectors, shared_encoder, unit
 from askmesh.graph.labels import Labels
-from askmesh.graph.snapshot import Form, Graph, Ids, Kind
+from askmesh.graph.snapshot import Form, Graph, Ids, Kind, distinct
 from askmesh.words import FUNCTION_WORDS, Word
 from askmesh_linker.matching import Match, Spelling
 
 WORD_FEATURES = 9
 MATCH_FEATURES = 31
 RELATIONS_REMEMBERED = 6
+_ONE_OF_FOUR = np.eye(4).tolist()
 
 
 @dataclass(frozen=True)
@@ -40,21 +42,22 @@ def sight(
     )
 
     groups, owners = graph.groups(nodes)
-    rows, inverse = np.unique(
-        np.concatenate([1 + (graph.group_steps[groups] >> 1), type_rows]), return_inverse=True
-    )
-    likeness = labels.phrases[rows] @ unit(vectors).T
-    relation_fit = (likeness[inverse[: len(groups)]] * ~inside[owners]).max(axis=1, initial=0)
-    type_fit = (likeness[inverse[len(groups) :]] * ~inside).max(axis=1, initial=0)
-    order = np.lexsort((-relation_fit, owners))
+    relation_rows = 1 + (graph.group_steps[groups] >> 1)
+    rows = distinct(np.concatenate([relation_rows, type_rows]))
+    # Word by label, since numpy finds the greatest down a column several times sooner than along a row.
+    likeness = (labels.phrases.take(rows, axis=0) @ unit(vectors).T).T.copy()
+    relation_fit = likeness.take(rows.searchsorted(relation_rows), axis=1) * ~inside.T.take(owners, axis=1)
+    relation_fit = relation_fit.max(axis=0, initial=0)
+    type_fit = (likeness[:, rows.searchsorted(type_rows)] * ~inside.T).max(axis=0, initial=0)
+    order = np.argsort(2 * owners - relation_fit, kind="stable")
     standing = np.arange(len(order)) - owners.searchsorted(owners)
     kept = standing < RELATIONS_REMEMBERED
     remembered = np.zeros((len(nodes), RELATIONS_REMEMBERED), dtype=np.int64)
     fits = np.zeros(remembered.shape)
-    remembered[owners[kept], standing[kept]] = rows[inverse[order[kept]]]
+    remembered[owners[kept], standing[kept]] = relation_rows[order[kept]]
     fits[owners[kept], standing[kept]] = relation_fit[order[kept]]
 
-    schema_fit = likeness.max(axis=0, initial=0)
+    schema_fit = likeness.max(axis=1, initial=0)
     whole = np.array([match.whole and match.spelling == Spelling.EXACT for match in matches], dtype=bool)
     word_features = np.column_stack(
         [
@@ -123,7 +126,7 @@ def _spelling_features(
         (
             match.whole,
             match.share,
-            np.log(match.letters) / 2,
+            math.log(match.letters) / 2,
             min(len(match.found), 5) / 3,
             min(match.length - len(match.found), 5) / 3,
             max(match.last - match.first + 1 - len(match.found), 0),
@@ -134,9 +137,9 @@ def _spelling_features(
             match.found[-1] < match.length - 1 and stands_out(match.last + 1),
             stands_out(match.first - 1),
             stands_out(match.last + 1),
-            np.log(rivals[match.first, match.last]) / 2,
-            *(match.spelling == spelling for spelling in Spelling),
-            *(match.name.form == form for form in (Form.ALIAS, Form.SHORTENED, Form.CODE)),
+            math.log(rivals[match.first, match.last]) / 2,
+            *_ONE_OF_FOUR[match.spelling],
+            *_ONE_OF_FOUR[match.name.form][Form.ALIAS :],
         )
         for match in matches
     ]

@@ -90,9 +90,9 @@ class MentionFinder:
         for probability, match in ranked:
             node = match.name.node
             kind = Mention.KIND_VALUE if self.graph.kinds[node] == Kind.TEXT else Mention.KIND_ENTITY
-            mention = by_span.setdefault(
-                (match.first, match.last), scan.mention(match.first, match.last, kind)
-            )
+            if (span := (match.first, match.last)) not in by_span:
+                by_span[span] = scan.mention(*span, kind)
+            mention = by_span[span]
             if len(mention.candidates) < _CANDIDATES_PER_MENTION:
                 mention.candidates.append(self._candidate(node, nodes[node], probability))
             explained[match.first : match.last + 1] += probability

@@ -66,6 +66,7 @@ class Name(NamedTuple):
     rank: int  # 0 for the best-connected node's name.
 
 
+@lru_cache(maxsize=10_000)
 def inflections(word: str) -> list[str]:
     if not word.replace(" ", "").isalpha():
         return []

@@ -149,8 +149,9 @@ class Constraints:
         steps = graph.group_steps[groups[origins[arrived]]] ^ backward
         ends = named[owners[origins[arrived]]] if backward else graph.targets[edges[arrived]]
         links = sorted(set(zip(ends.tolist(), steps.tolist(), strict=True)))
+        known = outlook.routes_for(steps) if links else {}
         for name in names:
-            routes = (outlook.steps.get(step) for end, step in links if end == name.node)
+            routes = (known.get(step) for end, step in links if end == name.node)
             yield from self._links(name, filter(None, routes))
 
     def _identities(self, outlook: Outlook, names: list[Anchor]) -> Iterator[Growth]:

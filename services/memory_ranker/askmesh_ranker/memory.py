@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from askmesh.encoder import Vectors, unit
+from askmesh.encoder import Vectors
 from askmesh.graph.labels import WORD_GROUPS, Labels
 from askmesh.graph.snapshot import Ids, distinct
 from askmesh_ranker.question import LinkedQuestion
@@ -17,7 +17,7 @@ OWN, OWNER, CUE, HIGH_POLE, LOW_POLE, PHRASE, PHRASE_IN_CONTEXT, SPELT_OUT = ran
 LIKENESS_FEATURES = 8
 LOG_SIZE, LOG_SHARE, HOPS, DEPTH = range(4)
 SLOT_FEATURES = 4
-_GROUP_STARTS = np.cumsum((0, *WORD_GROUPS))
+_GROUP_STARTS = list(accumulate(WORD_GROUPS, initial=0))
 
 
 @dataclass(frozen=True)
@@ -79,20 +79,21 @@ def remember(labels: Labels, question: LinkedQuestion, slots: list[Slot]) -> Mem
 
 
 def _likeness(labels: Labels, question: LinkedQuestion, rows: Ids) -> Vectors:
-    words, inverse = np.unique(labels.words[rows], return_inverse=True)
-    cosines = (labels.vocabulary[words] @ question.alone.T)[inverse.T]
-    groups = [cosines[start:end].max(axis=0) for start, end in pairwise(_GROUP_STARTS)]
-    own_words = np.maximum((labels.words[rows, : WORD_GROUPS[0]] > 0).sum(axis=1), 1)
+    label_words, count = labels.words[rows].T, len(question.words)
+    words = distinct(label_words)
+    by_word = np.empty((len(labels.vocabulary), count), np.float32)
+    by_word[words] = labels.vocabulary.take(words, axis=0) @ question.alone.T
+    cosines = by_word.take(label_words, axis=0)
+    likeness = np.empty((len(rows), count, LIKENESS_FEATURES), np.float32)
+    for group, (start, end) in enumerate(pairwise(_GROUP_STARTS)):
+        likeness[..., group] = cosines[start:end].max(axis=0)
+    phrases = labels.phrases.take(rows, axis=0)
+    likeness[..., PHRASE] = phrases @ question.alone.T
+    likeness[..., PHRASE_IN_CONTEXT] = phrases @ question.directions.T
     # How much of the label the whole question spells out, which tells "ship city" from "city".
-    spelt_out = cosines[: WORD_GROUPS[0]].max(axis=2).sum(axis=0) / own_words
-    phrases = labels.phrases[rows]
-    columns = [
-        *groups,
-        phrases @ question.alone.T,
-        phrases @ unit(question.in_context).T,
-        np.broadcast_to(spelt_out[:, None], groups[0].shape),
-    ]
-    return np.stack(columns, axis=-1, dtype=np.float32)
+    own_words = np.maximum((label_words[: WORD_GROUPS[0]] > 0).sum(axis=0), 1)
+    likeness[..., SPELT_OUT] = (cosines[: WORD_GROUPS[0]].max(axis=2).sum(axis=0) / own_words)[:, None]
+    return likeness
 
 
 # +1 where a role means the high end of its relation, -1 where the low.

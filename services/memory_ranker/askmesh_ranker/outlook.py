@@ -1,14 +1,16 @@
 """Where one can go from a set of nodes: the schema, as the facts themselves show it."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askmesh.graph.executor import measures
 from askmesh.graph.query import Measure, Path
-from askmesh.graph.snapshot import NO_TYPE, Graph, Ids, Kind, among, spread
+from askmesh.graph.snapshot import NO_TYPE, Graph, Ids, Kind, among, distinct, spread
 
 _SAMPLE = 4000
 _SAMPLE_IN_LARGE_SCHEMA = 100
@@ -49,33 +51,65 @@ def sample(nodes: Ids, size: int) -> Ids:
     return nodes if len(nodes) <= size else nodes[np.arange(size) * len(nodes) // size]
 
 
+class _Summary(NamedTuple):
+    """For each key, which ends in a step: the commonest type and kind reached, edges, and groups."""
+
+    keys: Ids
+    types: Ids
+    kinds: Ids
+    edges: Ids
+    groups: Ids
+
+    def rows(self, chosen: Ids | NDArray[np.bool_] | slice = slice(None)) -> list[list[int]]:
+        rows: list[list[int]] = np.array(self).T[chosen].tolist()
+        return rows
+
+
 class Outlook:
-    def __init__(self, schema: "Schema", nodes: Ids) -> None:
+    def __init__(self, schema: "Schema", nodes: Ids, shortlist: Callable[[Ids], Ids] | None = None) -> None:
         self._schema = schema
         self._graph = schema.graph
+        self._shortlist = shortlist
         self.nodes = sample(nodes, _SAMPLE if self._graph.compact else _SAMPLE_IN_LARGE_SCHEMA)
 
     @cached_property
     def steps(self) -> dict[int, Route]:
-        groups, _ = self._groups
+        summary = self._step_summary
+        return self._routes(
+            summary.rows(self._shortlist(summary.keys)) if self._shortlist else summary.rows()
+        )
+
+    def routes_for(self, steps: Ids) -> dict[int, Route]:
+        """Those of these steps that can be taken, shortlisted or not."""
+        return self._routes(self._step_summary.rows(among(self._step_summary.keys, distinct(steps))))
+
+    def _routes(self, rows: list[list[int]]) -> dict[int, Route]:
         return {
             step: Route((step,), (End(node_type, kind),), edges / starts, starts / len(self.nodes))
-            for step, node_type, kind, edges, starts in self._summarise(
-                groups, self._graph.group_steps[groups]
-            )
+            for step, node_type, kind, edges, starts in rows
         }
+
+    @cached_property
+    def _step_summary(self) -> _Summary:
+        groups, _ = self._groups
+        return self._summarise(groups, self._graph.group_steps[groups].astype(np.int64))
 
     @cached_property
     def hops(self) -> list[Route]:
         """What a user feels as one hop: a step, or two through a mediator."""
         graph, step_count = self._graph, 2 * len(self._graph.relations)
+        hops = list(self.steps.values())
         groups, owners = self._groups
         firsts, starts = graph.group_steps[groups].astype(np.int64), graph.edge_offsets[groups]
-        wanted = (graph.kinds[graph.targets[starts]] == Kind.MEDIATOR) & np.isin(firsts, list(self.steps))
+        wanted = (graph.kinds[graph.targets[starts]] == Kind.MEDIATOR) & among(
+            firsts, np.array([*self.steps])
+        )
+        if not wanted.any():
+            return hops
         limit = _MEDIATORS_PER_STEP if len(self.nodes) == 1 else _MEDIATORS_PER_STEP // 10
         ends = np.minimum(graph.edge_offsets[groups + 1], starts + limit * wanted)
         edges, origins = spread(starts, ends)
-        mediators = np.bincount(firsts[origins], minlength=step_count).tolist()
+        mediators = np.bincount(firsts[origins])
         onward, via = graph.groups(graph.targets[edges])
         origins, starts = origins[via], graph.edge_offsets[onward]
         # A mediator's link back to where we came from leads nowhere new.
@@ -83,14 +117,13 @@ class Outlook:
             graph.edge_offsets[onward + 1] > starts + 1
         )
         pairs = firsts[origins[new]] * step_count + graph.group_steps[onward[new]]
-        hops = list(self.steps.values())
-        for pair, node_type, kind, edge_count, count in self._summarise(onward[new], pairs, step_count):
+        summary = self._summarise(onward[new], pairs, step_count)
+        for pair, node_type, kind, edge_count, count in summary.rows(summary.kinds != Kind.MEDIATOR):
             first, second = divmod(pair, step_count)
-            if kind != Kind.MEDIATOR:
-                route = Route(
-                    (second,), (End(node_type, kind),), edge_count / count, count / mediators[first]
-                )
-                hops.append(self.steps[first].then(route))
+            route = Route(
+                (second,), (End(node_type, kind),), edge_count / count, count / int(mediators[first])
+            )
+            hops.append(self.steps[first].then(route))
         return hops
 
     @cached_property
@@ -154,36 +187,41 @@ class Outlook:
             if step != route.path[-1] ^ 1
         ]
 
-    def _summarise(
-        self, groups: Ids, keys: Ids, family: int = 1 << 62
-    ) -> list[tuple[int, int, int, float, int]]:
-        """For each key, which ends in a step: the commonest type and kind reached, edges, and groups."""
+    def _summarise(self, groups: Ids, keys: Ids, family: int = 1 << 62) -> _Summary:
         graph = self._graph
-        starts = graph.edge_offsets[groups]
+        starts, stops = graph.edge_offsets[groups], graph.edge_offsets[groups + 1]
         ends = graph.targets[starts]
-        distinct, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        edges = np.bincount(inverse, graph.edge_offsets[groups + 1] - starts)
         sorts = (len(graph.types) + 1) * len(Kind)
-        codes = inverse * sorts + (graph.node_types[ends] + 1) * len(Kind) + graph.kinds[ends]
-        codes, votes = np.unique(codes, return_counts=True)
-        order = np.lexsort((-votes, codes // sorts))[codes.searchsorted(np.arange(len(distinct)) * sorts)]
-        types, kinds = np.divmod(codes[order] % sorts, len(Kind))
-        types -= 1
-        for key in np.flatnonzero(votes[order] < _AGREEMENT * counts).tolist() if graph.compact else ():
-            types[key] = self._schema.common_type(ends[inverse == key], int(types[key]))
-        columns = [distinct, types, kinds, edges, counts]
-        if not graph.compact:
-            # Such graphs state many facts both ways. Going backward to the very same nodes adds nothing.
-            lasts = graph.targets[graph.edge_offsets[groups + 1] - 1]
-            marks = (
-                np.bincount(inverse, ends + np.pi * lasts)
-                + np.e * edges
-                + np.euler_gamma * (distinct.astype(np.int64) // family)
-            )
-            backward = distinct % 2 == 1
-            wanted = ~(backward & np.isin(marks, marks[~backward]))
-            columns = [column[wanted] for column in columns]
-        return list(zip(*(column.tolist() for column in columns), strict=True))
+        codes = keys * sorts + (graph.node_types[ends] + 1) * len(Kind) + graph.kinds[ends]
+        order = codes.argsort()
+        codes, keys, ends, stops = codes[order], keys[order], ends[order], stops[order]
+        key_starts, counts = _runs(keys)
+        code_starts, votes = _runs(codes)
+        winners = np.lexsort((-votes, keys[code_starts]))[code_starts.searchsorted(key_starts)]
+        types, kinds = np.divmod(codes[code_starts[winners]] % sorts, len(Kind))
+        edges = np.add.reduceat(stops - starts[order], key_starts)
+        summary = _Summary(keys[key_starts], types - 1, kinds, edges, counts)
+        if graph.compact:
+            for row in np.flatnonzero(votes[winners] < _AGREEMENT * counts).tolist():
+                reached = ends[key_starts[row] :][: counts[row]]
+                summary.types[row] = self._schema.common_type(reached, int(summary.types[row]))
+            return summary
+        # Such graphs state many facts both ways. Going backward to the very same nodes adds nothing.
+        firsts_and_lasts = np.add.reduceat(
+            ends + 1_000_003 * graph.targets[stops - 1].astype(np.int64), key_starts
+        )
+        marks = (firsts_and_lasts * 1009 + edges) * 10_007 + summary.keys // family
+        backward = summary.keys % 2 == 1
+        wanted = ~(backward & among(marks, np.sort(marks[~backward])))
+        return _Summary(*(column[wanted] for column in summary))
+
+
+def _runs(ordered: Ids) -> tuple[Ids, Ids]:
+    """Where each run of equal values starts, and its length."""
+    changes = np.ones(len(ordered) + 1, dtype=np.bool_)
+    changes[1:-1] = ordered[1:] != ordered[:-1]
+    bounds = changes.nonzero()[0]
+    return bounds[:-1], bounds[1:] - bounds[:-1]
 
 
 class Schema:

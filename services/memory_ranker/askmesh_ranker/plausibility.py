@@ -1,14 +1,9 @@
 """What the facts and plain grammar say of a reading, which the network does not see."""
 
-from collections import defaultdict
-from functools import reduce
-from operator import or_
-
 from askmesh.graph.executor import Result
 from askmesh.graph.query import Comparator, Compare, Exists, Linked
 from askmesh.graph.snapshot import Graph, Kind, among
 from askmesh.words import name_key
-from askmesh_ranker.grammar import most_negations, negations
 from askmesh_ranker.question import LinkedQuestion
 from askmesh_ranker.slots import Role, Slot
 
@@ -29,7 +24,7 @@ def prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Resul
     if slot.single and slot.parts[-1].role == Role.COUNT:
         odds *= _COUNTING_ONE_ODDS
     negated = [move for move in slot.query if isinstance(move, Linked | Compare) and move.negated]
-    if sum(_needs_negating_word(graph, question, move) for move in negated) > most_negations(question.keys):
+    if sum(_needs_negating_word(graph, question, move) for move in negated) > question.most_negations:
         odds *= _AGAINST_GRAMMAR_ODDS
     # "A or B" widens what A gives; it never narrows it.
     reached = (part.anchor for part in slot.parts if part.role == Role.REACHES and part.anchor)
@@ -55,24 +50,11 @@ def _needs_negating_word(graph: Graph, question: LinkedQuestion, move: Linked | 
 
 def unused_words(question: LinkedQuestion, slot: Slot) -> list[str]:
     """The names, numbers and conditions of the question that a reading leaves out."""
-    # Namesakes share a mention's probability, as "Spain" does in several columns.
-    likelihoods: defaultdict[int, float] = defaultdict(float)
-    for name in question.names:
-        likelihoods[name.words] += name.probability
-    sure = [name for name in question.names if likelihoods[name.words] > 0.5]
-    # "One" is more often a pronoun than a number.
-    quantities = [anchor for anchor in question.quantities if anchor.text.lower() != "one"]
-    named = reduce(or_, (name.words for name in sure), 0)
-    unused = [
-        *(name for name in sure + question.unknown if name.words),
-        *(anchor for anchor in quantities if not anchor.words & named),
-    ]
-    texts = [anchor.text for anchor in unused if not anchor.words & slot.used]
+    texts = [anchor.text for anchor in question.conditions if not anchor.words & slot.used]
     if all(part.role in (Role.MEMBERS, Role.COUNT) for part in slot.parts):
         texts += [word for word in question.qualifiers if word not in map(str.lower, texts)]
     # A flag or a comparison may say it by its opposite, and a yes/no question by its answer.
     if not any(isinstance(move, Compare | Exists) or getattr(move, "negated", False) for move in slot.query):
-        texts += [
-            question.keys[place] for place in negations(question.keys) if not (named | slot.used) >> place & 1
-        ]
+        taken = question.named | slot.used
+        texts += [question.keys[place] for place in question.negations if not taken >> place & 1]
     return list(dict.fromkeys(texts))

@@ -6,6 +6,7 @@ Among thousands of relations, a small network forgets those that it saw only a f
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path as FilePath
 
 import numpy as np
@@ -20,6 +21,7 @@ SHIPPED_PRECEDENTS = FilePath(__file__).parent / "weights" / "large" / "preceden
 # Chosen on held-out training questions.
 _SHARPNESS = 20
 _NEAREST = 40
+_DIRECTIONS = 192
 _LEAST_SHARE = 1e-3
 _WEIGHT = 0.8
 
@@ -81,16 +83,25 @@ class Jury:
             ]
             for votes in precedents.votes
         ]
+        shares = np.zeros(2 * len(graph.relations), np.float32)
+        for path, share in chain.from_iterable(self._votes):
+            shares[list(path)] += share
+        # For each step, how often it has helped to answer anything.
+        self.fame: Vectors = np.log1p(shares)
         gists = precedents.gists if any(self._votes) else precedents.gists[:0]
         # What all questions have in common tells none of them apart.
         self._centre = gists.sum(axis=0) / max(len(gists), 1)
-        self._gists = unit(gists - self._centre)
+        # Reading them is the cost of a vote, so only their main directions are kept.
+        centred = gists - self._centre
+        axes = np.linalg.eigh(centred.T @ centred)[1] if len(gists) else centred.T
+        self._directions = axes[:, -_DIRECTIONS:].copy()
+        self._gists = unit(centred @ self._directions)
 
     def bonuses(self, question: LinkedQuestion) -> dict[Path, float]:
         """What to add to the score of a reading with this path."""
         if not len(self._gists):
             return {}
-        likeness = self._gists @ unit(gist(question) - self._centre)
+        likeness = self._gists @ unit((gist(question) - self._centre) @ self._directions)
         nearest: Ids = np.argpartition(-likeness, min(_NEAREST, len(likeness) - 1))[:_NEAREST]
         weights = np.exp(_SHARPNESS * likeness[nearest])
         shares: dict[Path, float] = {}

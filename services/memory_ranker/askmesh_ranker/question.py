@@ -1,19 +1,21 @@
 """A linked question as the ranker sees it: words, and the anchors that a query may use."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import groupby
+from operator import or_
 
 import numpy as np
 from rapidfuzz.fuzz import partial_ratio
 
-from askmesh.encoder import WIDTH, Vectors, shared_encoder
+from askmesh.encoder import WIDTH, Vectors, shared_encoder, unit
 from askmesh.graph.query import Comparator
 from askmesh.graph.snapshot import Graph
 from askmesh.v1.common_pb2 import Mention
 from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
-from askmesh_ranker.grammar import comparators, is_asked_for, qualifiers
+from askmesh_ranker.grammar import comparators, is_asked_for, most_negations, negations, qualifiers
 
 WORD_FEATURES = 8
 _NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _COMPACT = range(WORD_FEATURES)
@@ -32,10 +34,16 @@ class Anchor:
     words: int  # A bit for each word of the mention.
     probability: float = 1.0
     node: int = -1
-    is_code: bool = False  # The mention is nothing like the node's name, which may be what is asked.
+    name: str = ""  # The node's.
     number: Interval | None = None
     date: Interval | None = None
     comparators: tuple[Comparator, ...] = ()
+
+    @property
+    def is_code(self) -> bool:
+        """The mention is nothing like the node's name, which may be what is asked."""
+        is_abbreviated = self.text.isupper() and len(self.text) < len(self.name)
+        return is_abbreviated or partial_ratio(name_key(self.text), name_key(self.name)) < 70
 
 
 @dataclass
@@ -54,7 +62,11 @@ class LinkedQuestion:
     def keys(self) -> list[str]:
         return [word.key for word in self.words]
 
-    @property
+    @cached_property
+    def directions(self) -> Vectors:
+        return unit(self.in_context)
+
+    @cached_property
     def salience(self) -> Vectors:
         """How much each word says of what is asked: a name nothing, a function word little."""
         named = self.features[:, [_NAME, _UNKNOWN]].max(axis=1)
@@ -64,6 +76,36 @@ class LinkedQuestion:
     def word_before(self, anchor: Anchor) -> str:
         first = (anchor.words & -anchor.words).bit_length() - 1
         return self.keys[first - 1] if first > 0 else ""
+
+    @cached_property
+    def negations(self) -> list[int]:
+        return negations(self.keys)
+
+    @cached_property
+    def most_negations(self) -> int:
+        return most_negations(self.keys)
+
+    @cached_property
+    def conditions(self) -> list[Anchor]:
+        """The names and numbers that a reading should use."""
+        return [
+            *(name for name in self.sure_names + self.unknown if name.words),
+            # "One" is more often a pronoun than a number.
+            *(one for one in self.quantities if one.text.lower() != "one" and not one.words & self.named),
+        ]
+
+    @cached_property
+    def sure_names(self) -> list[Anchor]:
+        # Namesakes share a mention's probability, as "Spain" does in several columns.
+        likelihoods: defaultdict[int, float] = defaultdict(float)
+        for name in self.names:
+            likelihoods[name.words] += name.probability
+        return [name for name in self.names if likelihoods[name.words] > 0.5]
+
+    @cached_property
+    def named(self) -> int:
+        """A bit for each word that is surely part of a name."""
+        return reduce(or_, (name.words for name in self.sure_names), 0)
 
     @property
     def qualifiers(self) -> list[str]:
@@ -118,10 +160,8 @@ def _without_names(text: str, words: Sequence[Word], is_name: list[bool]) -> tup
 def _add_mention(
     question: LinkedQuestion, mention: Mention, nodes: dict[str, int], class_ids: dict[str, int]
 ) -> None:
-    span, features = mention.span, question.features
-    places = [
-        place for place, word in enumerate(question.words) if word.start < span.end and span.start < word.end
-    ]
+    start, end, features = mention.span.start, mention.span.end, question.features
+    places = [place for place, word in enumerate(question.words) if word.start < end and start < word.end]
     bits = sum(1 << place for place in places)
     if mention.kind == Mention.KIND_CLASS:
         question.classes += [
@@ -142,14 +182,10 @@ def _add_mention(
         for candidate in known:
             # A linker that gives no probabilities ranks its candidates all the same.
             probability = min(candidate.probability, 1.0) if candidate.probability > 0 else 0.9 / len(known)
-            is_code = bool(mention.text) and _is_code(mention.text, candidate.name)
-            anchor = Anchor(mention.text or candidate.name, bits, probability, nodes[candidate.id], is_code)
-            question.names.append(anchor)
-            features[places, _NAME] += probability
+            name = candidate.name
+            question.names.append(Anchor(mention.text or name, bits, probability, nodes[candidate.id], name))
+            for place in places:
+                features[place, _NAME] += probability
     else:
         question.unknown.append(Anchor(mention.text, bits))
         features[places, _UNKNOWN] = 1
-
-
-def _is_code(text: str, name: str) -> bool:
-    return (text.isupper() and len(text) < len(name)) or partial_ratio(name_key(text), name_key(name)) < 70

@@ -17,6 +17,7 @@ from askmesh_ranker.outlook import Schema
 from askmesh_ranker.precedents import Jury, Precedents
 from askmesh_ranker.question import LinkedQuestion, read_question
 from askmesh_ranker.scorer import FIRST_ROUND, LATER_ROUND, Scorer
+from askmesh_ranker.shortlist import Shortlist
 from askmesh_ranker.slots import Need, Slot, no_reading
 from askmesh_ranker.space import Space
 
@@ -36,10 +37,11 @@ class Beam:
     least_need: float
     rounds: int = MOST_ROUNDS
     guide: Guide | None = None
+    steps: int | None = None  # The most that are tried from one slot.
 
 
 # By whether the schema is compact. In a large one, a wider beam mostly finds accidents.
-BEAMS = {True: Beam(5, 0.005, 0.01), False: Beam(2, 0.1, 0.1)}
+BEAMS = {True: Beam(5, 0.005, 0.01), False: Beam(2, 0.1, 0.1, steps=22)}
 
 
 class Search:
@@ -99,8 +101,8 @@ class Searcher:
     def read(self, text: str, mentions: Sequence[Mention]) -> LinkedQuestion:
         return read_question(self.graph, self._class_ids, text, mentions)
 
-    def space(self, question: LinkedQuestion, needs: Need) -> Space:
-        return Space(self._schema, self.labels.rows, question, needs)
+    def space(self, question: LinkedQuestion, needs: Need, shortlist: Shortlist | None = None) -> Space:
+        return Space(self._schema, self.labels.rows, question, needs, shortlist)
 
     def search(self, question: LinkedQuestion, beam: Beam | None = None) -> Search:
         return self.search_all([question], beam)[0]
@@ -112,8 +114,11 @@ class Searcher:
         searches = []
         for question, (logits, reading) in zip(questions, self.scorer.read(questions), strict=True):
             needs = Need(sum(1 << bit for bit in np.flatnonzero(logits > least_logit).tolist()))
-            space = self.space(question, needs)
-            searches.append(Search(question, space, reading, self.jury.bonuses(question), beam))
+            bonuses = self.jury.bonuses(question)
+            shortlist = (
+                Shortlist(self.labels, question, self.jury.fame, bonuses, beam.steps) if beam.steps else None
+            )
+            searches.append(Search(question, self.space(question, needs, shortlist), reading, bonuses, beam))
         stage, going = FIRST_ROUND, searches
         while going:
             memories = [remember(self.labels, search.question, search.fresh) for search in going]

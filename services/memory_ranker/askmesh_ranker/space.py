@@ -11,6 +11,7 @@ from askmesh.graph.snapshot import Kind
 from askmesh_ranker.constraints import Constraints, Growth, branch
 from askmesh_ranker.outlook import End, Outlook, Schema
 from askmesh_ranker.question import Anchor, LinkedQuestion
+from askmesh_ranker.shortlist import Shortlist
 from askmesh_ranker.slots import Need, Part, Role, Slot, steps_as_parts
 
 _MOST_STARTS = 6
@@ -31,7 +32,15 @@ def _hop(labels: LabelRows, path: Path, ends: tuple[End, ...]) -> tuple[Query, t
 
 
 class Space:
-    def __init__(self, schema: Schema, labels: LabelRows, question: LinkedQuestion, needs: Need) -> None:
+    def __init__(
+        self,
+        schema: Schema,
+        labels: LabelRows,
+        question: LinkedQuestion,
+        needs: Need,
+        shortlist: Shortlist | None = None,
+    ) -> None:
+        self._shortlist = shortlist
         self.graph = schema.graph
         self._schema = schema
         self._labels = labels
@@ -66,10 +75,8 @@ class Space:
             if len(members := graph.members(node_type)):
                 row = self._labels.type_row(node_type)
                 answer = Part(Role.ANSWER + int(graph.kinds[members[0]]), type=row)
-                parts, outlook = (Part(Role.MEMBERS, type=row),), self._schema.of_type(node_type)
-                slots.append(
-                    Slot((Members(node_type),), parts, answer, len(members), depth=1, outlook=outlook)
-                )
+                parts = (Part(Role.MEMBERS, type=row),)
+                slots.append(Slot((Members(node_type),), parts, answer, len(members), depth=1))
         return slots
 
     def extensions(self, slot: Slot) -> list[Slot]:
@@ -116,13 +123,13 @@ class Space:
             len(names),
             used=sum(name.words for name in names),
             single=self.graph.compact and len(names) == 1,
-            outlook=self._schema.of_node(node),
+            outlook=self._schema.of_node(node) if self.graph.compact else None,
         )
 
     def _outlook(self, slot: Slot) -> Outlook:
         last = slot.query[-1]
         if not self.graph.compact:
-            return Outlook(self._schema, self.result(slot).nodes)
+            return Outlook(self._schema, self.result(slot).nodes, self._shortlist)
         if isinstance(last, Follow):
             return self._schema.after(last.step)
         if isinstance(last, Members):
