@@ -2,31 +2,13 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
 
+from askmesh.verbs import Forms, conjugate, known_verbs, suffixed, with_s
 from askmesh_teach.questions.wordlists import word_class, word_table
 
-_SHORT_SYLLABLE = re.compile(r"^(?:[^aeiou]|qu)*[aeiou][^aeiouwxy]$")
-_CONSONANT_Y = re.compile(r"[^aeiou]y$")
 _LOST_E = re.compile(
     r"(?:[cvzu]|[^s]s|[^n]g|[^aeiou]l|[^aeo]at|[^aeiou][aiou][dkmr]|[^aeiou](?:in|ut|ib|ap))$"
 )
-
-
-def _suffixed(word: str, suffix: str) -> str:
-    """Add a suffix that begins with a vowel."""
-    if word.endswith("e") and not (suffix == "ing" and word.endswith("ee")):
-        return word[:-1] + suffix
-    if _CONSONANT_Y.search(word) and suffix != "ing":
-        return f"{word[:-1]}i{suffix}"
-    doubles = _SHORT_SYLLABLE.match(word) or word in word_class("doubling verbs")
-    return word + (word[-1] if doubles else "") + suffix
-
-
-def _with_s(word: str) -> str:
-    if _CONSONANT_Y.search(word):
-        return word[:-1] + "ies"
-    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) or word in ("go", "do") else "s")
 
 
 def _around_head(noun: str) -> tuple[str, str, str]:
@@ -54,7 +36,7 @@ def singular(noun: str) -> str:
 @cache
 def plural(noun: str) -> str:
     before, head, after = _around_head(singular(noun))
-    return before + word_table("plurals").get(head, [_with_s(head)])[0] + after
+    return before + word_table("plurals").get(head, [with_s(head)])[0] + after
 
 
 def numbered(noun: str, many: bool) -> str:
@@ -71,30 +53,8 @@ def graded(adjective: str) -> tuple[str, str]:
         return irregular[0], irregular[1]
     syllables = len(re.findall("[aeiouy]+", adjective.removesuffix("e")))
     if " " not in adjective and (syllables == 1 or (syllables == 2 and adjective.endswith(("y", "ow")))):
-        return _suffixed(adjective, "er"), _suffixed(adjective, "est")
+        return suffixed(adjective, "er"), suffixed(adjective, "est")
     return f"more {adjective}", f"most {adjective}"
-
-
-class Forms(NamedTuple):
-    base: str
-    present: str
-    past: str
-    participle: str
-    gerund: str
-
-
-@cache
-def conjugate(base: str) -> Forms:
-    past, participle = word_table("irregular verbs").get(base, [_suffixed(base, "ed")] * 2)
-    gerund = base[:-2] + "ying" if base.endswith("ie") else _suffixed(base, "ing")
-    return Forms(base, "has" if base == "have" else _with_s(base), past, participle, gerund)
-
-
-@cache
-def known_verbs() -> dict[str, Forms]:
-    """Each form of each listed verb. A base wins over another verb's past, as with "found"."""
-    verbs = [conjugate(base) for base in (*word_table("irregular verbs"), *sorted(word_class("verbs")))]
-    return {form: forms for forms in verbs for form in forms} | {forms.base: forms for forms in verbs}
 
 
 def verb_forms(word: str) -> Forms:
@@ -108,16 +68,10 @@ def verb_forms(word: str) -> Forms:
     return conjugate(base)._replace(past=word, participle=word)
 
 
-def is_participle(word: str) -> bool:
-    if word in known_verbs():
-        return word == known_verbs()[word].participle
-    return word == "born" or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
-
-
 def agent_noun(base: str) -> str:
     if irregular := word_table("agents").get(base):
         return irregular[0]
-    return base.removesuffix("e") + "or" if base.endswith(("ate", "ct")) else _suffixed(base, "er")
+    return base.removesuffix("e") + "or" if base.endswith(("ate", "ct")) else suffixed(base, "er")
 
 
 def agent_verb(noun: str) -> Forms | None:

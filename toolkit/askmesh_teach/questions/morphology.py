@@ -3,6 +3,7 @@
 import re
 
 from askmesh.graph.snapshot import Kind
+from askmesh.verbs import Forms, is_participle, known_verbs
 from askmesh.words import identifier_words
 from askmesh_teach.questions import english
 from askmesh_teach.questions.wording import Wording
@@ -47,7 +48,7 @@ def _flag(label: str) -> Wording:
         return Wording(verbs=(f"{first} {rest}",), high=(rest,))
     if first == "can" and rest:
         return Wording(verbs=(f"is able to {rest}",))
-    forms = english.known_verbs().get(first)
+    forms = known_verbs().get(first)
     if forms and first == forms.present:
         return Wording(verbs=(label,))
     quality = f"{first} {rest}".strip()
@@ -60,9 +61,9 @@ def _date(label: str) -> Wording:
         label = f"{word_table('period ends')[label][0]} date"
     event = event_of(label)
     *before, last = event.split() or [""]
-    forms = english.known_verbs().get(last)
+    forms = known_verbs().get(last)
     is_phrasal = forms and last == forms.base and label.endswith(f"{last} in")  # As in "check in".
-    if is_phrasal or (not forms and not english.is_participle(last)):
+    if is_phrasal or (not forms and not is_participle(last)):
         return Wording(nouns=(label if english.content_words(label) else f"{label} date",))
     past = forms.participle if forms else last
     active = forms and forms.base in word_class("intransitive verbs")
@@ -86,18 +87,18 @@ def _number(label: str) -> Wording:
 def _link(label: str) -> Wording:
     first, _, rest = label.partition(" ")
     if first in ("has", "have", "had") and rest:
-        return _link(rest) if english.is_participle(rest.split()[0]) else _noun(rest)
+        return _link(rest) if is_participle(rest.split()[0]) else _noun(rest)
     copula = first if first in ("is", "was") and rest else ""
     if copula:
         label = rest.removeprefix("a ").removeprefix("an ")
         first, _, rest = label.partition(" ")
-    forms = english.known_verbs().get(first)
+    forms = known_verbs().get(first)
     last = label.rpartition(" ")[2]
     prepositions = word_class("prepositions")
     if last in prepositions and label not in word_table("journey ends"):
         return _prepositional(label, copula)
     things = label.removesuffix(f" {last}")
-    if rest and english.is_participle(last) and english.singular(things) != things:
+    if rest and is_participle(last) and english.singular(things) != things:
         return Wording(nouns=(english.singular(things), label), verbs=(english.verb_forms(last).past,))
     if forms and not rest and first == forms.base and first in word_class("never nouns"):
         return Wording(verbs=(forms.present,))
@@ -110,7 +111,7 @@ def _link(label: str) -> Wording:
     is_verb = (
         forms and first != forms.base and first != forms.gerund and first not in word_class("plural nouns")
     )
-    if not is_verb and not (english.is_participle(first) and first.endswith("ed")):
+    if not is_verb and not (is_participle(first) and first.endswith("ed")):
         return _noun(label)
     if not rest:
         return Wording(verbs=(label,))
@@ -125,15 +126,15 @@ def _link(label: str) -> Wording:
 def _prepositional(label: str, copula: str) -> Wording:
     body, _, preposition = label.rpartition(" ")
     first = label.partition(" ")[0]
-    forms = english.known_verbs().get(first)
-    if preposition == "by" and english.is_participle(body):
+    forms = known_verbs().get(first)
+    if preposition == "by" and is_participle(body):
         doing = english.verb_forms(body)
         return Wording(
             nouns=(english.agent_noun(doing.base),),
             verbs=(f"{copula or _copula(body)} {label}",),
             inverse_verbs=_doing(doing),
         )
-    if preposition == "of" and body and not english.is_participle(first) and not first.endswith("s"):
+    if preposition == "of" and body and not is_participle(first) and not first.endswith("s"):
         return Wording(inverse_nouns=(body,), verbs=(f"is {english.indefinite(label)}",))
     if not forms and not copula and english.singular(first) != first and preposition != "of":
         return Wording(verbs=(label,))
@@ -143,7 +144,7 @@ def _prepositional(label: str, copula: str) -> Wording:
         if first == forms.base != forms.participle:
             rest = label.removeprefix(first)
             return Wording(verbs=(forms.present + rest, f"was {forms.participle}{rest}"))
-    if (english.is_participle(first) or first == "found") and not copula:
+    if (is_participle(first) or first == "found") and not copula:
         return Wording(verbs=(f"{_copula(first)} {label}",))
     return Wording(verbs=(f"{copula or 'is'} {label}",))
 
@@ -152,7 +153,7 @@ def _copula(participle: str) -> str:
     return "is" if english.verb_forms(participle).base in word_class("lasting verbs") else "was"
 
 
-def _doing(forms: english.Forms) -> tuple[str, ...]:
+def _doing(forms: Forms) -> tuple[str, ...]:
     return (forms.present,) if forms.base in word_class("lasting verbs") else (forms.past,)
 
 
@@ -162,7 +163,7 @@ def _noun(label: str) -> Wording:
     first, _, rest = noun.partition(" ")
     if rest == "name" and first not in word_class("sorts of name"):
         return _noun(first).mixed(Wording(nouns=(noun,)))
-    sending = english.known_verbs().get(first)
+    sending = known_verbs().get(first)
     if sending and sending.base in word_class("sending verbs") and rest in word_class("address parts"):
         return Wording(
             nouns=(noun, f"{sending.gerund} {rest}", f"destination {rest}"),

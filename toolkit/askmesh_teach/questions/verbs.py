@@ -3,7 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from askmesh_teach.questions.english import Forms, conjugate, is_participle, verb_forms
+from askmesh.verbs import Forms, conjugate, is_participle
+from askmesh_teach.questions.english import verb_forms
 from askmesh_teach.questions.wordlists import word_class
 
 BE = Forms("be", "is", "was", "been", "being")
