@@ -18,7 +18,7 @@ def in_words(reply: AskResponse) -> str:
 
 
 def main() -> None:
-    with Client(*sys.argv[1:2]) as client:
+    with Client(sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:7700") as client:
         for question in filter(None, map(str.strip, sys.stdin)):
             try:
                 print(in_words(client.ask(question, max_answers=10)), flush=True)

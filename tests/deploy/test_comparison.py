@@ -1,6 +1,7 @@
 """`askmesh eval --versus`."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,6 +72,7 @@ def test_the_second_configuration_keeps_what_it_does_not_change(tmp_path):
     assert (how.images, how.settings.ranker, how.settings.web) == ({}, "a:1", "b:1")
     how = second("--demo --image ranker=r --web b:1", "--server c:1")
     assert (how.images, how.settings.web, how.server) == ({}, None, "c:1")
+    assert second("", "--home ~/other").settings.home == Path.home() / "other"
     assert second("--server c:1", "--reader shapaqa").server == "c:1"
     assert second("--server c:1", "--ranker a:1").server is None
 

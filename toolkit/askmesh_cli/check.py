@@ -14,7 +14,7 @@ def check(
     service: Annotated[
         Literal["linker", "ranker", "web"], typer.Argument(help="The service that it replaces.")
     ],
-    address: Annotated[str | None, typer.Argument(help="Where it listens.", metavar="[ADDR]")] = None,
+    address: Annotated[str | None, typer.Argument(help="Where it listens.", metavar="ADDR")] = None,
     image: Annotated[
         str | None, typer.Option(help="Start it from this Docker image, in place of ADDR.", metavar="IMAGE")
     ] = None,
@@ -52,5 +52,5 @@ def check(
         )
     print(f"\nThe {service} passed {counts['ok']} of {counts.total()} checks, and failed none.")
     if counts["untested"]:
-        advice = "" if service == "web" else " --home or --demo must name the data that it serves."
+        advice = "" if service == "web" else " If it has other data, name that with --home or --demo."
         print(f"Its replies held nothing for the untested ones to look at.{advice}")

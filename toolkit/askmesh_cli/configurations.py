@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -67,6 +68,9 @@ def with_changes(context: typer.Context, changes: str) -> dict[str, Any]:
     kept |= dict.fromkeys(replaced)
     images = {name: image for name, image in _images(kept["image"] or ()).items() if name not in replaced}
     kept["image"] = [f"{name}={image}" for name, image in (images | new_images).items()]
+    if "home" in changed:
+        # The shell leaves a tilde alone inside quotes.
+        changed["home"] = Path(changed["home"]).expanduser()
     if "home" in changed or "server" in changed:
         kept["demo"] = False
     if replaced or changed.keys() & {"home", "demo", "device"}:

@@ -85,7 +85,7 @@ def _create(
         options["network_mode"] = "host"
     if settings.home.is_dir():
         options["mounts"] = [Mount("/data", str(settings.home.resolve()), type="bind", read_only=True)]
-    if settings.device == "cuda" and endpoint.name == "ranker":
+    if settings.device == "cuda" and endpoint.name != "linker":
         options["device_requests"] = [DeviceRequest(count=-1, capabilities=[["gpu"]])]
     container = engine.containers.create(
         image,

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from askmesh_teach.report import Report
 
 _SHOWN_ANSWERS = 5
-_BASELINES = {"first five snippets": "snippets", "first five sentences": "sentences"}
+_BASELINES: dict[str, options.ReaderOption] = {
+    "first five snippets": "snippets",
+    "first five sentences": "sentences",
+}
 
 
 def evaluate(
@@ -67,7 +70,12 @@ def evaluate(
         )
     # The options that say how to ask are read from the context, where those of --versus can join them.
     first = configured(context.params)
-    second = None if versus is None else configured(with_changes(context, versus))
+    rival = None
+    if versus is not None:
+        # Before the first, since it is the likelier to have a mistake.
+        second = configured(with_changes(context, versus))
+        with replaced(second.settings, second.images) as settings:
+            rival = _measure("Asking with the changes", questions, replace(second, settings=settings))
     with replaced(first.settings, first.images) as settings:
         report = _measure("Asking", questions, replace(first, settings=settings))
         figures = report.figures()
@@ -78,18 +86,16 @@ def evaluate(
                     plain = replace(first, settings=settings, source="auto", reader=baseline)
                     figures["trec"][name] = _measure(name, questions, plain).trec_figures()
     failures = report.failures
-    if second:
+    if rival:
         from askmesh_teach.comparison import compare
 
-        with replaced(second.settings, second.images) as settings:
-            rival = _measure("Asking again", questions, replace(second, settings=settings))
         figures["versus"] = rival.figures() | {"misses": rival.misses}
         figures["comparison"] = compare(questions, report, rival)
         failures = failures or rival.failures
 
     if as_json:
         print(json.dumps(figures | {"misses": report.misses}, indent=1))
-    elif second:
+    elif rival:
         _print_comparison(figures["comparison"], len(questions), misses)
     else:
         _print_report(figures, report.misses, misses)

@@ -27,7 +27,7 @@ def paired(first: Sequence[float], second: Sequence[float]) -> dict[str, float]:
     means = {"first": fmean(first), "second": fmean(second), "gain": gains.mean(), "low": low, "high": high}
     return {
         "n": len(gains),
-        **{name: round(float(value), 3) for name, value in means.items()},
+        **{name: round(float(value), 3) or 0.0 for name, value in means.items()},
         "better": better,
         "worse": worse,
         "p": round(float(stats.binomtest(better, better + worse).pvalue), 3) if better + worse else 1.0,
