@@ -17,6 +17,7 @@ from askmesh.errors import StorageError
 FORMAT_VERSION = 1
 # The files of a part are written and read together, so this one file gives the format of them all.
 _FORMAT_FILE = "format.json"
+_SCAFFOLDING = {"store", "write.lock", "manifest.pending"}
 
 
 def check_format(path: Path, stored: int, newest: int = FORMAT_VERSION) -> None:
@@ -105,7 +106,8 @@ class Home:
                     self._publish(draft, before)
             finally:
                 self._remove_unused(draft)
-                if is_new and not self.manifest_file.exists():
+                # A running gateway may have stored feedback there in the meantime.
+                if is_new and {path.name for path in self.path.iterdir()} <= _SCAFFOLDING:
                     shutil.rmtree(self.path)
 
     def _publish(self, draft: Manifest, before: Manifest) -> None:

@@ -134,7 +134,7 @@ def kill_writers(home: Path, kills: int) -> None:
     notes, examples = home.with_name("notes.md"), home.with_name("examples.jsonl")
     notes.write_text("The Marl Bridge is 412 metres long.")
     with (DATA / "tables" / "elements.csv").open() as table:
-        rows = list(csv.DictReader(table))[:20]
+        rows = list(csv.DictReader(table))[:10]
     lines = [{"question": f"what is the glyph of {row['name']}?", "answers": [row["symbol"]]} for row in rows]
     examples.write_text("\n".join(map(json.dumps, lines)))
     chance, copy = random.Random(6), home.with_name("copy")

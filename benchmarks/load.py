@@ -9,6 +9,7 @@ import argparse
 import asyncio
 import os
 import random
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from typing import Any
 
 import grpc
 import httpx
+import uvloop
 from grpc_health.v1.health_pb2 import HealthCheckRequest
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from traffic import Outcome, Send, Serving, at_rate, in_turn, serving, verdict
@@ -32,6 +34,8 @@ from askmesh.v1.gateway_pb2 import AskBatchRequest, AskRequest
 
 _CALLERS = 16
 _OVERLOAD = 5
+# The queues fill during this time, which is not counted.
+_RAMP_SECONDS = 3
 
 
 class Bench:
@@ -53,7 +57,7 @@ class Bench:
 
         sends, started, used = self.asks(source), time.time(), cpu_seconds()
         outcomes = await in_turn(takewhile(lambda _: time.time() < started + self._seconds, sends), callers)
-        full = sum(outcome.kind == "full" for outcome in outcomes)
+        full = sum(outcome.kind == "full" for outcome in outcomes) or sys.exit(_kinds(outcomes))
         return full / (time.time() - started), (cpu_seconds() - used) / full
 
     async def throughput(self) -> float:
@@ -72,13 +76,13 @@ class Bench:
     async def overload(self, source: str, peak: float | None = None) -> None:
         peak = peak or (await self._for_a_while(source, _CALLERS))[0]
         async with open_channel(self._mesh.ready["gateway"].address, None, grpc.aio) as channel:
-            check = partial(HealthStub(channel).Check, HealthCheckRequest(), timeout=1)
-            started = time.time()
+            check = partial(HealthStub(channel).Check, HealthCheckRequest(), timeout=10)
+            started, seconds = time.time() + _RAMP_SECONDS, _RAMP_SECONDS + self._seconds
             outcomes, checks = await asyncio.gather(
-                at_rate(self.asks(source), _OVERLOAD * peak, self._seconds),
-                at_rate(cycle([check]), 5, self._seconds),
+                at_rate(self.asks(source), _OVERLOAD * peak, seconds),
+                at_rate(cycle([check]), 5, seconds),
             )
-        in_time = sum(each.kind == "full" and each.ended < started + self._seconds for each in outcomes)
+        in_time = sum(each.kind == "full" and 0 <= each.ended - started < self._seconds for each in outcomes)
         share = in_time / self._seconds / peak
         refusals = [1000 * each.seconds for each in outcomes if each.kind == "RESOURCE_EXHAUSTED"]
         print(
@@ -142,6 +146,7 @@ async def main(options: argparse.Namespace) -> None:
     async with serving("--home", options.home, "--workers", options.workers) as mesh:
         bench = Bench(mesh, questions, options.seconds)
         await in_turn(islice(bench.asks("graph"), 200), _CALLERS)
+        await in_turn(islice(bench.asks("text"), 8), 4)
         await bench.overload("graph", await bench.throughput())
         await bench.overload("auto")
         await bench.memory(options.calls)
@@ -154,4 +159,4 @@ if __name__ == "__main__":
     parser.add_argument("--calls", type=int, default=50_000)
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--workers", type=int, default=1)
-    asyncio.run(main(parser.parse_args()))
+    uvloop.run(main(parser.parse_args()))

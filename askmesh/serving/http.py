@@ -5,7 +5,6 @@ import logging
 import socket
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
@@ -79,7 +78,7 @@ async def _metrics(_: Request) -> Response:
     return Response(metrics.exposition(), media_type="text/plain; version=0.0.4")
 
 
-async def _no_route(request: Request, error: Any) -> Response:
+async def _no_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     message = f"Nothing here answers {request.method} at that path. The gateway answers POST /v1/ask."
     response = http_guard.failure(error.status_code, "NOT_FOUND", message)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import math
 import re
+import time
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ from askmesh.errors import AskmeshError, BadInputError
 from askmesh.limits import MESSAGE_BYTES
 from askmesh.serving.http_guard import API_PREFIX, failure
 from askmesh.serving.method import Method
-from askmesh.status import status_of
+from askmesh.status import CallError, status_of
 
 TIMEOUT_HEADER = "x-timeout-seconds"
 _HTTP_STATUS = {
@@ -47,7 +48,7 @@ async def _respond(method: Method, request: Request) -> Response:
     try:
         call = method.begin(request.headers.get(REQUEST_ID_HEADER), _timeout(request))
         headers[REQUEST_ID_HEADER] = call.request_id
-        body = await _body(request)
+        body = await _body(request, call.deadline - time.monotonic())
         if body is None:
             return failure(413, "INVALID_ARGUMENT", f"The body is over {MESSAGE_BYTES:,} bytes. Send less.")
         work = asyncio.ensure_future(method.call(call, partial(_parse, method.endpoint.request), body))
@@ -82,15 +83,20 @@ def _timeout(request: Request) -> float | None:
     return seconds
 
 
-async def _body(request: Request) -> bytes | None:
+async def _body(request: Request, seconds: float) -> bytes | None:
     """None if it is too long."""
     if int(request.headers.get("content-length", 0)) > MESSAGE_BYTES:
         return None
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MESSAGE_BYTES:
-            return None
+    try:
+        async with asyncio.timeout(seconds):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MESSAGE_BYTES:
+                    return None
+    except TimeoutError:
+        message = "The body did not arrive in time. Try again, or allow a longer deadline."
+        raise CallError(StatusCode.DEADLINE_EXCEEDED, message) from None
     return bytes(body)
 
 

@@ -10,8 +10,14 @@ from itertools import islice
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
+from grpc import StatusCode
+
 from askmesh.calls import Call, current_call
 from askmesh.serving import metrics
+from askmesh.status import CallError
+
+# The usual time is a moving average over about this many batches.
+_SMOOTHING = 8
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,7 @@ class Workers:
         self._waiting: dict[asyncio.Future[Any], _Job] = {}
         self._idle: list[SimpleQueue[None]] = []
         self._lock = threading.Lock()
+        self._usual_seconds = 0.0
         self._unstarted = min(handler.threads, threads)
 
     async def run(self, request: Any, call: Call) -> Any:
@@ -87,7 +94,18 @@ class Workers:
             if not jobs:
                 bell.get()
                 continue
-            self._handle(jobs)
+            started = time.monotonic()
+            if hopeful := [job for job in jobs if not self._shed(job, started)]:
+                self._handle(hopeful)
+                self._usual_seconds += (time.monotonic() - started - self._usual_seconds) / _SMOOTHING
+
+    def _shed(self, job: _Job, now: float) -> bool:
+        """Refuse a job that has queued too long to finish, or every job in a full queue would end late."""
+        if job.call.deadline - now >= min(now - job.queued, 2 * self._usual_seconds):
+            return False
+        message = "Too many calls were queued to answer this one in time. Try again shortly."
+        self._finish(job, CallError(StatusCode.RESOURCE_EXHAUSTED, message), now, 0)
+        return True
 
     def _handle(self, jobs: list[_Job]) -> None:
         # The latest deadline, so that one hurried caller cuts short nobody else's answer.
@@ -99,10 +117,13 @@ class Workers:
             ):
                 self._finish(job, outcome, started, len(jobs) if job is jobs[-1] else 0)
                 done += 1
-        except Exception as error:
+        # A panic in a Rust library is no Exception, and must not end the thread with its places taken.
+        except BaseException as error:
             for job in jobs[done:]:
                 if len(jobs) == 1:
-                    self._finish(job, error, started, 1)
+                    self._finish(
+                        job, error if isinstance(error, Exception) else RuntimeError(error), started, 1
+                    )
                 else:
                     # Alone, a request that breaks its batch fails nobody else.
                     self._handle([job])

@@ -16,7 +16,7 @@ from askmesh.channels import Connection
 from askmesh.client import Client
 from askmesh.credentials import Tls, configured_tls
 from askmesh.endpoints import LINKER
-from askmesh.errors import BadInputError
+from askmesh.errors import BadInputError, NoDataError
 from askmesh.serving.access import check_exposure
 from askmesh.settings import load_settings
 from askmesh.status import CallError
@@ -96,20 +96,18 @@ def test_http_needs_a_certificate_for_all_but_the_probes(use_tls, host, tmp_path
     check_exposure(load_settings(host="0.0.0.0"))
 
 
-def test_a_whole_mesh_runs_on_one_certificate_with_two_workers_each(use_tls, serve, inner, cli, monkeypatch):
+def test_a_mesh_of_workers_runs_on_one_certificate(use_tls, serve, inner, cli, monkeypatch):
     use_tls(x509.DNSName("qa.example"))
     refused = cli("serve", "--port=0", "--http-port=0")
     assert refused.returncode == 1 and "ASKMESH_TLS_NAME" in refused.stderr
     monkeypatch.setenv("ASKMESH_TLS_NAME", "qa.example")
-    mesh = serve("--workers=2", *inner.options[:2])
-    assert (
-        sorted(event["service"] for event in mesh.events("ready") if event["service"] != "gateway")
-        == ["web"] * 2
-    )
-    with Client(mesh.address, timeout=60) as client:
-        for _ in range(2):
-            reply = client.ask("Which is the best colour, in your opinion?", snippets=["Red."], source="text")
-            assert not reply.unreachable and "read.search" not in {timing.stage for timing in reply.timings}
+    mesh = serve("--workers=2", *inner.options[:2], env={"ASKMESH_LOG_CALLS": "true"})
+    workers = [event["address"] for event in mesh.events("ready") if event["service"] == "web"]
+    # With no text to read, it is the web service that says so.
+    with Client(mesh.address, timeout=60) as client, pytest.raises(NoDataError):
+        client.ask("Who?", source="text")
+    assert len(set(workers)) == 2
+    assert [event["service"] for event in mesh.events("call")] == ["web", "gateway"]
 
 
 @pytest.mark.parametrize(

@@ -59,3 +59,8 @@ def test_each_address_of_a_list_is_checked():
     assert split_addresses("a:1, dns:///b.example:2,[::1]:3") == ["a:1", "dns:///b.example:2", "[::1]:3"]
     with pytest.raises(BadInputError, match="'b' is not an address"):
         split_addresses("a:1,b")
+
+
+def test_a_replica_without_a_health_service_counts_as_ready(inner):
+    with closing(Connection(f"dns:///{inner.linker.address}", None, 30)) as connection:
+        assert connection.call(LINKER, LinkRequest(question="who?")).snapshot == "v1"

@@ -1,7 +1,9 @@
 """The serving runtime, around handlers that the tests control, called through the generated stubs."""
 
+import asyncio
 import threading
 import urllib.error
+from types import SimpleNamespace
 
 import grpc
 import pytest
@@ -11,9 +13,10 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 from askmesh import limits
-from askmesh.calls import remaining_seconds
+from askmesh.calls import Call, remaining_seconds
 from askmesh.endpoints import LINKER
 from askmesh.errors import BadInputError, NoDataError, StorageError
+from askmesh.serving import workers
 from askmesh.serving.workers import Batched
 from askmesh.v1.common_pb2 import InfoRequest
 from askmesh.v1.common_pb2_grpc import AboutStub
@@ -237,3 +240,26 @@ def test_calls_that_queue_are_handled_together_and_fail_alone(host, gate, eventu
     # The first waited for no company, and the bug's batch went on one request at a time.
     assert sizes == [1, 5, 1, 1, 1, 1]
     assert scrape(server.metrics)("askmesh_calls_in_progress") == 0
+
+
+def test_a_call_that_has_queued_too_long_to_finish_is_not_begun(monkeypatch):
+    clock, seen = SimpleNamespace(now=0), []
+    monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    queued = threading.Event()
+
+    def take_ten_seconds(request):
+        queued.wait(30)
+        seen.append(request)
+        clock.now += 10
+
+    async def run():
+        pool = workers.Workers(take_ten_seconds, 1, lambda: None)
+        calls = [
+            asyncio.create_task(pool.run(name, Call(name, deadline))) for name, deadline in deadlines.items()
+        ]
+        asyncio.get_running_loop().call_soon(queued.set)
+        return await asyncio.gather(*calls, return_exceptions=True)
+
+    deadlines = {"first": 11, "hurried": 11, "patient": 60}
+    assert asyncio.run(run())[1].code == StatusCode.RESOURCE_EXHAUSTED
+    assert seen == ["first", "patient"]
