@@ -228,3 +228,9 @@ def test_any_warrant_is_made_of_phrases_of_its_claim_and_its_evidence(question, 
     assert parts.claim_keyword and parts.claim_keyword in parts.claim
     assert parts.evidence_keyword and parts.evidence_keyword in premise(answer)
     assert len(answer.warrant) <= 200 and "\n" not in answer.warrant
+
+
+@given(PHRASES, PHRASES, st.integers(0, 60), st.integers(0, 60))
+def test_offsets_that_fit_nothing_still_give_a_warrant(question, text, start, end):
+    evidence = {"passage": {"snippet": {"text": text}, "answer": {"start": start, "end": end}}}
+    assert "because" in from_text(question, "Ona", evidence).warrant

@@ -9,7 +9,6 @@ from askmesh.english import english
 from askmesh_gateway.review.arguments import NewArgument
 
 OVERALL_SAMPLE = 300
-_UNSTATED = frozenset({"we", "should", "the"})
 
 
 class Growth(NamedTuple):
@@ -19,22 +18,22 @@ class Growth(NamedTuple):
 
 # The paper's Table 1: its five highest topics, then its five lowest.
 PUBLISHED = {
-    "abolish olympic games": Growth(204, 2.68),
-    "ban missionary work": Growth(218, 2.57),
-    "ban church of scientology": Growth(195, 2.50),
-    "abolish safe spaces": Growth(194, 2.34),
-    "oppose collectivism": Growth(225, 2.27),
-    "fight urbanization": Growth(202, 1.45),
-    "abolish zoos": Growth(198, 1.41),
-    "introduce compulsory voting": Growth(205, 1.37),
-    "ban whaling": Growth(217, 1.36),
-    "mandate use of public defenders": Growth(218, 1.25),
+    "we should abolish the olympic games": Growth(204, 2.68),
+    "we should ban missionary work": Growth(218, 2.57),
+    "we should ban the church of scientology": Growth(195, 2.50),
+    "we should abolish safe spaces": Growth(194, 2.34),
+    "we should oppose collectivism": Growth(225, 2.27),
+    "we should fight urbanization": Growth(202, 1.45),
+    "we should abolish zoos": Growth(198, 1.41),
+    "we should introduce compulsory voting": Growth(205, 1.37),
+    "we should ban whaling": Growth(217, 1.36),
+    "the use of public defenders should be mandatory": Growth(218, 1.25),
 }
 PUBLISHED_OVERALL = Growth(OVERALL_SAMPLE, 2.92)
 
 
 def published(topic: str) -> Growth | None:
-    return PUBLISHED.get(" ".join(word for word in topic.lower().split() if word not in _UNSTATED))
+    return PUBLISHED.get(topic.lower())
 
 
 def growth(premises: Sequence[frozenset[str]], sample: int | None = None) -> Growth:

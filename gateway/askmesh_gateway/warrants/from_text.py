@@ -71,21 +71,19 @@ class Asked:
         """What had to be inferred from the sentence, in ever fewer words, or else the answer's role in it."""
         stated = _stems(f"{sentence.before} {sentence.after}")
         beside = self._phrase(stated)
-        wording = self._wording(sentence, stated)
-        if not wording and beside and self._asks_who_does and _stem(self._verb) not in stated:
-            wording = f"being named with “{beside}” is taken to mean “{self._verb}”"
-        context = self._context(passage, stated | _stems(f"{sentence.answer} {self._verb}"))
-        is_respelt = (
-            len(sentence.answer) < len(text) and len(_stems(text) - _stems(sentence.answer) - _SILENT) > 0
-        )
-        inferred = [
-            *[wording] * bool(wording),
-            *[f"the text around it is on “{context}”"] * bool(context),
-            *[f"“{sentence.answer}” is taken for the same answer"] * is_respelt,
-        ]
-        role = f"it is {f'the {self._role} ' if self._role else ''}given with “{beside}”"
-        bare = role if beside else f"{origin(passage.snippet)} gives it"
-        return [", ".join(inferred[:2])] * (len(inferred) > 1) + (inferred[:1] or [bare])
+        inferred = []
+        if wording := self._wording(sentence, stated):
+            inferred.append(f"“{self._verb}” is taken to match “{wording}”")
+        elif beside and self._asks_who_does and _stem(self._verb) not in stated:
+            inferred.append(f"being named with “{beside}” is taken to mean “{self._verb}”")
+        if context := self._context(passage, stated | _stems(f"{sentence.answer} {self._verb}")):
+            inferred.append(f"the text around it is on “{context}”")
+        if 0 < len(sentence.answer) < len(text) and _stems(text) - _stems(sentence.answer) - _SILENT:
+            inferred.append(f"“{sentence.answer}” is taken for the same answer")
+        if inferred:
+            return [", ".join(inferred[:2]), inferred[0]]
+        role = f"the {self._role} " if self._role else ""
+        return [f"it is {role}given with “{beside}”" if beside else f"{origin(passage.snippet)} gives it"]
 
     def _context(self, passage: Passage, stated: set[str]) -> str:
         """Words of the question that only the title or a nearby sentence holds."""
@@ -106,14 +104,15 @@ class Asked:
             verb, wording = before[1], f"{before[1]} {before[2]}"
         elif is_name and following and (following == "as" or _is_inflected(following)):
             verb = wording = following
-        elif is_name and ((before and before[2] == "by") or (after and not following)):
-            verb, wording = "", "by" if before and before[2] == "by" else f"{sentence.answer.split()[-1]}'s"
+        elif is_name and before and before[2] == "by":
+            verb, wording = "", "by"
+        elif is_name and after and not following:
+            verb, wording = "", sentence.answer.rpartition(" ")[2] + after[0]
         else:
             return ""
         is_elsewhere = _stem(self._verb) in stated and _stem(verb) != _stem(self._verb)
-        if is_elsewhere or (verb.lower() == self._verb and not wording.endswith(" by")):
-            return ""
-        return f"“{self._verb}” is taken to match “{wording}”"
+        is_same = verb.lower() == self._verb and not wording.endswith(" by")
+        return "" if is_elsewhere or is_same else wording
 
     def _phrase(self, stems: set[str]) -> str:
         """The start of the question's longest stretch whose words are all among these."""
@@ -124,11 +123,9 @@ class Asked:
             elif place + 1 - first > len(longest):
                 longest = range(first, place + 1)
         kept = longest[:_PHRASE_WORDS] if len(longest) > _PHRASE_WORDS + 1 else longest
-        return (
-            one_line(self._question[self._words[kept[0]].start() : self._words[kept[-1]].end()])
-            if kept
-            else ""
-        )
+        if not kept:
+            return ""
+        return one_line(self._question[self._words[kept[0]].start() : self._words[kept[-1]].end()])
 
 
 def _role(question: str) -> str | None:
