@@ -7,6 +7,7 @@ from askmesh.errors import StorageError
 from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.suggestions import store_suggestions, stored_suggestions
+from askmesh_cli.demo_home import demo_home
 from askmesh_ingest.documents.indexer import index_documents
 from askmesh_ingest.sources import add_sources
 from askmesh_teach.lessons import adapt
@@ -14,7 +15,7 @@ from askmesh_teach.suggest.from_graph import graph_suggestions
 from askmesh_teach.suggest.from_text import text_suggestions
 
 ASKED = {
-    "Maria Santos invented the steam loom.": ("Who invented the steam loom?", "Maria Santos"),
+    "Maria Santos founded Brindle Works.": ("Who founded Brindle Works?", "Maria Santos"),
     "The Marl Bridge (a toll road) opened in 1932, and still stands.": (
         "When did the Marl Bridge open?",
         "1932",
@@ -34,6 +35,7 @@ NOT_ASKED = [
     "Critics said that the Vale Tunnel opened in 1950.",
     "The Vale Tunnel may open in 2031.",
     "Contractors get 10 days of leave if the manager agrees.",
+    "The theatre was built in 1939.",
     "They moved to Paris in 1920.",
     "This building was designed by Anna Lind.",
     "Il ponte di Valdoro fu aperto nel 1932.",
@@ -67,7 +69,8 @@ def test_plain_statements_become_questions_and_hedged_or_leaning_ones_do_not(hom
 
 
 def test_a_noun_that_many_documents_use_must_be_named(home):
-    texts = [f"The museum opened in {year}." for year in (1901, 1902, 1903)]
+    texts = [f"The museum has {count} rooms." for count in (11, 12, 13)]
+    assert len(list(text_suggestions(index(home, texts[:1])))) == 1
     assert list(text_suggestions(index(home, texts))) == []
 
 
@@ -110,3 +113,14 @@ def test_the_first_stored_format_opens_and_a_later_or_broken_one_is_explained(ho
         file.write_text(content)
         with pytest.raises(StorageError, match=advice):
             stored_suggestions(home)
+
+
+def test_the_demo_answers_its_own_examples(cli, tmp_path):
+    examples = stored_suggestions(Home(demo_home()))
+    (tmp_path / "examples.jsonl").write_text(
+        "".join(json.dumps({"question": each}) + "\n" for each in examples)
+    )
+    run = cli("ask", "--demo", "--json", "--questions", tmp_path / "examples.jsonl")
+    replies = [json.loads(line) for line in run.stdout.splitlines()]
+    assert len(replies) == len(examples) > 0
+    assert all(reply["answers"][0]["selected"] for reply in replies)

@@ -11,7 +11,7 @@ from askmesh_study.sentences.paragraph import Paragraph
 # The paper prints the closing tag as <nR>, which is how LaTeX spoils <\R>.
 _TAG = re.compile(r"<[/\\n]?R>")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
-_LABEL = re.compile(r"([01])(?:[.,]0+)?")
+_LABEL = re.compile(r"([01])(?:[.,]0+)?(?:[Ee]\+0+)?")
 _SENTENCE_HEADING = re.compile(r"sentences?|text|frase|testo", re.IGNORECASE)
 _LABEL_HEADING = re.compile(r"class|classe|label|(?:question.)?worthy", re.IGNORECASE)
 
@@ -30,6 +30,8 @@ def read_table(text: str, name: str) -> Paragraph:
         if is_before_table and _is_header(cells):
             header = cells
             columns = (_column(header, _SENTENCE_HEADING, 0), _column(header, _LABEL_HEADING, 1))
+            if columns[0] == columns[1]:
+                raise UnreadableError(f'needs a "sentence" and a "class" column. Name both on line {line}.')
             continue
         tagged, mark = (cells[column] if column < len(cells) else "" for column in columns)
         sentence = " ".join(_TAG.sub("", tagged).split())

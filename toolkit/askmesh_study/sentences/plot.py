@@ -41,7 +41,7 @@ def _draw_features(axes: Axes, features: list[Comparison]) -> None:
     axes.set_xlabel("Chance that a question-worthy sentence has the higher value")
     shown = {each.family for each in features}
     keys = [Patch(color=colour, label=family) for family, colour in _COLOURS.items() if family in shown]
-    axes.legend(handles=keys, frameon=False, loc="lower right")
+    axes.legend(handles=keys, frameon=False, loc="lower left")
 
 
 def _draw_levels(axes: Axes, levels: list[Comparison]) -> None:

@@ -11,20 +11,21 @@ from askmesh_web.worthy.scorer import spans_of
 
 
 def read_squad(text: str) -> list[Paragraph]:
+    corpus, place = [], ""
     try:
-        articles = json.loads(text)["data"]
-        return [
-            _labelled(str(article.get("title") or number), paragraph)
-            for number, article in enumerate(articles, 1)
-            for paragraph in article["paragraphs"]
-        ]
+        for number, article in enumerate(json.loads(text)["data"], 1):
+            for count, paragraph in enumerate(article["paragraphs"], 1):
+                place = f" in article {number}, paragraph {count}"
+                corpus.append(_labelled(str(article.get("title") or number), paragraph))
+                place = ""
     except json.JSONDecodeError as error:
         raise UnreadableError(f"is not JSON at line {error.lineno} ({error.msg}). Correct it.") from None
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else "a value is of the wrong kind"
         raise UnreadableError(
-            f'is not a SQuAD file: {cause}. Give it "data", with "paragraphs" of "context" and "qas".'
+            f'is not a SQuAD file: {cause}{place}. Give it "data", with "paragraphs" of "context" and "qas".'
         ) from None
+    return corpus
 
 
 def _labelled(article: str, paragraph: dict[str, Any]) -> Paragraph:

@@ -1,5 +1,6 @@
 """Plain questions about a graph's best-connected things, in the words of the teaching generator."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle
@@ -14,6 +15,7 @@ from askmesh.graph.wire import Terms, nodes_in
 from askmesh.graph.wording import in_words
 from askmesh.words import name_key
 from askmesh_teach.questions.dice import DeadEnd, Dice, PlainDice
+from askmesh_teach.questions.english import plural
 from askmesh_teach.questions.generator import KINDS
 from askmesh_teach.questions.paths import PathWords
 from askmesh_teach.questions.phrasebook import Phrasebook
@@ -103,7 +105,7 @@ def _draft(walker: _CommonWalker, kind: str) -> _Draft | None:
         text, query = KINDS[kind][1](walker)
         if query is None or not _is_plain(walker, query, text) or len(text.split()) > _LONGEST_QUESTION:
             return None
-        question = typed(walker, text, None)[0]
+        question = typed(walker, _polished(graph, query, text), None)[0]
     except DeadEnd:
         return None
     answers = _answers(graph, query, execute(graph, query))
@@ -113,6 +115,16 @@ def _draft(walker: _CommonWalker, kind: str) -> _Draft | None:
     draft = _Draft(query, Suggestion(question, tuple((answer,) for answer in answers), kind, basis))
     is_common = all(step in walker.common and not walker.is_dull(step) for step in draft.steps)
     return draft if is_common and _is_unmistakable(walker, draft.topic) else None
+
+
+def _polished(graph: Graph, query: Query, text: str) -> str:
+    """Teaching wants loose wordings too, such as "the continent in Peru" and "are a part of"."""
+    for move in query:
+        if isinstance(move, Follow) and not move.step & 1:
+            label = graph.relations[move.step >> 1].label
+            text = text.replace(f"the {label} in ", f"the {label} of ")
+    text = re.sub(r"\bare an? (\w+) of\b", lambda match: f"are {plural(match[1])} of", text)
+    return re.sub(r"\byear in (?=\d)", "year of ", text)
 
 
 def _is_plain(walker: Walker, query: Query, text: str) -> bool:

@@ -14,6 +14,7 @@ from askmesh.v1.common_pb2 import Snippet
 from askmesh_teach.suggest.clause import Clause, main_clause, phrase, written
 from askmesh_teach.suggest.rewriting import Rewrite, Rewriter, Words, is_name, is_person
 from askmesh_teach.suggest.suggestion import Suggestion
+from askmesh_web.terms import stems
 from askmesh_web.worthy.language import language_of
 from askmesh_web.worthy.scorer import sentences_of, shipped_scorer
 
@@ -33,7 +34,7 @@ _POINTING = frozenset(
     """he him his she her hers it its they them their theirs i me my we us our you your this these those such
     there here then other others another same latter former both each either following above below further
     again too also similar next previous additional instead later earlier several some many most more
-    one""".split()  # noqa: SIM905
+    one nearby soon afterwards different""".split()  # noqa: SIM905
 )
 
 
@@ -82,7 +83,7 @@ def _rewrites(worthy: _Worthy, vague: set[str]) -> list[Rewrite]:
     return [
         rewrite
         for rewrite in Rewriter(clause, subject).rewrites()
-        if _reads_well(rewrite) and _stands_alone(rewrite, clause, vague)
+        if _reads_well(rewrite) and _stands_alone(rewrite, clause, worthy.snippet.title, vague)
     ]
 
 
@@ -152,7 +153,7 @@ def _reads_well(rewrite: Rewrite) -> bool:
     )
 
 
-def _stands_alone(rewrite: Rewrite, clause: Clause, vague: set[str]) -> bool:
+def _stands_alone(rewrite: Rewrite, clause: Clause, title: str, vague: set[str]) -> bool:
     """Whether someone who has not just read the sentence would know what is asked."""
     words = _tokens(rewrite)
     if any(word.lower_ in _POINTING or (word.lower_ == "that" and word.pos_ == "DET") for word in words):
@@ -162,11 +163,13 @@ def _stands_alone(rewrite: Rewrite, clause: Clause, vague: set[str]) -> bool:
     common = [noun for noun in nouns if noun.pos_ == "NOUN" or noun == clause.subject]
     if any(noun.lower_ in vague and _is_unqualified(noun, words) for noun in common):
         return False
-    is_rule = clause.verb.tag_ != "VBD" and clause.subject in nouns and not _is_definite(clause.subject)
-    is_particular = any(
-        noun.pos_ == "PROPN" or (_is_definite(noun) and noun.lower_ not in vague) for noun in nouns
-    )
-    return is_rule or is_particular
+    in_title = set(stems(title))
+    if any(noun.pos_ == "PROPN" or in_title.intersection(stems(noun.text)) for noun in nouns):
+        return True
+    # With no name in it, a question can be about what always holds, but not about one past event.
+    is_past = any(word.tag_ == "VBD" for word in [*clause.helpers, clause.verb])
+    about = [clause.subject] if clause.subject in nouns else nouns
+    return not is_past and any(not _is_definite(noun) or noun.lower_ not in vague for noun in about)
 
 
 def _is_definite(noun: Token) -> bool:

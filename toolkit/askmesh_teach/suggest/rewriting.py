@@ -10,11 +10,12 @@ from spacy.tokens import Token
 from askmesh_teach.suggest.clause import Clause, date_in, object_of, phrase, written
 
 _PLACES = ("GPE", "LOC", "FAC")
-_THINGS = ("GPE", "EVENT", "LAW", "WORK_OF_ART")
+_THINGS = ("EVENT", "LAW", "WORK_OF_ART")
 _MEASURES = ("MONEY", "QUANTITY", "PERCENT", "TIME", "DATE")
 _DIMENSIONS = ("long", "tall", "high", "wide", "deep", "thick", "old")
 _PERIODS = ("second", "minute", "hour", "day", "week", "month", "year", "decade", "century")
 _ROUGHLY = ("about", "around", "approximately", "roughly", "nearly", "almost", "only", "just")
+_FRACTIONS = ("thirds", "quarters", "fourths", "fifths", "tenths")
 _LASTING = ("last", "take")
 _DOES = {"VBD": "did", "VBZ": "does", "VBP": "do"}
 _SAME_AS_PAST = ("built", "made", "led", "won", "found", "held", "sold", "bought", "taught", "sent")
@@ -59,7 +60,9 @@ def _amount(noun: Token) -> Words:
     """The number before a noun, with its "about" or "more than"."""
     numbers = [child for child in noun.lefts if child.dep_ == "nummod" and child.ent_type_ != "ORDINAL"]
     words = phrase(numbers[0]) if len(numbers) == 1 else []
-    is_count = bool(words) and words[0] == noun.left_edge and noun.tag_ == "NNS"
+    is_count = (
+        bool(words) and words[0] == noun.left_edge and noun.tag_ == "NNS" and noun.lower_ not in _FRACTIONS
+    )
     return words if is_count and all(child.dep_ in ("prep", "npadvmod") for child in noun.rights) else []
 
 
@@ -119,6 +122,8 @@ class Rewriter:
             if self._clause.subject.ent_type_ in (*_PLACES, "ORG") and attribute.is_lower:
                 yield Rewrite("name", ["what", *said], [subject])
         elif (amount := _amount(self._clause.subject)) and subject[: len(amount)] == amount:
+            if "Number=Sing" in said[0].morph:
+                return
             yield Rewrite("amount", ["how many", *subject[len(amount) :], *said], [amount, _bare(amount)])
 
     def _for_preposition(self, part: Token) -> Iterator[Rewrite]:
