@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-QUESTION = "What currency is used in the country whose capital is Lima?"
+QUESTION = "Which neighbour of Peru has the largest area?"
 
 
 def main(url: str = "http://127.0.0.1:7800") -> None:

@@ -48,7 +48,7 @@ def test_the_keyboard_alone_asks_and_corrects(page, gateway, inner):
     expect(page.locator("#question")).to_be_focused()
 
 
-def test_a_refusal_lists_runners_up_and_one_can_be_marked_right(page, gateway, inner, ask, press):
+def test_a_refusal_lists_runners_up_and_one_can_be_marked_right(page, gateway, inner, ask, press, eventually):
     refusal = Refusal(reason=Refusal.REASON_AMBIGUOUS, message="Two people are called Quill.")
     inner.graph_says(("1961", 0.45, False), ("1930", 0.4, False), refusal=refusal)
     ask("When was Quill born?", "Graph")
@@ -57,6 +57,8 @@ def test_a_refusal_lists_runners_up_and_one_can_be_marked_right(page, gateway, i
     press("This is the right answer")
     expect(page.locator(".saved")).to_be_visible()
     assert stored_feedback(gateway.store) == [("When was Quill born?", [], "corrected", ["1930"])]
+    press("All 2 of this reading are right")
+    eventually(lambda: stored_feedback(gateway.store)[-1].corrections == ["1961", "1930"])
 
 
 def test_partial_and_failed_replies_say_what_happened(page, inner, ask, press):
@@ -92,7 +94,7 @@ def test_offsets_are_code_points(page, inner, ask):
 def test_facts_join_into_paths_whichever_way_they_point(page, inner, ask):
     facts = inner.ranker.reply.answers[0].evidence[0].facts
     del facts[:]
-    for fact in ("job|employer|Brindle Works", "job|holder|Ona Quill", "job|since|1990"):
+    for fact in ("job|employer|Brindle Works", "job|holder|Ona Quill", "job|since|1990", "job|since|1990"):
         subject, relation, target = fact.split("|")
         facts.add(subject={"id": subject}, relation={"name": relation}, object={"id": target, "name": target})
     ask(QUESTION)

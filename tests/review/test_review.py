@@ -177,7 +177,11 @@ def test_a_spreadsheets_csv_reads_like_a_clean_one(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("claim,reason\na,b\n", "no column premise"), ("claim,premise\na,b\nc,\n", "row 2"), ("", "no rows")],
+    [
+        ("claim,reason\na,b\n", "no column premise"),
+        ("claim,premise\na,b\nc," + "d " * 2000, "row 2"),
+        ("", "no rows"),
+    ],
 )
 def test_a_bad_file_is_named_with_its_fault(tmp_path, text, message):
     (tmp_path / "bad.csv").write_text(text)
@@ -200,8 +204,10 @@ def test_the_commands_add_report_and_export(cli, tmp_path):
         "topic,premise,stance,warrant\n"
         "We should ban whaling,@SUM(1) whales are rare,1,=1+1\n"
         "We should ban whaling,Whaling is a tradition,-1,\n"
+        "We should ban whaling,,1,\n"
     )
-    assert "New arguments: 1. New warrants: 1." in cli("review", "add", file, *home).stdout
+    added = cli("review", "add", file, *home).stdout
+    assert "New arguments: 1. New warrants: 1." in added and "lacking a claim or a premise: 1." in added
     assert "New arguments: 0. New warrants: 0." in cli("review", "add", file, *home).stdout
     [row] = csv.DictReader(io.StringIO(cli("review", "export", *home).stdout.removeprefix("\ufeff")))
     assert (row["premise"], row["warrant"]) == ("'@SUM(1) whales are rare", "'=1+1")

@@ -40,11 +40,13 @@ def add(
     from askmesh_gateway.review.arguments import add_argument
     from askmesh_study.review.intake import read_arguments
 
-    arguments, opposing = read_arguments(file)
+    arguments, incomplete, opposing = read_arguments(file)
     store = _store(home, demo)
     with store.writing() as database:
         added = [add_argument(database, argument, "imported") for argument in arguments]
     print(f"New arguments: {sum(new for new, _ in added):,}. New warrants: {sum(new for _, new in added):,}.")
+    if incomplete:
+        print(f"Rows left out for lacking a claim or a premise: {incomplete:,}.")
     if opposing:
         print(f"Premises left out for opposing their claim: {opposing:,}.")
     _select_keywords(store)

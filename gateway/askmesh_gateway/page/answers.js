@@ -16,11 +16,7 @@ export function answerList(answers, readings, correct) {
         body,
         answer.warrant && warrantView(answer),
         evidenceView(answer),
-        correct &&
-          h(
-            "div.row",
-            button("This is the right answer", () => correct([answer.text])),
-          ),
+        correct && correctionButtons(answer, answers, correct),
       );
     const open = !correct && place === 0;
     if (open) drawBody();
@@ -31,12 +27,22 @@ export function answerList(answers, readings, correct) {
         "span.confidence",
         { title: "The probability that this is right" },
         meter(answer.confidence),
-        percent(answer.confidence),
+        h("span.figure", percent(answer.confidence)),
       ),
     );
     return h("li", h("details", { open, ontoggle: drawBody }, summary, body));
   }
   return firstFew(h("ol.answers"), answers, correct ? 4 : 8, draw, correct ? "candidate" : "answer");
+}
+
+function correctionButtons(answer, answers, correct) {
+  const isSibling = (other) => answer.reading !== undefined && other.reading === answer.reading;
+  const list = answers.filter(isSibling).map((other) => other.text);
+  return h(
+    "div.row",
+    button("This is the right answer", () => correct([answer.text])),
+    list.length > 1 && button(`All ${list.length} of this reading are right`, () => correct(list)),
+  );
 }
 
 function warrantView({ warrant, warrant_parts: parts }) {

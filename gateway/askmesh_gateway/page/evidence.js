@@ -35,7 +35,9 @@ const isSame = (one, other) => one?.id === other?.id && one?.name === other?.nam
 const touches = (fact, node) => isSame(fact?.subject, node) || isSame(fact?.object, node);
 
 /** Joins facts into paths, as [node, edge, node, …]. A fact that branches off starts a new one. */
-function paths(facts) {
+function paths(cited) {
+  // A fact is cited twice when it both picks a node out and leads on to the answer.
+  const facts = [...new Map(cited.map((fact) => [JSON.stringify(fact), fact])).values()];
   const found = [];
   facts.forEach((fact, index) => {
     if (!found.length || !touches(fact, found.at(-1).at(-1))) {
