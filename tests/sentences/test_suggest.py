@@ -36,6 +36,7 @@ NOT_ASKED = [
     "The Vale Tunnel may open in 2031.",
     "Contractors get 10 days of leave if the manager agrees.",
     "The theatre was built in 1939.",
+    "The Vale Tunnel opened in 1950 as a...",
     "They moved to Paris in 1920.",
     "This building was designed by Anna Lind.",
     "Il ponte di Valdoro fu aperto nel 1932.",

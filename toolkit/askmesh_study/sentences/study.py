@@ -57,9 +57,9 @@ def study(corpus: Sequence[Paragraph], language: Language) -> Study:
         )
     pipeline = pipeline_for(language)
     texts = [sentence for paragraph in corpus if paragraph.labels for sentence in paragraph.sentences]
-    frequencies = Counter(token.lower_ for tokens in pipeline.tokenizer.pipe(texts) for token in tokens)
+    frequencies = Counter(token.lower_ for text in texts for token in pipeline.make_doc(text))
     profiles: list[Profile] = [profile(each, frequencies) for each in pipeline.pipe(texts, batch_size=64)]
-    features = [
+    features: list[dict[tuple[str, str], float]] = [
         {(family, name): value for family, values in each.items() for name, value in values.items()}
         for each in profiles
     ]

@@ -11,6 +11,7 @@ _HELPERS = ("aux", "auxpass")
 _PARTS = ("dobj", "attr", "acomp", "oprd", "prt", "prep", "agent", "dative", "xcomp", "npadvmod", "advmod")
 # What comes with these is denied, reported or only supposed.
 _HEDGES = ("neg", "ccomp", "csubj", "expl", "dep", "parataxis", "preconj")
+_SURE_MODALS = ("can", "must", "will")
 _CONDITIONS = ("if", "unless", "when", "until", "provided", "except", "once", "whenever")
 _KEPT_ADVERBS = ("first", "originally", "last", "officially", "formally", "mainly", "usually", "typically")
 _PLAIN_ADVERBS = ("also", "then", "later", "however", "eventually", "finally", "now", "currently", "still")
@@ -40,7 +41,7 @@ def main_clause(sentence: Doc) -> Clause | None:
     if any(child not in helpers and child.lower_ not in _PLAIN_ADVERBS for child in between):
         return None
     finite = next((helper for helper in helpers if helper.dep_ in _HELPERS), verb)
-    if finite.tag_ not in ("VBD", "VBZ", "VBP") and finite.lower_ not in ("can", "must", "will"):
+    if finite.tag_ not in ("VBD", "VBZ", "VBP") and (finite == verb or finite.lower_ not in _SURE_MODALS):
         return None
     parts = list(takewhile(_is_part, verb.rights))
     # The first thing left out must be a true afterthought, and not what a wrong parse has cut off.
@@ -58,7 +59,7 @@ def main_clause(sentence: Doc) -> Clause | None:
 
 
 def _is_part(child: Token) -> bool:
-    return child.dep_ in _PARTS and child.left_edge.nbor(-1).text != ","
+    return child.dep_ in _PARTS and child.doc[child.left_edge.i - 1].text != ","
 
 
 def _is_afterthought(child: Token | None) -> bool:

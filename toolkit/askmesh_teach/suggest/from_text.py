@@ -28,6 +28,7 @@ _LARGEST_SHARE = 0.35
 _MOST_TITLES = 2
 _DEFINITE = re.compile(r"\bthe\s+(\w+)")
 _ASIDE = re.compile(r" ?\([^()]*\)|\[[^\[\]]*\]|\*\*|`|^\s*[-*+•] ")
+_CUT = re.compile(r"\.\.|[…·]|\bvs?\.$")
 _UNREADABLE = re.compile(r"[()\[\]{}<>|=;:—/\\_*#]|\s[–-]\s")
 # They lean on something that the question does not say.
 _POINTING = frozenset(
@@ -77,7 +78,7 @@ def _vague_nouns(snippets: Sequence[Snippet]) -> set[str]:
 
 def _rewrites(worthy: _Worthy, vague: set[str]) -> list[Rewrite]:
     sentence = _plain(worthy.sentence)
-    clause = None if sentence[:1].islower() else main_clause(english()(sentence))
+    clause = None if sentence[:1].islower() or _CUT.search(sentence) else main_clause(english()(sentence))
     if not clause or not (subject := _subject(clause, worthy.before)) or _has_heading(subject):
         return []
     return [
