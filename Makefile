@@ -111,7 +111,7 @@ test-integration: test-deploy
 test-deploy: TOOLS = $(abspath $(INTEGRATION_DIR))/tools
 test-deploy: install
 	test -d $(TOOLS) || micromamba create -y -p $(TOOLS) -c conda-forge kubernetes-server kubernetes-client etcd docker-compose
-	PATH="$(TOOLS)/bin:$$PATH" INTEGRATION_DIR=$(INTEGRATION_DIR) $(BIN)/pytest tests/deploy/integration_*.py
+	PATH="$(TOOLS)/bin:$$PATH" INTEGRATION_DIR=$(INTEGRATION_DIR) $(BIN)/pytest -rP tests/deploy/integration_*.py
 
 # The sentence scorer's weights: half a minute. It prints cross-validated figures.
 .PHONY: sentence-models

@@ -31,7 +31,9 @@ TOKEN = "a-token-for-this-test"
 
 def make_base(run, root):
     """Debian with Python, which downloads as this machine does and has the torch that pip gives here."""
-    run("debootstrap", "--variant=minbase", "--include=python3-venv,ca-certificates", "bookworm", root)
+    run(
+        "debootstrap", "--variant=minbase", "--include=python3,python3-venv,ca-certificates", "bookworm", root
+    )
     certificates = "/etc/ssl/certs/ca-certificates.crt"
     shutil.copyfile(ssl.get_default_verify_paths().cafile or certificates, f"{root}{certificates}")
     index = root / "wheels/torch"
@@ -76,7 +78,7 @@ def engine(daemon, run):
 @pytest.fixture(scope="module")
 def images(engine, run, tmp_path_factory):
     if not engine.images.list(BASE):
-        make_base(run, tmp_path_factory.mktemp("base"))
+        make_base(run, tmp_path_factory.mktemp("base") / "root")
     build = ["docker", "build", "--network=host", "--file=deploy/Dockerfile", f"--build-arg=BASE={BASE}"]
     for target in (*SERVICES, "toolkit"):
         run(

@@ -51,6 +51,7 @@ def last_character(request, units="utf-32-le", width=4, **fields):
     ("service", "reply", "failures"),
     [
         ("ranker", RankResponse(refusal=REFUSAL), []),
+        ("ranker", RankResponse(answers=[Answer(text="8", selected=True)]), []),
         ("ranker", RankResponse(), ["there is a refusal"]),
         ("ranker", RankResponse(answers=[answer()], refusal=REFUSAL), ["there is a refusal"]),
         ("ranker", RankResponse(answers=[answer(confidence=7)]), ["answers have probabilities"]),

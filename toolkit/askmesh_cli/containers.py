@@ -40,7 +40,7 @@ def replaced(settings: Settings, images: Mapping[str, str]) -> Iterator[Settings
             "--image reaches its container with a token, not TLS. Unset the ASKMESH_TLS_ variables."
         )
     import docker
-    from docker.errors import APIError, DockerException
+    from docker.errors import APIError, DockerException, NotFound
 
     try:
         engine = docker.from_env()
@@ -63,9 +63,10 @@ def replaced(settings: Settings, images: Mapping[str, str]) -> Iterator[Settings
                 container.start()
                 _wait(container, ENDPOINTS[name], addresses[name], settings)
             except APIError as error:
-                raise BadInputError(
-                    f"Docker cannot run {image} ({error.explanation}). Build or pull it first."
-                ) from None
+                advice = (
+                    "Build or pull it first" if isinstance(error, NotFound) else "Try it with `docker run`"
+                )
+                raise BadInputError(f"Docker cannot run {image} ({error.explanation}). {advice}.") from None
         yield settings.model_copy(update=addresses)
 
 

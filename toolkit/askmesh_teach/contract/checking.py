@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from grpc import StatusCode
@@ -15,7 +14,12 @@ from askmesh.home import Home
 from askmesh.status import CallError, status_of
 from askmesh_teach.contract import probes, rules
 
-_WRONG_ADDRESS = (StatusCode.UNAVAILABLE, StatusCode.UNAUTHENTICATED, StatusCode.UNIMPLEMENTED)
+_NOT_ANSWERING = (
+    StatusCode.UNAVAILABLE,
+    StatusCode.DEADLINE_EXCEEDED,
+    StatusCode.UNAUTHENTICATED,
+    StatusCode.UNIMPLEMENTED,
+)
 _SIDE_BY_SIDE = 4
 _HEALTH_SECONDS = 10
 
@@ -30,12 +34,18 @@ class Outcome(NamedTuple):
 def check_service(endpoint: Endpoint[Any, Any], connection: Connection, home: Home) -> Iterator[Outcome]:
     """`home` should hold the service's data, since the questions are made from its graph."""
     requests, expectations = _plan(endpoint, home)
-    send = partial(_reply_or_error, connection, endpoint)
+
+    def send(request: Any) -> Any:
+        try:
+            return connection.call(endpoint, request)
+        except AskmeshError as error:
+            return error
+
     first = next(iter(requests.values()))[0]
     # One line about the address says more than the same failure under every check.
     if isinstance(error := send(first), NoDataError):
         raise NoDataError(f"The {endpoint.name} has no data, so it cannot be tested. Give it some first.")
-    if isinstance(error, CallError) and error.code in _WRONG_ADDRESS:
+    if isinstance(error, CallError) and error.code in _NOT_ANSWERING:
         raise error
 
     exchanges = []
@@ -66,13 +76,6 @@ def _plan(endpoint: Endpoint[Any, Any], home: Home) -> tuple[probes.Probes, rule
     if endpoint is LINKER:
         return probes.for_linker(samples), rules.for_linker(graph, manifest.id)
     return probes.for_ranker(samples), rules.FOR_RANKER
-
-
-def _reply_or_error(connection: Connection, endpoint: Endpoint[Any, Any], request: Any) -> Any:
-    try:
-        return connection.call(endpoint, request)
-    except AskmeshError as error:
-        return error
 
 
 def _code(reply: Any) -> StatusCode:

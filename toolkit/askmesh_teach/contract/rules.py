@@ -23,7 +23,7 @@ _Request = RankRequest | ReadRequest
 _Reply = RankResponse | ReadResponse
 
 _ROUNDING = 1e-4
-_COMPUTED_FROM_NOTHING = ("0", "yes", "no")
+_YES_NO = ("yes", "no")
 
 
 def _ranked(what: str, probabilities: Sequence[float]) -> Findings:
@@ -52,7 +52,11 @@ def _answers_are_bounded(request: _Request, reply: _Reply) -> Findings:
 def _answers_are_supported(_: _Request, reply: _Reply) -> Findings:
     for answer in reply.answers:
         yield bool(answer.text.strip()), "an answer has no text"
-        if answer.selected and answer.text not in _COMPUTED_FROM_NOTHING:
+        # No fact stands behind a "no", or behind the size of a class.
+        may_be_computed = isinstance(reply, RankResponse) and (
+            answer.text.isdigit() or answer.text in _YES_NO
+        )
+        if answer.selected and not may_be_computed:
             supported = any(evidence.facts or evidence.HasField("passage") for evidence in answer.evidence)
             yield supported, f"{answer.text!r} has no evidence"
 
@@ -86,7 +90,7 @@ def _passages_hold_their_answers(_: ReadRequest, reply: ReadResponse) -> Finding
             sliced = _sliced(passage.answer, passage.snippet.text)
             # An answer may pool several spellings, and a "yes" is not in its passage.
             holds = sliced is not None and (
-                answer.text in _COMPUTED_FROM_NOTHING
+                answer.text in _YES_NO
                 or not set(answer_key(sliced).split()).isdisjoint(answer_key(answer.text).split())
             )
             yield holds, f"the span of {answer.text!r} covers {sliced!r}"
