@@ -1,5 +1,6 @@
 import gzip
 import json
+import random
 import sqlite3
 from contextlib import closing
 
@@ -219,3 +220,18 @@ def test_packing_loses_nothing_and_keeps_to_the_length(text, longest):
     pieces = [text[start:end] for start, end in packed_spans(text, longest)]
     assert all(0 < len(piece) <= longest and piece == piece.strip() for piece in pieces)
     assert "".join("".join(pieces).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "words", [["mill", "river", "Quill"], ["mill", "river", "stone"], ["mill"], ["mill", "unheard"]]
+)
+def test_scoring_only_the_telling_passages_finds_the_same_best(home, tmp_path, monkeypatch, words):
+    chance = random.Random(0)
+    texts = [" ".join(chance.choices(["mill", "river", "stone", *"abcdefghi"], k=6)) for _ in range(300)]
+    texts += ["Quill built the mill by the river.", "Quill left."]
+    (tmp_path / "notes.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    index_documents(home, [tmp_path / "notes.jsonl"])
+    index = DocumentIndex(home.current().folder(PART))
+    best = index.search(words, 5)
+    monkeypatch.setattr("askmesh.documents._MOST_SCORED", 20)
+    assert index.search(words, 5) == best and len(best) == 5

@@ -47,9 +47,12 @@ class _Writer:
                 shutil.copyfile(before / FILE, file)
             self._copy = Database(file)
             # A copy that fails is thrown away, so it needs no journal.
-            self._copy.executescript("pragma journal_mode = memory; pragma synchronous = off;")
+            self._copy.executescript(
+                "pragma journal_mode = memory; pragma synchronous = off; pragma temp_store = memory;"
+            )
             if not before:
                 self._copy.executescript(SCHEMA)
+            self._copy.executescript("create temp table staged as select * from passages where false")
             self._copy.conn.execute("begin")
         return self._copy
 
@@ -64,7 +67,7 @@ class _Writer:
         connection = self._database().conn
         file = connection.execute("insert into files values (null, ?, ?)", [path, digest]).lastrowid
         connection.executemany(
-            "insert into passages values (null, ?, ?, ?, nullif(?, ''), ?, ?, ?)",
+            "insert into staged values (null, ?, ?, ?, nullif(?, ''), ?, ?, ?)",
             (
                 (
                     file,
@@ -78,6 +81,9 @@ class _Writer:
                 for each in passages
             ),
         )
+        # In one statement, since FTS5 writes a segment at the end of each.
+        connection.execute("insert into passages select * from staged order by rowid")
+        connection.execute("delete from staged")
         self.digests[path] = digest
 
     def under(self, paths: Sequence[Path]) -> list[str]:
