@@ -157,6 +157,27 @@ def test_reasons_and_definitions_are_sentences(read, question, sentence):
     ) == [sentence]
 
 
+@pytest.mark.parametrize("question", ["Who founded Harlow Works?", "who founded harlow works"])
+def test_texts_that_never_name_the_subject_answer_nothing(read, question):
+    reply = read(question, "The works were founded by Ona Quill in 1961.")
+    assert (selected(reply), reply.refusal.reason) == ([], Refusal.REASON_UNKNOWN_NAME)
+    assert '"harlow"' in reply.refusal.message.lower() and reply.answers[0].text == "Ona Quill"
+
+
+@pytest.mark.parametrize(
+    "question", ["Who founded Brindel Works?", "Who Established Brindle Works?", "who set up brindle works"]
+)
+def test_a_typo_or_another_verb_is_no_unknown_name(read, question):
+    assert selected(read(question, "Brindle Works was founded by Ona Quill in 1961.")) == ["Ona Quill"]
+
+
+def test_a_second_document_that_disagrees_is_read(home, read, tmp_path):
+    for name in ("Ona Quill", "Bram Holt"):
+        (tmp_path / f"{name[0]}.txt").write_text(f"{name} founded Brindle Works.")
+    index_documents(home, list(tmp_path.glob("*.txt")))
+    assert {"Ona Quill", "Bram Holt"} <= {each.text for each in read("Who founded Brindle Works?").answers}
+
+
 def test_an_opinion_is_refused(read):
     reply = read("When should I buy Shell stock options?", "Buy Shell stock options on Monday.")
     assert (reply.refusal.reason, selected(reply)) == (Refusal.REASON_OPINION, [])

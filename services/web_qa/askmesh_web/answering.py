@@ -20,8 +20,11 @@ from askmesh_web.shapaqa.reader import read_form
 from askmesh_web.shapaqa.yes_no import read_yes_no
 from askmesh_web.variants import Scored
 
-SELECTED_FROM = 0.35
-_SELECTED_WITH_CUTS = 0.55
+_SELECTED_FROM = 0.35
+# A page of search results nearly always holds an answer, in some wording. Other texts often hold none.
+_SELECTED_IF_SCARCE = 0.5
+_PAGE_OF_RESULTS = 5
+_SELECTED_WITH_CUTS = 0.6
 _RIVAL_FROM = 0.15
 _MOST_ANSWERS = 10
 _MOST_ITEMS = 100
@@ -32,6 +35,11 @@ def load_models() -> None:
     shared_network(READER)
     shared_network(RELEVANCE)
     clauses_of(["The parser loads."])
+
+
+def use_gpu() -> None:
+    shared_network(READER).use_gpu()
+    shared_network(RELEVANCE).use_gpu()
 
 
 def _refused(
@@ -56,7 +64,7 @@ def _are_alike(one: Scored, other: Scored) -> bool:
     )
 
 
-def _one_of(scored: Sequence[Scored]) -> ReadResponse:
+def _one_of(scored: Sequence[Scored], least: float = _SELECTED_FROM) -> ReadResponse:
     answers = [_answer(each) for each in scored[:_MOST_ANSWERS]]
     for place, answer in enumerate(answers[1:], 1):
         is_distinct = not any(_are_alike(scored[place], better) for better in scored[:place])
@@ -64,7 +72,22 @@ def _one_of(scored: Sequence[Scored]) -> ReadResponse:
     # "82 km" is no less the answer for sharing its probability with "about 82 km".
     if sum(each.probability for each in scored if _are_alike(each, scored[0])) >= _SELECTED_WITH_CUTS:
         answers[0].selected = True
-    return _selecting(answers, answers[:1])
+    return _selecting(answers, answers[:1], least)
+
+
+def entity_reply(scored: Sequence[Scored], matcher: Matcher) -> ReadResponse:
+    is_page = matcher.style == "results" and len(matcher.windows) >= _PAGE_OF_RESULTS
+    return _if_name_is_known(_one_of(scored, _SELECTED_FROM if is_page else _SELECTED_IF_SCARCE), matcher)
+
+
+def _if_name_is_known(reply: ReadResponse, matcher: Matcher) -> ReadResponse:
+    """However well the rest fits, texts that never name the subject are about something else."""
+    if not matcher.unknown_name:
+        return reply
+    for answer in reply.answers:
+        answer.selected = False
+    message = f'No text that was found mentions "{matcher.unknown_name}".'
+    return _refused(Refusal.REASON_UNKNOWN_NAME, message, reply.answers)
 
 
 def _many_of(scored: Sequence[Scored]) -> ReadResponse:
@@ -72,15 +95,17 @@ def _many_of(scored: Sequence[Scored]) -> ReadResponse:
     distinct = [
         answer
         for place, answer in enumerate(answers)
-        if answer.confidence >= SELECTED_FROM
+        if answer.confidence >= _SELECTED_FROM
         and not any(_are_alike(scored[place], each) for each in scored[:place])
     ]
     return _selecting(answers[: len(distinct) + _MOST_ANSWERS], distinct)
 
 
-def _selecting(answers: Sequence[Answer], eligible: Sequence[Answer]) -> ReadResponse:
+def _selecting(
+    answers: Sequence[Answer], eligible: Sequence[Answer], least: float = _SELECTED_FROM
+) -> ReadResponse:
     for answer in eligible:
-        answer.selected |= answer.confidence >= SELECTED_FROM
+        answer.selected |= answer.confidence >= least
     if any(answer.selected for answer in answers):
         return ReadResponse(answers=answers)
     if not answers:
@@ -107,11 +132,13 @@ def _by_roles(form: Form | None, matcher: Matcher) -> ReadResponse:
 def _by_kind(kind: Kind, question: str, matcher: Matcher) -> ReadResponse:
     reader = NeuralReader(shipped("pruner"), shipped("answers"), shipped("confidence"))
     if kind == Kind.LIST:
-        return _many_of(reader.items(matcher))
+        return _if_name_is_known(_many_of(reader.items(matcher)), matcher)
     if kind == Kind.WHY:
-        return _one_of(reader.reasons(matcher))
+        return _if_name_is_known(_one_of(reader.reasons(matcher)), matcher)
     term = defined_term(question)
-    return _one_of((term and definitions(term, matcher)) or reader.entities(matcher))
+    if term and (defining := definitions(term, matcher)):
+        return _one_of(defining)
+    return entity_reply(reader.entities(matcher), matcher)
 
 
 def answer(

@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
+from operator import or_
 
 from askmesh_web.answer_types import DATE, NUMBER, date_parts
 from askmesh_web.candidates import Candidate, Mention, count_sources
@@ -16,6 +18,9 @@ from askmesh_web.windows import Window
 _NAME_BEFORE = re.compile(r"(?:\b(?!The |In |A )[A-Z][\w.]*[ -]|\d[ -–])$")
 _NAME_AFTER = re.compile(r"[ -](?:[A-Z]|\d)|, \d{4}|–\d")
 _PLACE_BEFORE = re.compile(r"\b(?:in|at|from|near|on|to)(?: the)? $", re.IGNORECASE)
+_TITLE = re.compile(r"(?:Dr|Mr|Mrs|Ms|Miss|Prof|President)\b")
+_NEXT_WORDS = re.compile(r" (\w+)(?: (\w+))?(?: (\w+))?")
+_FIRST_RESULTS = 3
 
 
 def _log(value: float) -> float:
@@ -54,13 +59,18 @@ class Describer:
             "margin": _shares({window: each.strength - each.null for window, each in extractions.items()}, 4),
         }
         self._sources = len({window.source for window in priors})
+        keys = [word.key for word in matcher.words]
+        self._deed = (
+            stem(keys[1]) if keys[1:] and keys[0] == "who" and keys[1] not in FUNCTION_WORDS else None
+        )
 
     def describe(self, candidates: Sequence[Candidate]) -> list[Features]:
         setting = self._setting()
         pooled = [
             with_surname(each, candidates) if self._matcher.wants_person else each for each in candidates
         ]
-        rows = [self._reading(each) | self._redundancy(each) | self._shape(each) | setting for each in pooled]
+        aspects = (self._reading, self._redundancy, self._standing, self._shape)
+        rows = [reduce(or_, (aspect(each) for aspect in aspects), setting) for each in pooled]
         votes = [math.exp(row["votes by prior"]) for row in rows]
         word_sets = [set(candidate.keys) - FUNCTION_WORDS or set(candidate.keys) for candidate in candidates]
         for row, words, own in zip(rows, word_sets, votes, strict=True):
@@ -84,7 +94,7 @@ class Describer:
             "read": math.log(len(self._extractions)),
             "terms": math.log(1 + len(matcher.weights)),
             "terms absent": matcher.coverage(absent),
-            "name absent": bool(absent & matcher.names),
+            "name unknown": bool(matcher.unknown_name),
             "best margin": margin,
             "all say none": min(margin, 0),
             "little is covered": min(
@@ -112,6 +122,7 @@ class Describer:
                 "strength": extraction.strength,
                 "margin": extraction.strength - extraction.null,
                 "says none": min(extraction.strength - extraction.null, 0),
+                "lacks the focus": not best.window.all_stems.issuperset(self._matcher.focus[:1]),
                 "is of a namesake": self._matcher.has_namesake(best.window),
                 "crosses sentences": best.end > sentence.end,
                 "firsts": _votes(read, lambda each: each.probability > 0.4),
@@ -154,6 +165,28 @@ class Describer:
             / len(mentions),
         }
 
+    def _standing(self, candidate: Candidate) -> Features:
+        """Where it stands among the results, and whether it stands as the doer that "who" asks for."""
+        mentions, is_ranked = candidate.mentions, self._matcher.is_ranked
+        doer = acts_as = bracketed = 0
+        for mention in mentions if self._deed else ():
+            text = mention.window.text
+            following = match.groups("") if (match := _NEXT_WORDS.match(text, mention.end)) else ("",)
+            doer += self._deed in map(stem, following[:2]) and "by" not in following
+            acts_as += following[0] == "as"
+            bracketed += text.endswith("(", 0, mention.start) and text.startswith(")", mention.end)
+        return {
+            "in first results": _votes(mentions, lambda each: each.window.rank < _FIRST_RESULTS) * is_ranked,
+            "mentions by rank": math.log(_votes(mentions, lambda each: 1 / (1 + each.window.rank)))
+            * is_ranked,
+            "vote of first result": _votes(mentions, lambda each: each.probability * (each.window.rank == 0))
+            * is_ranked,
+            "opens a text": any(each.start == 0 for each in mentions),
+            "is the doer": math.log1p(doer),
+            "acts as": math.log1p(acts_as),
+            "is bracketed": math.log1p(bracketed),
+        }
+
     def _shape(self, candidate: Candidate) -> Features:
         text, keys, wants = candidate.text, candidate.keys, self._matcher.types
         terms = [stem(key) for key in keys if key not in FUNCTION_WORDS] or keys
@@ -173,6 +206,10 @@ class Describer:
             "is full date": parts == 3,
             "has comma": ", " in text and not parts,
             "has and": "and" in keys or "&" in text,
+            "place with region": wants["place"] * (", " in text),
+            "several people": wants["person"] * ("and" in keys),
+            "has title": bool(_TITLE.match(text)),
+            "repeats a name": not self._matcher.names.isdisjoint(terms),
             "has bracket": bool(re.search(r'[(\[“";:]|\.\.\.', text)),
             "function words": 1 - len(terms) / len(keys),
             "loose end": keys[0] in FUNCTION_WORDS or keys[-1] in FUNCTION_WORDS,

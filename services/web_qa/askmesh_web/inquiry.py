@@ -16,6 +16,8 @@ from askmesh_web.windows import Window
 RELEVANCE = HubModel("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")
 # About the cross-encoder's lowest score, so that 0 stands both for "irrelevant" and for "not judged".
 _IRRELEVANT = -11.5
+# A window that the pruner puts this close behind the best may hold a rival answer, so it is always read.
+_CLOSE_BEHIND = 1.0
 
 
 class Round(NamedTuple):
@@ -30,7 +32,7 @@ class Round(NamedTuple):
 ROUNDS = {
     "results": (Round(0, 2, 0.7), Round(0, 4, 0.4), Round(0, 6, 0)),
     "sentences": (Round(0, 4, 0.8), Round(0, 8, 0.6), Round(0, 12, 0)),
-    "documents": (Round(4, 2, 0.7), Round(12, 4, 0)),
+    "documents": (Round(2, 1, 0.8), Round(5, 2, 0.5), Round(12, 4, 0)),
 }
 
 
@@ -70,8 +72,10 @@ class Inquiry:
             self._order()
 
     def read(self, count: int) -> None:
+        least = self._priors[self.queue[0]] - _CLOSE_BEHIND
+        count = max(count, sum(self._priors[window] > least for window in self.queue[:2]))
         windows = [window for window in self.queue if window not in self.extractions][
-            : count - len(self.extractions)
+            : max(count - len(self.extractions), 0)
         ]
         self.extractions |= zip(
             windows, extract(self.matcher.question, self.matcher.stems, windows), strict=True

@@ -10,6 +10,8 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from askmesh_web.checkpoint import EMBEDDINGS, Shape
+
 Tensor = NDArray[Any]
 _FUSED = "com.microsoft"
 # Seven bits, since processors without VNNI add pairs of products in 16 bits, which eight would overflow.
@@ -22,12 +24,9 @@ def _quantise(rows: Tensor, limit: int) -> tuple[Tensor, Tensor]:
 
 
 class _Graph:
-    def __init__(self, config: dict[str, Any], weights: dict[str, Tensor]) -> None:
-        self._config = config
-        self._weights = {
-            name.removeprefix(f"{config['model_type']}."): value.astype(np.float32, copy=False)
-            for name, value in weights.items()
-        }
+    def __init__(self, shape: Shape, weights: dict[str, Tensor]) -> None:
+        self._shape = shape
+        self._weights = weights
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -55,18 +54,14 @@ class _Graph:
 
     def _add_and_norm(self, states: str, skipped: str, name: str) -> str:
         gain, bias = self._pair(f"{name}.LayerNorm")
-        epsilon = self._config["layer_norm_eps"]
+        epsilon = self._shape.norm_epsilon
         return self.node("LayerNormalization", self.node("Add", states, skipped), gain, bias, epsilon=epsilon)
 
     def embed(self) -> str:
-        rounded, scales = _quantise(self._weights["embeddings.word_embeddings.weight"], 127)
+        vocabulary, places, segments = (self._weights[name] for name in EMBEDDINGS)
+        rounded, scales = _quantise(vocabulary, 127)
         words = self.node("Cast", self.node("Gather", rounded, "tokens"), to=TensorProto.FLOAT)
         words = self.node("Mul", words, self.node("Gather", scales[:, None], "tokens"))
-        places = self._weights["embeddings.position_embeddings.weight"]
-        segments = self._weights["embeddings.token_type_embeddings.weight"]
-        if self._config["model_type"] == "roberta":
-            places = places[self._config["pad_token_id"] + 1 :]
-            segments = segments[[0, 0]]
         rest = self.node(
             "Add", self.node("Gather", places, "places"), self.node("Gather", segments, "segments")
         )
@@ -74,8 +69,7 @@ class _Graph:
 
     def layer(self, states: str, name: str) -> str:
         heads = [self._dense(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
-        count = self._config["num_attention_heads"]
-        attended = self.node("MultiHeadAttention", *heads, num_heads=count, domain=_FUSED)
+        attended = self.node("MultiHeadAttention", *heads, num_heads=self._shape.heads, domain=_FUSED)
         attended = self._dense(attended, f"{name}.attention.output.dense")
         states = self._add_and_norm(attended, states, f"{name}.attention.output")
         inner = self.node("Gelu", self._dense(states, f"{name}.intermediate.dense"), domain=_FUSED)
@@ -89,10 +83,10 @@ class _Graph:
         return self._exact_dense(self.node("Tanh", self._exact_dense(first, "pooler.dense")), "classifier")
 
 
-def int8_model(config: dict[str, Any], weights: dict[str, Tensor]) -> bytes:
-    graph = _Graph(config, weights)
+def int8_model(shape: Shape, weights: dict[str, Tensor]) -> bytes:
+    graph = _Graph(shape, weights)
     states = graph.embed()
-    for layer in range(config["num_hidden_layers"]):
+    for layer in range(shape.layers):
         states = graph.layer(states, f"encoder.layer.{layer}")
     scores = helper.make_tensor_value_info(graph.head(states), TensorProto.FLOAT, None)
     inputs = [

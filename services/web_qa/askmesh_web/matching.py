@@ -9,15 +9,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from rapidfuzz.fuzz import ratio
+
 from askmesh.sentences import sentence_spans
 from askmesh.v1.common_pb2 import Passage
-from askmesh.words import Word, split_words
+from askmesh.words import Word, fold, split_words
 from askmesh_web.answer_types import DATE, NUMBER, expected_types, focus_words
-from askmesh_web.terms import FUNCTION_WORDS, stem, stems
+from askmesh_web.reader import looks_like_name
+from askmesh_web.terms import FUNCTION_WORDS, content_words, stem, stems
 from askmesh_web.windows import Window, make_windows, true_case
 
 _LONGEST_SENTENCE = 500
 _LONGEST_RESULT = 350
+# Shorter ones are mostly abbreviations, which a text may spell out.
+_SHORTEST_NAME = 4
+_ALIKE_PERCENT = 75
 _UNIT_ASKED = re.compile(
     r"\bhow \w+|\b(?:what|which) (?:year|date|day|month|kind|type|sort)\b", re.IGNORECASE
 )
@@ -30,10 +36,16 @@ class Sentence:
     coverage: float
 
 
+def _are_alike(term: str, other: str) -> bool:
+    """A misspelling, or a word of the same root: "Britain" and "British"."""
+    return term[:_SHORTEST_NAME] == other[:_SHORTEST_NAME] or ratio(term, other) >= _ALIKE_PERCENT
+
+
 class Matcher:
     """One question, with its terms weighted by how few of the windows hold them."""
 
     def __init__(self, question: str, passages: Sequence[Passage], are_indexed: bool = False) -> None:
+        self._typed = question
         self.stems = stems(question)
         self.windows = windows = make_windows(passages, self.stems)
         # Texts with addresses come from a search, best first; others may be in any order.
@@ -44,7 +56,7 @@ class Matcher:
         self.types = expected_types(question)
         self.wants_person = self.types["person"] > 0.4
         self.focus = [stem(word) for word in focus_words(question)[1:]]
-        words = split_words(self.question)
+        self.words = words = split_words(self.question)
         self.names = {
             stem(word.key)
             for word in words[1:]
@@ -96,6 +108,22 @@ class Matcher:
                 if asked in self.weights and asked not in window.all_stems:
                     return True
         return False
+
+    @cached_property
+    def unknown_name(self) -> str:
+        """A name in the question that no text has in any like spelling, or else ""."""
+        words = content_words(self._typed)
+        is_capital = {word: word[0].isupper() and not self._typed.startswith(word) for word in words}
+        capitals_tell = any(is_capital.values()) and any(map(str.islower, words))
+        for word in words:
+            term = stem(fold(word))
+            if self.holders.get(term, 1) or len(word) < _SHORTEST_NAME or not word.isalpha():
+                continue
+            if is_capital[word] if capitals_tell else looks_like_name(word):
+                others = (other for window in self.windows for other in window.all_stems)
+                if not any(_are_alike(term, other) for other in others):
+                    return word
+        return ""
 
     def sentence_at(self, window: Window, place: int) -> Sentence:
         return next(sentence for sentence in self.sentences(window) if place < sentence.end)

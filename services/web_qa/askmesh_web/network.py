@@ -1,12 +1,13 @@
 """Runs a pretrained transformer over pairs of a question and a passage."""
 
-import json
+import math
 import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import onnxruntime
@@ -16,6 +17,9 @@ from tokenizers import Encoding, Tokenizer
 
 from askmesh.errors import StorageError
 from askmesh.models import HubModel
+
+if TYPE_CHECKING:
+    from askmesh_web.gpu import GpuNetwork
 
 Scores = NDArray[np.float32]
 _MAX_TOKENS = 384
@@ -29,16 +33,14 @@ def _int8_file(model: HubModel) -> Path:
     path = model.folder / "int8-v1.onnx"
     if path.exists():
         return path
-    from safetensors.numpy import load_file
-
+    from askmesh_web.checkpoint import load_checkpoint
     from askmesh_web.int8 import int8_model
 
-    config = json.loads(model.file("config.json").read_bytes())
     try:
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
                 pending = path.with_suffix(".pending")
-                pending.write_bytes(int8_model(config, load_file(model.file("model.safetensors"))))
+                pending.write_bytes(int8_model(*load_checkpoint(model)))
                 pending.replace(path)
     except OSError as error:
         raise StorageError(
@@ -49,6 +51,8 @@ def _int8_file(model: HubModel) -> Path:
 
 class Network:
     def __init__(self, model: HubModel) -> None:
+        self._model = model
+        self.gpu: GpuNetwork | None = None
         self._tokenizer = Tokenizer.from_file(str(model.file("tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
@@ -60,9 +64,26 @@ class Network:
             _int8_file(model), options, providers=["CPUExecutionProvider"]
         )
 
+    def use_gpu(self) -> None:
+        from askmesh_web.gpu import GpuNetwork
+
+        with _loading:
+            self.gpu = self.gpu or GpuNetwork(self._model)
+
+    def rarity(self, word: str) -> float:
+        """A word's place in the model's vocabulary, which lists the commonest first."""
+        pieces: list[int] = self._tokenizer.encode(f" {word}", add_special_tokens=False).ids
+        return pieces[0] if len(pieces) == 1 else math.inf
+
     def run(self, question: str, passages: Sequence[str]) -> list[tuple[Encoding, Scores]]:
         encodings = [self._tokenizer.encode(question, passage) for passage in passages]
-        return list(zip(encodings, _workers.map(self._scores, encodings), strict=True))
+        on_gpu = self.gpu.scores(encodings) if self.gpu else [None] * len(encodings)
+        left = [each for each, scores in zip(encodings, on_gpu, strict=True) if scores is None]
+        on_cpu = _workers.map(self._scores, left)
+        return [
+            (each, next(on_cpu) if scores is None else scores)
+            for each, scores in zip(encodings, on_gpu, strict=True)
+        ]
 
     def _scores(self, encoding: Encoding) -> Scores:
         inputs = {

@@ -52,15 +52,7 @@ class NeuralReader:
                     scored = self._checked(matcher, findings)
                 if _best(scored) >= enough:
                     break
-        if self.calibrator and scored:
-            (confidence,) = self.calibrator.probabilities(
-                [confidence_features(matcher, scored)], matcher.style
-            )
-            # The runners-up stay behind it, and within what it leaves over.
-            share = min(confidence / _best(scored), (1 - confidence) / max(1 - _best(scored), _TINY))
-            for each in scored:
-                each.probability = confidence if each is scored[0] else each.probability * share
-        return scored
+        return calibrated(self.calibrator, matcher, scored) if self.calibrator else scored
 
     def _checked(self, matcher: Matcher, findings: Findings) -> list[Scored]:
         rows = with_roles(matcher, findings.candidates, findings.features)
@@ -104,7 +96,24 @@ def _best(scored: list[Scored]) -> float:
 
 def confidence_features(matcher: Matcher, scored: list[Scored]) -> Features:
     odds = max(_best(scored), _TINY) / max(1 - _best(scored), _TINY)
-    return {"log odds": math.log(odds), "windows": math.log(len(matcher.windows))}
+    return {
+        "log odds": math.log(odds),
+        "windows": math.log(len(matcher.windows)),
+        "name unknown": bool(matcher.unknown_name),
+    }
+
+
+def calibrated(calibrator: Scorer, matcher: Matcher, scored: list[Scored]) -> list[Scored]:
+    if not scored:
+        return []
+    (confidence,) = calibrator.probabilities([confidence_features(matcher, scored)], matcher.style)
+    # The runners-up stay behind the first, and within what it leaves over.
+    share = min(confidence / _best(scored), (1 - confidence) / max(1 - _best(scored), _TINY))
+    first, *rest = scored
+    return [
+        Scored(first.candidate, confidence),
+        *(Scored(each.candidate, each.probability * share) for each in rest),
+    ]
 
 
 def _is_worth_parsing(matcher: Matcher, confidence: float) -> bool:

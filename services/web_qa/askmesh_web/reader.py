@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -84,6 +85,13 @@ def _decode(encoding: Encoding, scores: Scores, text: str, skipped: int) -> Extr
     return Extraction(
         [Span(*place, share) for place, share in spans.items()], float(weights.max() + np.log(total)), null
     )
+
+
+@lru_cache(maxsize=10_000)
+def looks_like_name(word: str) -> bool:
+    """For questions typed without capitals: the word is rare, or is more often written with one."""
+    network = shared_network(READER)
+    return network.rarity(word.capitalize()) <= network.rarity(word.lower())
 
 
 def extract(question: str, question_stems: Sequence[str], windows: Sequence[Window]) -> list[Extraction]:

@@ -4,6 +4,7 @@ import time
 from itertools import zip_longest
 
 from askmesh import documents, limits
+from askmesh.devices import wants_gpu
 from askmesh.documents import DocumentIndex
 from askmesh.errors import BadInputError, NoDataError
 from askmesh.following import Following
@@ -20,13 +21,16 @@ from askmesh_web.search.outside import OutsideSearch
 class WebQa:
     def __init__(self, home: Home, settings: Settings) -> None:
         self._outside = OutsideSearch(settings)
+        self._on_gpu = wants_gpu(settings.device)
         self._indexes = Following(home, [documents.PART], _open_index)
 
     def warm(self) -> None:
         if self._current_index() or self._outside.backends:
-            from askmesh_web.answering import load_models
+            from askmesh_web.answering import load_models, use_gpu
 
             load_models()
+            if self._on_gpu:
+                use_gpu()
 
     def read(self, request: ReadRequest) -> ReadResponse:
         started = time.perf_counter()
@@ -44,8 +48,10 @@ class WebQa:
             passages, unreachable = self._with_outside(question, indexed)
         searched = time.perf_counter()
 
-        from askmesh_web.answering import answer
+        from askmesh_web.answering import answer, use_gpu
 
+        if self._on_gpu:
+            use_gpu()
         form = request.form if request.HasField("form") else None
         reply = answer(question, form, request.reader, passages, are_indexed=bool(indexed))
         if unreachable and not passages:

@@ -52,9 +52,16 @@ def merge_variants(scored: Sequence[Scored], wants_person: bool) -> list[Scored]
     return sorted(map(_merged, groups), key=lambda each: -each.probability)
 
 
+def _exactness(candidate: Candidate) -> int:
+    return len(date_parts(candidate.text)) or min(len(candidate.keys), 2)
+
+
 def _merged(group: list[Scored]) -> Scored:
-    likely = [group[0], *(each for each in group if each.candidate.mentions[0].probability >= _FAVOURED)]
-    shown = max(likely, key=lambda each: len(date_parts(each.candidate.text) or each.candidate.keys))
+    shown = group[0]
+    # A name of two words gains little from a third, which is as often a title or a neighbour.
+    if len(shown.candidate.keys) == 1 or date_parts(shown.candidate.text):
+        likely = [shown, *(each for each in group if each.candidate.mentions[0].probability >= _FAVOURED)]
+        shown = max(likely, key=lambda each: _exactness(each.candidate))
     joined = _joined([each.candidate for each in (shown, *group)])
     return Scored(joined, sum(each.probability for each in group))
 

@@ -1,0 +1,120 @@
+"""The same transformers in torch, for a GPU: passages from all the calls in progress are read together."""
+
+import logging
+import threading
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from tokenizers import Encoding
+from torch.nn import functional
+
+from askmesh.models import HubModel
+from askmesh_web.checkpoint import EMBEDDINGS, load_checkpoint
+
+# A passage is always read in a batch of one shape, since kernels for other shapes would round differently.
+_ROWS = 16
+_LENGTH_STEP = 64
+_log = logging.getLogger(__name__)
+# None where the GPU had no room.
+Outcome = NDArray[np.float32] | None
+
+
+class _Transformer:
+    def __init__(self, model: HubModel, device: str, precision: torch.dtype) -> None:
+        self._device = device
+        self._shape, weights = load_checkpoint(model)
+        self._weights = {
+            name: torch.tensor(value, device=device, dtype=precision) for name, value in weights.items()
+        }
+
+    def _dense(self, states: torch.Tensor, name: str) -> torch.Tensor:
+        return functional.linear(states, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
+
+    def _norm(self, states: torch.Tensor, name: str) -> torch.Tensor:
+        gain, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return functional.layer_norm(states, gain.shape, gain, bias, self._shape.norm_epsilon)
+
+    def _layer(self, states: torch.Tensor, mask: torch.Tensor, name: str) -> torch.Tensor:
+        query, key, value = (
+            self._dense(states, f"{name}.attention.self.{part}")
+            .unflatten(2, (self._shape.heads, -1))
+            .transpose(1, 2)
+            for part in ("query", "key", "value")
+        )
+        attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+        attended = self._dense(attended.transpose(1, 2).flatten(2), f"{name}.attention.output.dense")
+        states = self._norm(states + attended, f"{name}.attention.output")
+        inner = functional.gelu(self._dense(states, f"{name}.intermediate.dense"))
+        return self._norm(states + self._dense(inner, f"{name}.output.dense"), f"{name}.output")
+
+    @torch.inference_mode()
+    def scores(self, encodings: Sequence[Encoding], length: int) -> list[NDArray[np.float32]]:
+        inputs = np.zeros((3, _ROWS, length), dtype=np.int64)
+        # Even an unused row must attend to something.
+        inputs[2, :, 0] = 1
+        for row, each in enumerate(encodings):
+            inputs[:, row, : len(each)] = each.ids, each.type_ids, each.attention_mask
+        tokens, segments, mask = torch.from_numpy(inputs).to(self._device)
+        words, places, kinds = (self._weights[name] for name in EMBEDDINGS)
+        states = self._norm(words[tokens] + places[:length] + kinds[segments], "embeddings")
+        for layer in range(self._shape.layers):
+            states = self._layer(states, mask.bool(), f"encoder.layer.{layer}")
+        if "qa_outputs.weight" in self._weights:
+            scores = self._dense(states, "qa_outputs")
+        else:
+            scores = self._dense(self._dense(states[:, :1], "pooler.dense").tanh(), "classifier")
+        return [row[: len(each)] for row, each in zip(scores.float().cpu().numpy(), encodings, strict=False)]
+
+
+class GpuNetwork:
+    def __init__(self, model: HubModel, device: str = "cuda", precision: torch.dtype = torch.half) -> None:
+        self._name = model.repository
+        self._waiting: deque[tuple[Encoding, Future[Outcome]]] = deque()
+        self._running = threading.Lock()
+        self._transformer: _Transformer | None = None
+        try:
+            self._transformer = _Transformer(model, device, precision)
+        except torch.OutOfMemoryError:
+            _log.warning("The GPU has no room for %s, so it runs on the CPU.", self._name)
+
+    def scores(self, encodings: Sequence[Encoding]) -> list[Outcome]:
+        """Whoever finds the GPU free reads all that is waiting, so an idle one adds no delay."""
+        if self._transformer is None:
+            return [None] * len(encodings)
+        outcomes: list[Future[Outcome]] = [Future() for _ in encodings]
+        self._waiting.extend(zip(encodings, outcomes, strict=True))
+        with self._running:
+            if not all(outcome.done() for outcome in outcomes):
+                self._read_waiting(self._transformer)
+        return [outcome.result() for outcome in outcomes]
+
+    def _read_waiting(self, transformer: _Transformer) -> None:
+        by_length = defaultdict(list)
+        for _ in range(len(self._waiting)):
+            encoding, outcome = self._waiting.popleft()
+            by_length[len(encoding) + -len(encoding) % _LENGTH_STEP].append((encoding, outcome))
+        for length, jobs in by_length.items():
+            for first in range(0, len(jobs), _ROWS):
+                encodings, outcomes = zip(*jobs[first : first + _ROWS], strict=True)
+                try:
+                    results = self._read(transformer, encodings, length)
+                except Exception as error:
+                    # Other calls are waiting for these too.
+                    for outcome in outcomes:
+                        outcome.set_exception(error)
+                else:
+                    for outcome, result in zip(outcomes, results, strict=True):
+                        outcome.set_result(result)
+
+    def _read(
+        self, transformer: _Transformer, encodings: Sequence[Encoding], length: int
+    ) -> Sequence[Outcome]:
+        try:
+            return transformer.scores(encodings, length)
+        except torch.OutOfMemoryError:
+            _log.warning("The GPU ran out of memory, so %s read a batch on the CPU.", self._name)
+            return [None] * len(encodings)
