@@ -33,7 +33,7 @@ def configured(given: dict[str, Any]) -> Configuration:
     """From the values of `eval`'s options."""
     from askmesh.channels import split_addresses
 
-    # A mistake in the second configuration should not wait for the first to finish.
+    # Now, so that a mistake does not wait for the other configuration to finish.
     for address in filter(None, (given[name] for name in ("server", *_SERVICES))):
         split_addresses(address)
     images = _images(given["image"] or ())
