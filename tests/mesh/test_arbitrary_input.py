@@ -1,5 +1,6 @@
 """Seeded, arbitrary field values at every RPC of the real services: none may end in INTERNAL."""
 
+import json
 import os
 import shutil
 from contextlib import closing
@@ -75,7 +76,7 @@ def call(serve, tmp_path_factory, eventually):
                 return None
             finally:
                 # The gateway turns an inner service's bug into a partial reply, so only the log shows it.
-                assert mesh.events("internal error")[known:] == [], request
+                assert not (bugs := mesh.events("internal error")[known:]), json.dumps(bugs)
 
     return call
 

@@ -62,7 +62,7 @@ def contents(home):
     [(["import", "--no-teach", "more.tsv"], 3), (["index", "new.md"], 3), (["train", "examples.jsonl"], 1)],
     ids=["import", "index", "train"],
 )
-def test_a_killed_command_loses_nothing(folder, tmp_path, command, kills):
+def test_a_killed_command_loses_nothing(folder, tmp_path, cli, command, kills):
     def run(point, home):
         arguments = [sys.executable, "-c", KILLER, str(point), *command, "--home", str(home)]
         return subprocess.run(arguments, cwd=folder, capture_output=True, text=True, timeout=600)
@@ -79,8 +79,7 @@ def test_a_killed_command_loses_nothing(folder, tmp_path, command, kills):
     for point in [*random.Random(6).sample(range(1, switch), kills), switch]:
         assert run(point, home).returncode == -signal.SIGKILL
         assert contents(home) == before
-    assert run(0, home).returncode == 0
-    assert {part: files.keys() for part, files in contents(home).items()} == {
-        part: files.keys() for part, files in contents(rehearsal).items()
-    }
-    assert len(list((home / "store").iterdir())) == len(list((rehearsal / "store").iterdir()))
+    # The next writer finds no lock in its way, and clears up.
+    assert cli("index", folder / "new.md", "--home", home).returncode == 0
+    used = {name for version in Home(home).versions() for name in version.parts.values()}
+    assert {path.name for path in (home / "store").iterdir()} == used
