@@ -171,6 +171,11 @@ def test_a_typo_or_another_verb_is_no_unknown_name(read, question):
     assert selected(read(question, "Brindle Works was founded by Ona Quill in 1961.")) == ["Ona Quill"]
 
 
+@pytest.mark.parametrize(("name", "replies"), [("Quill", ["1961"]), ("Bram Quill", [])])
+def test_a_surname_alone_stands_for_the_full_name(read, name, replies):
+    assert selected(read("When was Marta Quill born?", f"{name} was born in 1961.")) == replies
+
+
 def test_a_second_document_that_disagrees_is_read(home, read, tmp_path):
     for name in ("Ona Quill", "Bram Holt"):
         (tmp_path / f"{name[0]}.txt").write_text(f"{name} founded Brindle Works.")

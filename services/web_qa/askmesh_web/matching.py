@@ -24,6 +24,7 @@ _LONGEST_RESULT = 350
 # Shorter ones are mostly abbreviations, which a text may spell out.
 _SHORTEST_NAME = 4
 _ALIKE_PERCENT = 75
+_PART_OF_A_NAME = re.compile(r"\b(?:[A-Z]\w*|the) $")
 _UNIT_ASKED = re.compile(
     r"\bhow \w+|\b(?:what|which) (?:year|date|day|month|kind|type|sort)\b", re.IGNORECASE
 )
@@ -121,9 +122,22 @@ class Matcher:
                 continue
             if is_capital[word] if capitals_tell else looks_like_name(word):
                 others = (other for window in self.windows for other in window.all_stems)
-                if not any(_are_alike(term, other) for other in others):
+                if not any(_are_alike(term, other) for other in others) and not self._is_first_name(word):
                     return word
         return ""
+
+    def _is_first_name(self, word: str) -> bool:
+        """The question says "Ona Quill", and the texts have a "Quill" who is never someone else."""
+        surname = next(
+            (stem(after.key) for each, after in pairwise(self.words) if each.key == fold(word)), ""
+        )
+        uses = [
+            window.text[: each.start]
+            for window in self.windows
+            for term, each in self.terms_in(window)
+            if term == surname and window.text[each.start].isupper()
+        ]
+        return bool(uses) and not any(map(_PART_OF_A_NAME.search, uses))
 
     def sentence_at(self, window: Window, place: int) -> Sentence:
         return next(sentence for sentence in self.sentences(window) if place < sentence.end)
@@ -151,7 +165,7 @@ class Matcher:
         named = self.types["person"] + self.types["group"] + self.types["place"]
         numeric = amount + self.types["date"]
         echoes = sum(
-            max(counts[term] - 1, 0) * (numeric if term[0].isdigit() else 1 - numeric) for term in novelties
+            max(counts[term] - 1, 0) * (numeric if term[:1].isdigit() else 1 - numeric) for term in novelties
         )
         return {
             "echoes": math.log1p(echoes),
