@@ -8,18 +8,22 @@ from functools import cache
 
 import pytest
 from google.protobuf.descriptor import FieldDescriptor
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
 from askmesh.channels import Connection
-from askmesh.endpoints import ENDPOINTS, FURTHER, LINKER, RANKER
+from askmesh.endpoints import ENDPOINTS, FURTHER, GATEWAY, LINKER, RANKER
 from askmesh.errors import BadInputError
+from askmesh.v1.common_pb2 import Reader
 from askmesh.v1.entity_linker_pb2 import LinkRequest
+from askmesh.v1.gateway_pb2 import AskRequest
 from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh_cli.demo_home import demo_home
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 60))
-SEEDED = settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+SEEDED = settings(
+    max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.explicit, Phase.generate]
+)
 # Noise alone links to nothing, and would never reach the code behind the linker.
 WORDS = [
     *("what", "who", "when", "is", "did", "how many", "which", "of", "the", "not", "and", "or", "more than"),
@@ -99,3 +103,11 @@ def test_the_ranker_survives_real_mentions_with_any_field_changed(call, data):
         changed.MergeFrom(type(changed)(**{field.name: data.draw(values_of(field))}))
         request.mentions.append(mention)
     call(RANKER, request)
+
+
+@SEEDED
+@example("Who?", ["99 \u0301 and"], "READER_NEURAL")
+@given(TEXTS, st.lists(TEXTS, min_size=1, max_size=3), st.sampled_from(Reader.keys()))
+def test_any_snippets_are_read_merged_and_explained(call, question, texts, reader):
+    snippets = [{"text": f"{text} {question}", "title": texts[0]} for text in texts]
+    call(GATEWAY, AskRequest(question=question, snippets=snippets, reader=reader, source="SOURCE_BOTH"))
