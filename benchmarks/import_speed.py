@@ -8,14 +8,12 @@ conversion is not timed.
 
 import argparse
 import gzip
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
+
+from measuring import run_askmesh, run_python
 
 BULK_LOAD = "import sys, pyoxigraph; pyoxigraph.Store(sys.argv[2]).bulk_load(path=sys.argv[1])"
 
@@ -28,20 +26,6 @@ def triples(path: Path, copies: int) -> Iterator[tuple[str, str, str]]:
             for line in lines:
                 subject, relation, target = line.rstrip("\n").split("\t")
                 yield subject + mark, relation, target + mark
-
-
-def measure(name: str, *command: object) -> float:
-    started = time.perf_counter()
-    with subprocess.Popen([sys.executable, *map(str, command)], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        sys.exit(f"{name} failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    print(
-        f"{name:22} {seconds:6.1f} s  {usage.ru_utime + usage.ru_stime:6.1f} s of CPU  {peak:5.2f} GB at most"
-    )
-    return seconds
 
 
 def main() -> None:
@@ -62,11 +46,10 @@ def main() -> None:
                 file.writelines(
                     "\t".join(triple) + "\n" for triple in triples(arguments.graph, arguments.copies)
                 )
-        theirs = measure("pyoxigraph bulk load", "-c", BULK_LOAD, folder / "graph.nt", folder / "store")
-        ours = measure(
-            "askmesh import", "-m", "askmesh_cli", "import", graph, "--no-teach", "--home", folder / "home"
-        )
-    print(f"ratio {ours / theirs:.2f}")
+        theirs = run_python("-c", BULK_LOAD, folder / "graph.nt", folder / "store")
+        ours = run_askmesh("import", graph, "--no-teach", "--home", folder / "home")
+    print(f"pyoxigraph bulk load {theirs}\naskmesh import       {ours}")
+    print(f"ratio {ours.seconds / theirs.seconds:.2f}")
 
 
 if __name__ == "__main__":
