@@ -1,5 +1,6 @@
 """Keeps a service's loaded data in step with the manifest, without holding up its calls."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -21,7 +22,7 @@ _Key = tuple[str | None, ...]
 _POLL_SECONDS = 0.5
 # Shorter than any command that changes the data, so that whoever changes it and then asks sees the change.
 _QUIET_SECONDS = 0.2
-# Calls that began on the version before may still ask for it.
+# An older version is kept for this long after it was last asked for: a linker may still be on it.
 _OVERLAP_SECONDS = 60
 _RETRY_SECONDS = 30
 _followers: WeakSet["Following[Any]"] = WeakSet()
@@ -32,6 +33,7 @@ class _Load(Generic[View]):
     version: str
     done: threading.Event = field(default_factory=threading.Event)
     ended: float = 0
+    asked_for: float = 0
     view: View | None = None
     error: Exception | None = None
 
@@ -78,10 +80,13 @@ class Following(Generic[View]):
         # With nothing in use, a failed load would be repeated at every poll.
         if None in self._key(newest) or (self._in_use is None and self._key(newest) in self._loads):
             return
-        load = self._start(newest)
-        if load.view is not None and time.monotonic() > load.ended + _OVERLAP_SECONDS:
-            with self._lock:
-                self._loads = {key: each for key, each in self._loads.items() if each is load}
+        self._start(newest)
+        with self._lock:
+            count, since = len(self._loads), time.monotonic() - _OVERLAP_SECONDS
+            self._loads = {key: load for key, load in self._loads.items() if load.asked_for > since}
+        if len(self._loads) < count:
+            # A view's caches refer back to it, so counting references would not free it.
+            gc.collect()
 
     def _key(self, version: Manifest) -> _Key:
         return tuple(map(version.parts.get, self._parts))
@@ -116,6 +121,7 @@ class Following(Generic[View]):
                 self._loads = {each: kept for each, kept in self._loads.items() if each in stored}
                 load = self._loads[key] = _Load(version.id)
                 threading.Thread(target=self._run, args=(load, version), daemon=True).start()
+            load.asked_for = time.monotonic()
         return load
 
     def _rest(self) -> float:

@@ -1,6 +1,6 @@
-"""Kills, restarts and re-imports under load, on the demo's files. It takes about three minutes on 2 cores.
+"""Kills, restarts and re-imports under load, on the demo's files. It takes a few minutes.
 
-python benchmarks/faults.py [--kills 5]
+python benchmarks/faults.py [--kills 3]
 """
 
 import argparse
@@ -169,7 +169,7 @@ async def serve_with_faults(home: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--kills", type=int, default=5, help="of each command that writes")
+    parser.add_argument("--kills", type=int, default=3, help="of each command that writes")
     kills = parser.parse_args().kills
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder) / "home"

@@ -1,4 +1,4 @@
-"""Throughput, overload and memory of `askmesh serve`, on Linux. It takes about five minutes on 2 cores.
+"""Throughput, overload and memory of `askmesh serve`, on Linux. Most of its time goes on --calls.
 
     python benchmarks/load.py HOME QUESTIONS [--calls 50000] [--seconds 10] [--workers 1]
 

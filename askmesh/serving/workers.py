@@ -112,18 +112,16 @@ class Workers:
         current_call.set(max((job.call for job in jobs), key=lambda call: call.deadline))
         started, done = time.monotonic(), 0
         try:
-            for job, outcome in zip(
-                jobs, self._handler.handle_all([job.request for job in jobs]), strict=True
-            ):
+            outcomes = self._handler.handle_all([job.request for job in jobs])
+            for job, outcome in zip(jobs, outcomes, strict=True):
                 self._finish(job, outcome, started, len(jobs) if job is jobs[-1] else 0)
                 done += 1
         # A panic in a Rust library is no Exception, and must not end the thread with its places taken.
         except BaseException as error:
             for job in jobs[done:]:
                 if len(jobs) == 1:
-                    self._finish(
-                        job, error if isinstance(error, Exception) else RuntimeError(error), started, 1
-                    )
+                    failure = error if isinstance(error, Exception) else RuntimeError(error)
+                    self._finish(job, failure, started, 1)
                 else:
                     # Alone, a request that breaks its batch fails nobody else.
                     self._handle([job])

@@ -2,6 +2,7 @@
 
 import json
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -97,6 +98,21 @@ def test_an_idle_server_loads_between_calls(home, eventually):
     publish(home, "1")
     notes.refresh()
     eventually(lambda: loaded == [1])
+
+
+def test_the_version_before_is_kept_only_while_it_is_asked_for(home, monkeypatch):
+    clock, loaded = SimpleNamespace(now=1000), []
+    monkeypatch.setattr(following, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    notes = Following(home, ["notes"], lambda manifest: loaded.append(read(manifest)) or True)
+    first = publish(home, "1")
+    notes.get()
+    publish(home, "2")
+    notes.get()
+    for seconds, loads in ((50, [1, 2]), (50, [1, 2]), (100, [1, 2, 1])):
+        clock.now += seconds
+        notes.refresh()
+        notes.get(first)
+        assert loaded == loads
 
 
 @pytest.mark.parametrize("pattern", ["manifest.json", "store/*/format.json"])
