@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from askmesh.graph.executor import Result, apply
-from askmesh.graph.query import Compare, Extreme, Follow, Linked, Move, Path, Query, Total, reverse
+from askmesh.graph.query import Compare, Extreme, Follow, Linked, Members, Move, Path, Query, Total, reverse
 from askmesh.graph.snapshot import Graph, Ids
 
 _FACTS_PER_MEASURE = 5
+IS_A = -1  # In place of a relation, where the object is a type.
 
 
 class Statement(NamedTuple):
@@ -16,6 +17,10 @@ class Statement(NamedTuple):
     relation: int
     object: int
     source: int
+
+    @property
+    def nodes(self) -> tuple[int, ...]:
+        return (self.subject,) if self.relation == IS_A else (self.subject, self.object)
 
 
 class _Trail:
@@ -59,7 +64,17 @@ def chains(graph: Graph, query: Query, result: Result, nodes: list[int]) -> list
         elif isinstance(move, Linked | Compare | Extreme | Total) and move.path:
             for row, node in enumerate(nodes):
                 found[row][:0] = _tested_facts(graph, node, move)
+    if isinstance(start := query[0], Members):
+        return [
+            facts or _membership(graph, node, start.type) for facts, node in zip(found, nodes, strict=True)
+        ]
     return found
+
+
+def _membership(graph: Graph, node: int, node_type: int) -> list[Statement]:
+    """A type has no source of its own, so this cites that of the node's first fact."""
+    first, end = graph.edge_offsets[graph.group_offsets[node : node + 2]]
+    return [Statement(node, IS_A, node_type, int(graph.edge_sources[first]))] if first < end else []
 
 
 def _tested_facts(graph: Graph, node: int, move: Linked | Compare | Extreme | Total) -> list[Statement]:

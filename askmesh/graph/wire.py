@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 
 from askmesh.graph import query as moves
-from askmesh.graph.evidence import Statement
+from askmesh.graph.evidence import IS_A, Statement
 from askmesh.graph.snapshot import Graph
 from askmesh.v1.common_pb2 import Constraint, Fact, Measure, Operator, Query, Range, Stage, Step, Term
+
+_IS_A = Term(id="http://www.w3.org/1999/02/22-rdf-syntax-ns#type", name="type")
 
 
 class Terms:
@@ -18,10 +20,11 @@ class Terms:
         }
 
     def fact(self, statement: Statement) -> Fact:
+        is_a = statement.relation == IS_A
         return Fact(
             subject=self.nodes[statement.subject],
-            relation=self._relation(statement.relation),
-            object=self.nodes[statement.object],
+            relation=_IS_A if is_a else self._relation(statement.relation),
+            object=self._type(statement.object) if is_a else self.nodes[statement.object],
             source=self.graph.sources[statement.source],
         )
 
@@ -33,13 +36,15 @@ class Terms:
     def _relation(self, relation: int) -> Term:
         return Term(id=self.graph.relations[relation].id, name=self.graph.relations[relation].label)
 
+    def _type(self, node_type: int) -> Term:
+        return Term(id=self.graph.types[node_type].id, name=self.graph.types[node_type].label)
+
     def _steps(self, path: moves.Path) -> list[Step]:
         return [Step(relation=self._relation(step >> 1), backward=bool(step & 1)) for step in path]
 
     def _start(self, move: moves.Move) -> Query:
         if isinstance(move, moves.Members):
-            node_type = self.graph.types[move.type]
-            return Query(members_of=Term(id=node_type.id, name=node_type.label))
+            return Query(members_of=self._type(move.type))
         return Query(nodes=[self.nodes[node] for node in nodes_in((move,))])
 
     def _stage(self, move: moves.Move) -> Stage:

@@ -15,6 +15,13 @@ id,name,maker_id,weight,price,release_date
 5,Granite,2,95,610,2018-01-20
 """,
 }
+PROJECTS = """\
+name,budget,amount spent,open issues,deadline,completion date
+Harbour Wall,500,620,0,2020-05-01,2020-04-02
+North Pier,900,410,7,2021-02-01,2021-06-30
+Old Mill Roof,120,150,3,2019-10-15,2019-09-01
+Ferry Ramp,300,280,0,2022-03-01,2022-03-20
+"""
 
 
 @pytest.fixture(scope="module")
@@ -41,12 +48,30 @@ def anvils(imported):
         ("Which maker has the most anvils released after 2012?", ["Birch Foundry"]),
         ("Which makers have no anvils?", ["Cedar Mill"]),
         ("What is the average price of the anvils of Birch Foundry?", ["325"]),
+        ("Which makers have an anvil that costs less than 50?", ["Birch Foundry"]),
         ("Is Alder Forge in Norway?", ["yes"]),
         ("Is Alder Forge in Portugal?", ["no"]),
     ],
 )
 def test_the_question_is_answered(anvils, question, answers):
     assert anvils.selected(question) == answers
+
+
+@pytest.fixture(scope="module")
+def projects(imported):
+    return imported({"projects.csv": PROJECTS})
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("Which projects have an amount spent above their budget?", ["Harbour Wall", "Old Mill Roof"]),
+        ("Which projects were completed after their deadline?", ["Ferry Ramp", "North Pier"]),
+        ("Which projects have no open issues?", ["Ferry Ramp", "Harbour Wall"]),
+    ],
+)
+def test_a_value_is_compared_with_another_of_the_same_thing_or_with_none(projects, question, answers):
+    assert projects.selected(question) == answers
 
 
 def test_a_reading_is_shown_in_words_and_as_a_tree(anvils):
@@ -61,6 +86,13 @@ def test_a_reading_is_shown_in_words_and_as_a_tree(anvils):
 def test_no_comes_with_the_fact_that_decides_it(anvils):
     facts = anvils.ask("Is Alder Forge in Portugal?").answers[0].evidence[0].facts
     assert [(fact.subject.name, fact.object.name) for fact in facts] == [("Alder Forge", "Norway")]
+
+
+def test_the_count_of_a_class_cites_its_members(anvils):
+    evidence = anvils.ask("How many makers are there?").answers[0].evidence
+    assert {(fact.subject.name, fact.object.name) for one in evidence for fact in one.facts} == {
+        (name, "maker") for name in ("Alder Forge", "Birch Foundry", "Cedar Mill")
+    }
 
 
 def test_an_unknown_name_is_a_refusal_and_not_no(anvils):

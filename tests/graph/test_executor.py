@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from askmesh.graph.evidence import chains, deciding_facts
+from askmesh.graph.evidence import IS_A, chains, deciding_facts
 from askmesh.graph.executor import execute
 from askmesh.graph.query import (
     Comparator,
@@ -223,6 +223,9 @@ def test_evidence_is_true_and_every_query_can_be_shown(world):
             else chains(graph, query, result, result.nodes.tolist())
         )
         for fact in (fact for chain in found for fact in chain):
+            if fact.relation == IS_A:
+                assert (fact.subject, fact.object) in world.sql.execute("SELECT * FROM member").fetchall()
+                continue
             is_number = graph.relations[fact.relation].label in NUMBERS
             row = fact.subject, 2 * fact.relation, graph.magnitudes[fact.object] if is_number else fact.object
             assert world.sql.execute("SELECT 1 FROM edge WHERE (a, step, b) = (?, ?, ?)", row).fetchall(), (

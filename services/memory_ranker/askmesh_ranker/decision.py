@@ -14,7 +14,7 @@ from askmesh_ranker.slots import Slot
 
 # The constants here were chosen on the development sets. Those with two values depend on whether the
 # schema is compact.
-_TEMPERATURE = {True: 1.5, False: 1.8}
+_TEMPERATURE = {True: 1.5, False: 2.8}
 _LEAST_PROBABILITY = 0.004
 _UNUSED_ODDS = {True: 0.4, False: 0.9}
 _AMBIGUOUS_RATIO = 0.6

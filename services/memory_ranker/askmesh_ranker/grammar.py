@@ -65,6 +65,15 @@ def most_negations(keys: Sequence[str]) -> int:
     )
 
 
+def may_deny(keys: Sequence[str], place: int) -> bool:
+    """Whether the word at `place` can be denied: a negation stands before what it denies."""
+    return any(_NEGATING.fullmatch(key) or _MAYBE_NEGATING.fullmatch(key) for key in keys[:place])
+
+
+def asks_how_many(keys: Sequence[str]) -> bool:
+    return keys[:2] == ["how", "many"]
+
+
 def comparators(keys: Sequence[str], first: int, last: int) -> tuple[Comparator, ...]:
     """How the number or date at first..last may be compared, given the words around it."""
     around = " ".join([*keys[max(first - 3, 0) : first], "#", *keys[last + 1 : last + 4]])

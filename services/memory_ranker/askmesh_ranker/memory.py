@@ -66,9 +66,7 @@ def remember(labels: Labels, question: LinkedQuestion, slots: list[Slot]) -> Mem
     doubts = np.zeros(len(parts), dtype=np.float32)
     for place, part in enumerate(places):
         if (anchor := part.anchor) is not None:
-            pointers[place, (anchor.words & -anchor.words).bit_length() - 1 : anchor.words.bit_length()] = (
-                bool(anchor.words)
-            )
+            pointers[place, anchor.first : anchor.words.bit_length()] = bool(anchor.words)
             doubts[place] = min(-math.log(anchor.probability), 6)
     features = np.array([(slot.size, slot.share, slot.hops, slot.depth) for slot in slots], dtype=np.float32)
     features[:, :2] = np.log(features[:, :2]).clip(-8, 8)

@@ -4,6 +4,7 @@ from askmesh.graph.executor import Result
 from askmesh.graph.query import Comparator, Compare, Exists, Linked
 from askmesh.graph.snapshot import Graph, Kind, among
 from askmesh.words import name_key
+from askmesh_ranker.grammar import asks_how_many, may_deny
 from askmesh_ranker.question import LinkedQuestion
 from askmesh_ranker.slots import Role, Slot
 
@@ -21,10 +22,16 @@ def prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Resul
         odds *= _NOTHING_COUNTED_ODDS if result.size else _EMPTY_ODDS
     elif _gives_another_class(graph, question, slot, result):
         odds *= _WRONG_CLASS_ODDS
+    if graph.compact and asks_how_many(question.keys) and slot.kind == Kind.ENTITY:
+        odds *= _WRONG_CLASS_ODDS
     if slot.single and slot.parts[-1].role == Role.COUNT:
         odds *= _COUNTING_ONE_ODDS
     negated = [move for move in slot.query if isinstance(move, Linked | Compare) and move.negated]
     if sum(_needs_negating_word(graph, question, move) for move in negated) > question.most_negations:
+        odds *= _AGAINST_GRAMMAR_ODDS
+    denied = {node for move in negated if isinstance(move, Linked) for node in move.nodes}
+    anchors = (part.anchor for part in slot.parts if part.anchor and part.anchor.node in denied)
+    if not all(may_deny(question.keys, anchor.first) for anchor in anchors):
         odds *= _AGAINST_GRAMMAR_ODDS
     # "A or B" widens what A gives; it never narrows it.
     reached = (part.anchor for part in slot.parts if part.role == Role.REACHES and part.anchor)

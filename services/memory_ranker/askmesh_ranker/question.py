@@ -40,6 +40,11 @@ class Anchor:
     comparators: tuple[Comparator, ...] = ()
 
     @property
+    def first(self) -> int:
+        """The place of its first word, or -1."""
+        return (self.words & -self.words).bit_length() - 1
+
+    @property
     def is_code(self) -> bool:
         """The mention is nothing like the node's name, which may be what is asked."""
         is_abbreviated = self.text.isupper() and len(self.text) < len(self.name)
@@ -74,8 +79,7 @@ class LinkedQuestion:
         return weights
 
     def word_before(self, anchor: Anchor) -> str:
-        first = (anchor.words & -anchor.words).bit_length() - 1
-        return self.keys[first - 1] if first > 0 else ""
+        return self.keys[anchor.first - 1] if anchor.first > 0 else ""
 
     @cached_property
     def negations(self) -> list[int]:
@@ -133,7 +137,7 @@ def read_question(
     question.quantities.sort(key=lambda anchor: anchor.words)
     np.minimum(features, 1, out=features)
     is_name = features[:, _NAME] + features[:, _UNKNOWN] >= 0.5
-    question.in_context = encoder.in_context(*_without_names(text, words, is_name.tolist()))
+    question.in_context = encoder.in_context(*without_names(text, words, is_name.tolist()))
     for place, word in enumerate(words):
         # A name's or number's own meaning is of no use, and each new word costs an encoder pass.
         if features[place, _NAME] < 0.9 and not any(map(str.isdigit, word.key)):
@@ -141,7 +145,7 @@ def read_question(
     return question
 
 
-def _without_names(text: str, words: Sequence[Word], is_name: list[bool]) -> tuple[str, list[Word]]:
+def without_names(text: str, words: Sequence[Word], is_name: list[bool]) -> tuple[str, list[Word]]:
     """The text with a placeholder for each name, which would colour every word's vector, and its words."""
     masked, moved, done = "", [], 0
     for hidden, places in groupby(range(len(words)), is_name.__getitem__):

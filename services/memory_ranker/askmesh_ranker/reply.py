@@ -38,13 +38,7 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
     ]
     named = [node for interpretation in shown for node in nodes_in(interpretation.query)]
     named += [one.answer for one in found if isinstance(one.answer, int)]
-    named += [
-        node
-        for one in found
-        for chain in one.chains
-        for fact in chain
-        for node in (fact.subject, fact.object)
-    ]
+    named += [node for one in found for chain in one.chains for fact in chain for node in fact.nodes]
     terms = Terms(graph, named)
 
     reply = RankResponse(refusal=decision.refusal)

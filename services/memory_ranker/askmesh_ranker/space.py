@@ -6,7 +6,19 @@ from itertools import combinations
 
 from askmesh.graph.executor import Result, execute
 from askmesh.graph.labels import LabelRows
-from askmesh.graph.query import Exists, Extreme, Follow, Measure, Members, Path, Query, Start, Total, scoped
+from askmesh.graph.query import (
+    Comparator,
+    Exists,
+    Extreme,
+    Follow,
+    Measure,
+    Members,
+    Path,
+    Query,
+    Start,
+    Total,
+    scoped,
+)
 from askmesh.graph.snapshot import Kind
 from askmesh_ranker.constraints import Constraints, Growth, branch
 from askmesh_ranker.outlook import End, Outlook, Schema
@@ -185,7 +197,9 @@ class Space:
     def _extremes(self, slot: Slot, outlook: Outlook) -> Iterator[Growth]:
         placings: list[tuple[int, int, tuple[Part, ...]]] = [(1, 1, ())]
         for anchor in self._constraints.unused_quantities(slot):
-            if anchor.number and (count := anchor.number[0]) in range(2, _LARGEST_RANK + 1):
+            # "5 or less" is a bound, and never the fifth or the top five.
+            is_bound = len(anchor.comparators) < len(Comparator)
+            if anchor.number and not is_bound and (count := anchor.number[0]) in range(2, _LARGEST_RANK + 1):
                 placings.append((int(count), 1, (Part(Role.RANK, anchor=anchor),)))
                 placings.append((1, int(count), (Part(Role.PLACES, anchor=anchor),)))
         for route, measure, measured in self._constraints.measures(outlook):
