@@ -68,6 +68,8 @@ FOUNDER = facts(("Brindle Works", "founder", "Ona Quill"))
         ("When did the strike take place?", "1907", "1907 is when the strike took place"),
         ("Who is Ona married to?", "Bram", "Bram is who Ona is married to"),
         ("Which mill has the most looms?", "Low Mill", "Low Mill is the mill that has the most looms"),
+        ("What films featured Ona?", "Marl", "Marl is one of the films that featured Ona"),
+        ("Why is the mill so loud?", "looms", "The answer to “Why is the mill so loud?” is looms"),
         ("In which town does Ona work?", "Leeds", "Leeds is the town that Ona works in"),
         ("How many mills are there?", "4", "4 is how many mills there are"),
         ("How tall is the tower?", "40 m", "40 m is how tall the tower is"),

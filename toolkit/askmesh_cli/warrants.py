@@ -22,9 +22,9 @@ def diversity(
     from askmesh_study import diversity as study
     from askmesh_study.review.intake import read_arguments
 
-    arguments, _ = read_arguments(file)
+    arguments = read_arguments(file).arguments
     if not arguments:
-        raise BadInputError(f"Every premise in {file} opposes its topic. Give some with the stance 1.")
+        raise BadInputError(f"{file} has no premise that supports its topic. Add some, with the stance 1.")
     with progress_bar() as progress:
         topics = study.lemmas_by_topic(arguments, progress)
     rows = [(topic, study.growth(premises), study.published(topic)) for topic, premises in topics.items()]

@@ -115,6 +115,8 @@ def _open_claim(words: Words, is_list: bool) -> Claim | None:
     clause = joined(stated or [verb, *rest])
     if asking == "when" and verb.key in BE and not (rest and subject_first(verb.key, rest)):
         return Claim("", joined([verb, *rest]))
+    if asking == "why" and stated and stated[-1] == plain(verb.key):
+        return None
     if asking in _ADVERBIAL or asking == "whose":
         return Claim("", f"is {joined([plain(asking), *asked])} {clause}")
     if asked:
@@ -147,9 +149,8 @@ def _without_asking_word(words: Words, is_list: bool) -> Claim | None:
     if keys[-1] in BE | {"called", "by", "as", "and"}:
         return Claim(joined(words), "")
     if gap := next((place for place, key in enumerate(keys) if key in ("which", "what", "how")), 0):
-        return (
-            Claim(joined(words[:gap]), "") if keys[gap - 1] in PREPOSITIONS and keys[gap] != "how" else None
-        )
+        is_last_phrase = keys[gap - 1] in PREPOSITIONS | {"called"} and keys[gap] != "how"
+        return Claim(joined(words[:gap]), "") if is_last_phrase else None
     if not AUXILIARIES.isdisjoint(keys) and {"that", "who"}.isdisjoint(keys):
         return None
     opening = words[0].text if not keys[0] else keys[0] if keys[0] in ARTICLES else f"the {keys[0]}"

@@ -58,7 +58,9 @@ def first_verb(words: Words) -> int | None:
         before = words[place - 1].key if place else ""
         forms = verbs.get(word.key)
         is_finite = forms and (word.key in (forms.present, forms.past) or before.endswith("s"))
-        if inflected is None and (is_finite or is_participle(word.key)) and before not in PREPOSITIONS:
+        # In "what films featured", the first of the two is a plural.
+        may_be_first = inflected is None or (inflected == place - 1 and before.endswith("s"))
+        if may_be_first and (is_finite or is_participle(word.key)) and before not in PREPOSITIONS:
             inflected = place
     return inflected
 
