@@ -37,7 +37,7 @@ class Encoder:
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._session = cpu_session(MINILM.file("onnx/model_quantized.onnx"), one_thread())
         self._common_words = np.asarray(np.load(COMMON_WORDS, mmap_mode="r"))
-        self.word = lru_cache(maxsize=20_000)(self._word)
+        self.word = lru_cache(maxsize=5000)(self._word)
 
     def _run(self, ids: list[list[int]]) -> Vectors:
         tokens = np.array(ids, dtype=np.int64)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.graph.executor import Result, apply
+from askmesh.graph.executor import Result, apply, is_hub
 from askmesh.graph.query import Compare, Extreme, Follow, Linked, Members, Move, Path, Query, Total, reverse
 from askmesh.graph.snapshot import Graph, Ids
 
@@ -58,9 +58,8 @@ def chains(graph: Graph, query: Query, result: Result, nodes: list[int]) -> list
             for row, node in enumerate(nodes):
                 nodes[row], found[row][:0] = trail.back_from(node)
         elif isinstance(move, Linked) and move.nodes and not move.negated:
-            trail = _Trail(graph, np.array(move.nodes), reverse(move.path))
-            for row, node in enumerate(nodes):
-                found[row][:0] = reversed(trail.back_from(node)[1])
+            for facts, links in zip(found, _links(graph, nodes, move), strict=True):
+                facts[:0] = links
         elif isinstance(move, Linked | Compare | Extreme | Total) and move.path:
             for row, node in enumerate(nodes):
                 found[row][:0] = _tested_facts(graph, node, move)
@@ -69,6 +68,15 @@ def chains(graph: Graph, query: Query, result: Result, nodes: list[int]) -> list
             facts or _membership(graph, node, start.type) for facts, node in zip(found, nodes, strict=True)
         ]
     return found
+
+
+def _links(graph: Graph, nodes: list[int], move: Linked) -> list[list[Statement]]:
+    """For each node, the facts that tie it to one of the named ones."""
+    if not is_hub(graph, move, len(nodes)):
+        trail = _Trail(graph, np.array(move.nodes), reverse(move.path))
+        return [trail.back_from(node)[1][::-1] for node in nodes]
+    trails = (_Trail(graph, np.array([node]), move.path) for node in nodes)
+    return [trail.back_from(next(end for end in move.nodes if end in trail.ends))[1] for trail in trails]
 
 
 def _membership(graph: Graph, node: int, node_type: int) -> list[Statement]:

@@ -24,6 +24,7 @@ from askmesh.graph.query import (
 from askmesh.graph.snapshot import Graph, Ids, Kind, among, distinct
 
 Numbers = NDArray[np.float64]
+_HUB_EDGES_PER_NODE = 500
 NOTHING: Ids = np.zeros(0, dtype=np.int64)
 
 
@@ -136,11 +137,19 @@ def _mask(size: int, positions: Ids) -> NDArray[np.bool_]:
     return mask
 
 
+def is_hub(graph: Graph, move: Linked, tested: int) -> bool:
+    """Whether the named end has so many edges that it is quicker to walk from the nodes being tested."""
+    return bool(graph.degrees(np.array(move.nodes)).sum() > _HUB_EDGES_PER_NODE * tested)
+
+
 def _linked(graph: Graph, nodes: Ids, move: Linked) -> NDArray[np.bool_]:
     if not move.nodes:
         origins, ends = walk(graph, nodes, move.path)
         return _mask(len(nodes), origins[graph.magnitudes[ends] != 0])
     reached = distinct(np.array(move.nodes))
+    if is_hub(graph, move, len(nodes)):
+        origins, ends = walk(graph, nodes, move.path)
+        return _mask(len(nodes), origins[among(ends, reached)])
     for step in reverse(move.path):
         reached = graph.neighbours(reached, step)
     return among(nodes, reached)
@@ -180,7 +189,8 @@ def _extreme(graph: Graph, nodes: Ids, move: Extreme) -> Ids:
         origins, values = origins[values > 0], values[values > 0]
     best = np.full(len(nodes), np.inf)
     np.minimum.at(best, origins, -values if move.highest else values)
-    wanted = np.sort(best[best < np.inf])[move.rank - 1 : move.rank - 1 + move.places]
+    known, last = best[best < np.inf], move.rank - 1 + move.places
+    wanted = np.sort(np.partition(known, last)[:last] if last < len(known) else known)[move.rank - 1 :]
     return nodes[(best >= wanted[0]) & (best <= wanted[-1])] if len(wanted) else NOTHING
 
 

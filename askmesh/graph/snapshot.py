@@ -28,6 +28,7 @@ from numpy.typing import NDArray
 Ids = NDArray[np.signedinteger[Any]]
 NO_TYPE = -1
 _COMPACT_RELATIONS = 2000
+_MANY_NODES = 1000
 
 
 class Kind(IntEnum):
@@ -168,11 +169,19 @@ class Graph:
 
     def edges(self, nodes: Ids, step: int) -> tuple[Ids, Ids]:
         """The edges that leave these nodes by `step`, and for each the position of its node."""
-        groups, owners = self.groups(nodes)
-        wanted = self.group_steps[groups] == step
-        groups = groups[wanted]
+        if len(nodes) > max(len(self.kinds) // 20, _MANY_NODES):
+            # For this many, one pass over all the groups is quicker than listing each node's.
+            groups = np.flatnonzero(self.group_steps == step).astype(self.group_offsets.dtype)
+            by_node = np.full(len(self.kinds), -1, groups.dtype)
+            by_node[self.group_offsets.searchsorted(groups, "right") - 1] = groups
+            owners = np.flatnonzero(by_node[nodes] >= 0)
+            groups = by_node[nodes[owners]]
+        else:
+            groups, owners = self.groups(nodes)
+            wanted = self.group_steps[groups] == step
+            groups, owners = groups[wanted], owners[wanted]
         edges, origins = spread(self.edge_offsets[groups], self.edge_offsets[groups + 1])
-        return edges, owners[wanted][origins]
+        return edges, owners[origins]
 
     def neighbours(self, nodes: Ids, step: int) -> Ids:
         targets = self.targets[self.edges(nodes, step)[0]]

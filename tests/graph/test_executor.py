@@ -199,6 +199,13 @@ def world(imported, request):
     return World(imported, request.param)
 
 
+@pytest.fixture(autouse=True, params=["from the name", "to the name"])
+def direction(request, monkeypatch):
+    if request.param == "to the name":
+        monkeypatch.setattr("askmesh.graph.executor._HUB_EDGES_PER_NODE", 0)
+        monkeypatch.setattr("askmesh.graph.snapshot._MANY_NODES", 0)
+
+
 def test_queries_give_what_sql_gives(world):
     answered = 0
     for _ in range(400):

@@ -11,6 +11,7 @@ from askmesh.words import FUNCTION_WORDS
 
 _NAMES_PER_WORD = 8
 _HOMONYMS = 12
+_MANY_NODES = 200_000
 _NAMES_WITH_INITIALS = 20_000
 # Endings that make a plural, a people or a creed, and what the name may end in instead.
 _INFLECTIONS = {
@@ -108,7 +109,8 @@ class NameIndex:
         """The words of names that `word` may be a slip for. A number is never a slip for another."""
         if len(word) < 3 or not word.isalpha() or not word.strip("ivx"):
             return []
-        if self.containing(word) and not self._graph.compact:
+        # Among very many names, a known word is taken as written: the search below reads them all.
+        if self.containing(word) and (not self._graph.compact or len(self._graph.kinds) > _MANY_NODES):
             return []
         slips = 1 if len(word) < 7 else 2
         found = [
