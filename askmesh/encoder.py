@@ -62,6 +62,9 @@ class Encoder:
                 vectors[batch] = self._run([ids[row] for row in batch]).mean(axis=1)
         return unit(vectors)
 
+    def knows(self, word: str) -> bool:
+        return self._tokenizer.token_to_id(word) is not None
+
     def common_words(self) -> NDArray[np.int8]:
         """The table behind COMMON_WORDS."""
         tokens = range(_FIRST_WORD, _FIRST_WORD + _COMMON_WORD_COUNT)

@@ -37,6 +37,13 @@ def type_name(graph: Graph, node_type: int) -> str:
     return "" if node_type == NO_TYPE else graph.types[node_type].label
 
 
+def answer_text(graph: Graph, node: int, node_id: str, name: str) -> str:
+    """As the data has it: a row that we named "order 7001", for want of a name, is answered as 7001."""
+    table, _, key = node_id.partition("/")
+    is_our_name = ":" not in table and name == f"{type_name(graph, int(graph.node_types[node]))} {key}"
+    return key if is_our_name else name
+
+
 class _Wording:
     def __init__(self, terms: Terms) -> None:
         self._terms = terms

@@ -124,3 +124,15 @@ def test_any_text_gets_a_well_formed_reply(firms, question):
         0 <= answer.confidence <= 1 and answer.reading < len(reply.readings) for answer in reply.answers
     )
     assert reply.HasField("refusal") != any(answer.selected for answer in reply.answers)
+
+
+def test_a_real_word_is_not_taken_for_a_slip(imported):
+    graph = imported("Brindle Works|country|Ireland\nTansy Works|country|Norway\n")
+    assert graph.selected("which works have the country Irelnd?") == ["Brindle Works"]
+    assert graph.ask("which works have the country Iceland?").refusal.reason == Refusal.REASON_UNKNOWN_NAME
+
+
+def test_a_row_without_a_name_is_answered_by_its_key(imported):
+    graph = imported({"orders.csv": "order_id,date,weight\n7001,2020-01-05,12\n7002,2021-03-09,40\n"})
+    answer = graph.ask("Which order has the highest weight?").answers[0]
+    assert (answer.text, answer.evidence[0].facts[0].subject.name) == ("7002", "order 7002")

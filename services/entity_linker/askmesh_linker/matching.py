@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
 
+from askmesh.encoder import shared_encoder
 from askmesh.graph.snapshot import Form
 from askmesh.words import FUNCTION_WORDS, Word
 from askmesh_linker.names import Name, NameIndex, inflections
@@ -161,6 +162,9 @@ def _align(name: Name, spelt: dict[str, dict[int, Spelling]], keys: list[str]) -
 def _is_ordinary_word(match: Match, question: str, words: tuple[Word, ...]) -> bool:
     """Whether a name such as THE or CAN only coincides with a word of the sentence."""
     word = words[match.first]
+    # Alone, a real word is not a slip for another: Iceland is not Ireland.
+    if match.first == match.last and match.spelling == Spelling.MISSPELT and shared_encoder().knows(word.key):
+        return True
     if match.first != match.last or word.key not in FUNCTION_WORDS:
         return False
     typed = question[word.start : word.end]

@@ -16,7 +16,7 @@ from askmesh_ranker.slots import Slot
 # schema is compact.
 _TEMPERATURE = {True: 1.5, False: 2.8}
 _LEAST_PROBABILITY = 0.004
-_UNUSED_ODDS = {True: 0.4, False: 0.9}
+_UNUSED_ODDS = {True: 0.4, False: 0.6}
 _AMBIGUOUS_RATIO = 0.6
 # In an encyclopaedic graph the probability is spread over many near-synonymous relations.
 _LEAST_CONFIDENCE = {True: 0.3, False: 0.05}

@@ -9,7 +9,7 @@ from askmesh.graph.evidence import Statement, chains, deciding_facts
 from askmesh.graph.executor import Numbers
 from askmesh.graph.snapshot import Graph, Ids, Kind, among
 from askmesh.graph.wire import Terms, nodes_in
-from askmesh.graph.wording import in_words
+from askmesh.graph.wording import answer_text, in_words
 from askmesh.v1.common_pb2 import Answer, Evidence
 from askmesh.v1.memory_ranker_pb2 import RankResponse
 from askmesh_ranker.decision import Decision, Interpretation
@@ -45,7 +45,8 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
     answers: dict[str, Answer] = {}
     left_out = set()
     for one in sorted(found, key=lambda one: (shown[one.reading] is not chosen, -one.confidence)):
-        text = one.answer if isinstance(one.answer, str) else terms.nodes[one.answer].name
+        if isinstance(text := one.answer, int):
+            text = answer_text(graph, text, terms.nodes[text].id, terms.nodes[text].name)
         if text not in answers:
             if len(answers) == limit:
                 left_out.add(one.reading)

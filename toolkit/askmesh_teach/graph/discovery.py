@@ -1,11 +1,13 @@
 """Finds the queries that explain a question's known answers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from askmesh.graph.query import Follow, Path
 from askmesh.graph.snapshot import Graph, Ids, Kind, among, distinct, spread
+from askmesh.graph.wording import answer_text
 from askmesh.questions import Question
 from askmesh.words import name_key
 from askmesh_ranker.question import LinkedQuestion
@@ -73,9 +75,9 @@ class _Judge:
         self.gold = Gold(labelled)
         spellings = [spelling for answer in labelled.answers or () for spelling in answer]
         named = graph.select("SELECT node FROM names WHERE key IN {}", [name_key(text) for text in spellings])
-        nodes = graph.describe([*graph.find(spellings).values(), *(node for (node,) in named)])
+        texts = self._texts([*graph.find(spellings).values(), *(node for (node,) in named)])
         self._nodes: Ids = np.array(
-            sorted(node for node in nodes if self.gold.accepts(nodes[node].name)), np.int64
+            sorted(node for node in texts if self.gold.accepts(texts[node])), np.int64
         )
         self._scores: dict[bytes | str, float] = {}
         groups, _ = graph.groups(self._nodes)
@@ -85,6 +87,13 @@ class _Judge:
             starts, np.minimum(graph.edge_offsets[groups[:500] + 1], starts + _NEIGHBOURS_PER_STEP)
         )
         self._near = distinct(graph.targets[edges])
+
+    def _texts(self, nodes: Iterable[int]) -> dict[int, str]:
+        """An example may give a row by its name or by its key."""
+        return {
+            node: name if self.gold.accepts(name) else answer_text(self._graph, node, key, name)
+            for node, (key, name) in self._graph.describe(nodes).items()
+        }
 
     def _cannot_arrive(self, slot: Slot) -> bool:
         """Most slots end with a step that leads to no answer, and need not be executed."""
@@ -112,7 +121,7 @@ class _Judge:
         )
         hits = int(among(nodes, self._nodes).sum())
         if is_value or (hits and len(nodes) <= 3 * hits):
-            return self.gold.precision_and_f1(node.name for node in self._graph.describe(nodes).values())[1]
+            return self.gold.precision_and_f1(self._texts(nodes).values())[1]
         return 2 * min(hits, wanted) / (len(nodes) + wanted)
 
     def leads(self, space: Space, fresh: list[Slot]) -> list[Slot]:

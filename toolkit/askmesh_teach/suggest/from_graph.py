@@ -12,7 +12,7 @@ from askmesh.graph.executor import Result, execute
 from askmesh.graph.query import Compare, Extreme, Follow, Measure, Members, Query, Start, Total
 from askmesh.graph.snapshot import Graph, Kind
 from askmesh.graph.wire import Terms, nodes_in
-from askmesh.graph.wording import in_words
+from askmesh.graph.wording import answer_text, in_words
 from askmesh.words import name_key
 from askmesh_teach.questions.dice import DeadEnd, Dice, PlainDice
 from askmesh_teach.questions.english import plural
@@ -159,5 +159,5 @@ def _answers(graph: Graph, query: Query, result: Result) -> list[str]:
         return [] if result.computed in ("0", "1") else [result.computed]
     if result.size > (1 if isinstance(query[-1], Extreme) else _MOST_ANSWERS):
         return []
-    names = sorted({node.name for node in graph.describe(result.nodes).values()})
+    names = sorted({answer_text(graph, node, *named) for node, named in graph.describe(result.nodes).items()})
     return names if all(0 < len(name) <= _LONGEST_ANSWER for name in names) else []
