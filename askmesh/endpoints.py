@@ -62,7 +62,7 @@ WEB = Endpoint("web", "askmesh.v1.WebQa", "Read", ReadRequest, ReadResponse, 770
 INFO = Endpoint("server", "askmesh.v1.About", "Info", InfoRequest, InfoResponse)
 ASK_BATCH = Endpoint("gateway", "askmesh.v1.Gateway", "AskBatch", AskBatchRequest, AskBatchResponse)
 SCORE_SENTENCES = Endpoint(
-    "web", "askmesh.v1.WebQa", "ScoreSentences", ScoreSentencesRequest, ScoreSentencesResponse
+    "web", "askmesh.v1.SentenceScorer", "ScoreSentences", ScoreSentencesRequest, ScoreSentencesResponse
 )
 SEND_FEEDBACK = Endpoint(
     "gateway", "askmesh.v1.Gateway", "SendFeedback", SendFeedbackRequest, SendFeedbackResponse

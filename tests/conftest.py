@@ -112,7 +112,7 @@ class Replacement:
             context.abort(reply, "as arranged")
         return reply
 
-    Link = Rank = Read = ScoreSentences = _handle
+    Link = Rank = Read = _handle
 
 
 class Replacements:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from askmesh.v1 import common_pb2 as askmesh_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x61skmesh/v1/web_qa.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\"\x9f\x01\n\x0bReadRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12%\n\x08snippets\x18\x02 \x03(\x0b\x32\x13.askmesh.v1.Snippet\x12\x13\n\x0bmax_answers\x18\x03 \x01(\r\x12\x1e\n\x04\x66orm\x18\x04 \x01(\x0b\x32\x10.askmesh.v1.Form\x12\"\n\x06reader\x18\x05 \x01(\x0e\x32\x12.askmesh.v1.Reader\"\xac\x01\n\x0cReadResponse\x12#\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12$\n\x07refusal\x18\x02 \x01(\x0b\x32\x13.askmesh.v1.Refusal\x12,\n\x0bunreachable\x18\x03 \x03(\x0b\x32\x17.askmesh.v1.Unreachable\x12#\n\x07timings\x18\x04 \x03(\x0b\x32\x12.askmesh.v1.Timing\"7\n\x15ScoreSentencesRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\"Y\n\x16ScoreSentencesResponse\x12-\n\tsentences\x18\x01 \x03(\x0b\x32\x1a.askmesh.v1.ScoredSentence\x12\x10\n\x08language\x18\x02 \x01(\t\"`\n\x0eScoredSentence\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x1e\n\x04span\x18\x02 \x01(\x0b\x32\x10.askmesh.v1.Span\x12\x11\n\tparagraph\x18\x03 \x01(\r\x12\r\n\x05score\x18\x04 \x01(\x01\x32\x9b\x01\n\x05WebQa\x12\x39\n\x04Read\x12\x17.askmesh.v1.ReadRequest\x1a\x18.askmesh.v1.ReadResponse\x12W\n\x0eScoreSentences\x12!.askmesh.v1.ScoreSentencesRequest\x1a\".askmesh.v1.ScoreSentencesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x61skmesh/v1/web_qa.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\"\x9f\x01\n\x0bReadRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12%\n\x08snippets\x18\x02 \x03(\x0b\x32\x13.askmesh.v1.Snippet\x12\x13\n\x0bmax_answers\x18\x03 \x01(\r\x12\x1e\n\x04\x66orm\x18\x04 \x01(\x0b\x32\x10.askmesh.v1.Form\x12\"\n\x06reader\x18\x05 \x01(\x0e\x32\x12.askmesh.v1.Reader\"\xac\x01\n\x0cReadResponse\x12#\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12$\n\x07refusal\x18\x02 \x01(\x0b\x32\x13.askmesh.v1.Refusal\x12,\n\x0bunreachable\x18\x03 \x03(\x0b\x32\x17.askmesh.v1.Unreachable\x12#\n\x07timings\x18\x04 \x03(\x0b\x32\x12.askmesh.v1.Timing\"7\n\x15ScoreSentencesRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\"Y\n\x16ScoreSentencesResponse\x12-\n\tsentences\x18\x01 \x03(\x0b\x32\x1a.askmesh.v1.ScoredSentence\x12\x10\n\x08language\x18\x02 \x01(\t\"`\n\x0eScoredSentence\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x1e\n\x04span\x18\x02 \x01(\x0b\x32\x10.askmesh.v1.Span\x12\x11\n\tparagraph\x18\x03 \x01(\r\x12\r\n\x05score\x18\x04 \x01(\x01\x32\x42\n\x05WebQa\x12\x39\n\x04Read\x12\x17.askmesh.v1.ReadRequest\x1a\x18.askmesh.v1.ReadResponse2i\n\x0eSentenceScorer\x12W\n\x0eScoreSentences\x12!.askmesh.v1.ScoreSentencesRequest\x1a\".askmesh.v1.ScoreSentencesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,6 +42,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCORESENTENCESRESPONSE']._serialized_end=547
   _globals['_SCOREDSENTENCE']._serialized_start=549
   _globals['_SCOREDSENTENCE']._serialized_end=645
-  _globals['_WEBQA']._serialized_start=648
-  _globals['_WEBQA']._serialized_end=803
+  _globals['_WEBQA']._serialized_start=647
+  _globals['_WEBQA']._serialized_end=713
+  _globals['_SENTENCESCORER']._serialized_start=715
+  _globals['_SENTENCESCORER']._serialized_end=820
 # @@protoc_insertion_point(module_scope)

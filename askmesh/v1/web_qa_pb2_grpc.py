@@ -40,11 +40,6 @@ class WebQaStub:
                 request_serializer=askmesh_dot_v1_dot_web__qa__pb2.ReadRequest.SerializeToString,
                 response_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ReadResponse.FromString,
                 _registered_method=True)
-        self.ScoreSentences = channel.unary_unary(
-                '/askmesh.v1.WebQa/ScoreSentences',
-                request_serializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesRequest.SerializeToString,
-                response_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesResponse.FromString,
-                _registered_method=True)
 
 
 class WebQaServicer:
@@ -58,13 +53,6 @@ class WebQaServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def ScoreSentences(self, request, context):
-        """Says how question-worthy each sentence of a text is. It needs no data.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
 
 def add_WebQaServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -72,11 +60,6 @@ def add_WebQaServicer_to_server(servicer, server):
                     servicer.Read,
                     request_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ReadRequest.FromString,
                     response_serializer=askmesh_dot_v1_dot_web__qa__pb2.ReadResponse.SerializeToString,
-            ),
-            'ScoreSentences': grpc.unary_unary_rpc_method_handler(
-                    servicer.ScoreSentences,
-                    request_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesRequest.FromString,
-                    response_serializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -117,6 +100,55 @@ class WebQa:
             metadata,
             _registered_method=True)
 
+
+class SentenceScorerStub:
+    """Judges sentences. The web process offers it, but a replacement for WebQa need not.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.ScoreSentences = channel.unary_unary(
+                '/askmesh.v1.SentenceScorer/ScoreSentences',
+                request_serializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesRequest.SerializeToString,
+                response_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesResponse.FromString,
+                _registered_method=True)
+
+
+class SentenceScorerServicer:
+    """Judges sentences. The web process offers it, but a replacement for WebQa need not.
+    """
+
+    def ScoreSentences(self, request, context):
+        """Says how question-worthy each sentence of a text is. It needs no data.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_SentenceScorerServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'ScoreSentences': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScoreSentences,
+                    request_deserializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesRequest.FromString,
+                    response_serializer=askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'askmesh.v1.SentenceScorer', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('askmesh.v1.SentenceScorer', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class SentenceScorer:
+    """Judges sentences. The web process offers it, but a replacement for WebQa need not.
+    """
+
     @staticmethod
     def ScoreSentences(request,
             target,
@@ -131,7 +163,7 @@ class WebQa:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/askmesh.v1.WebQa/ScoreSentences',
+            '/askmesh.v1.SentenceScorer/ScoreSentences',
             askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesRequest.SerializeToString,
             askmesh_dot_v1_dot_web__qa__pb2.ScoreSentencesResponse.FromString,
             options,

@@ -35,8 +35,6 @@ class WebQaStub:
     def __new__(cls, channel: _aio.Channel) -> WebQaAsyncStub: ...
     Read: _grpc.UnaryUnaryMultiCallable[_web_qa_pb2.ReadRequest, _web_qa_pb2.ReadResponse]
     """Searches, reads and votes. FAILED_PRECONDITION if there is nothing to read or search."""
-    ScoreSentences: _grpc.UnaryUnaryMultiCallable[_web_qa_pb2.ScoreSentencesRequest, _web_qa_pb2.ScoreSentencesResponse]
-    """Says how question-worthy each sentence of a text is. It needs no data."""
 
 @_typing.type_check_only
 class WebQaAsyncStub(WebQaStub):
@@ -45,8 +43,6 @@ class WebQaAsyncStub(WebQaStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Read: _aio.UnaryUnaryMultiCallable[_web_qa_pb2.ReadRequest, _web_qa_pb2.ReadResponse]  # type: ignore[assignment]
     """Searches, reads and votes. FAILED_PRECONDITION if there is nothing to read or search."""
-    ScoreSentences: _aio.UnaryUnaryMultiCallable[_web_qa_pb2.ScoreSentencesRequest, _web_qa_pb2.ScoreSentencesResponse]  # type: ignore[assignment]
-    """Says how question-worthy each sentence of a text is. It needs no data."""
 
 class WebQaServicer(metaclass=_abc_1.ABCMeta):
     """Answers from text."""
@@ -59,6 +55,29 @@ class WebQaServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_web_qa_pb2.ReadResponse, _abc.Awaitable[_web_qa_pb2.ReadResponse]]:
         """Searches, reads and votes. FAILED_PRECONDITION if there is nothing to read or search."""
 
+def add_WebQaServicer_to_server(servicer: WebQaServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
+
+class SentenceScorerStub:
+    """Judges sentences. The web process offers it, but a replacement for WebQa need not."""
+
+    @_typing.overload
+    def __new__(cls, channel: _grpc.Channel) -> _Self: ...
+    @_typing.overload
+    def __new__(cls, channel: _aio.Channel) -> SentenceScorerAsyncStub: ...
+    ScoreSentences: _grpc.UnaryUnaryMultiCallable[_web_qa_pb2.ScoreSentencesRequest, _web_qa_pb2.ScoreSentencesResponse]
+    """Says how question-worthy each sentence of a text is. It needs no data."""
+
+@_typing.type_check_only
+class SentenceScorerAsyncStub(SentenceScorerStub):
+    """Judges sentences. The web process offers it, but a replacement for WebQa need not."""
+
+    def __init__(self, channel: _aio.Channel) -> None: ...
+    ScoreSentences: _aio.UnaryUnaryMultiCallable[_web_qa_pb2.ScoreSentencesRequest, _web_qa_pb2.ScoreSentencesResponse]  # type: ignore[assignment]
+    """Says how question-worthy each sentence of a text is. It needs no data."""
+
+class SentenceScorerServicer(metaclass=_abc_1.ABCMeta):
+    """Judges sentences. The web process offers it, but a replacement for WebQa need not."""
+
     @_abc_1.abstractmethod
     def ScoreSentences(
         self,
@@ -67,4 +86,4 @@ class WebQaServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_web_qa_pb2.ScoreSentencesResponse, _abc.Awaitable[_web_qa_pb2.ScoreSentencesResponse]]:
         """Says how question-worthy each sentence of a text is. It needs no data."""
 
-def add_WebQaServicer_to_server(servicer: WebQaServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
+def add_SentenceScorerServicer_to_server(servicer: SentenceScorerServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
