@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -72,6 +72,10 @@ class Settings(BaseSettings):
     @property
     def plain_token(self) -> str | None:
         return self.token.get_secret_value() if self.token else None
+
+    def without_outside_search(self) -> Self:
+        services = dict.fromkeys(("searxng_url", "brave_key", "mediawiki_url", "opensearch_url"))
+        return self.model_copy(update={**services, "search_plugins": ""})
 
 
 def load_settings(**options: Any) -> Settings:

@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 
@@ -95,6 +96,17 @@ def test_suggestions_are_a_question_file_for_eval_and_the_examples_of_the_page(c
     report = json.loads(cli("eval", tmp_path / "questions.jsonl", "--json", "--home", home.path).stdout)
     missed = {miss["question"] for miss in report["misses"]}
     assert stored_suggestions(home) == [line["question"] for line in lines if line["question"] not in missed]
+
+
+def test_suggestions_are_not_sent_to_a_search_service(cli, home):
+    index(home, ["The Marl Bridge is 412 metres long."])
+    with socket.create_server(("127.0.0.1", 0)) as service:
+        url = f"http://127.0.0.1:{service.getsockname()[1]}"
+        cli("suggest", "--home", home.path, env={"ASKMESH_SEARXNG_URL": url})
+        service.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            service.accept()
+    assert stored_suggestions(home) == ["How long is the Marl Bridge?"]
 
 
 def test_with_nothing_to_ask_about_nothing_is_written(cli, home):

@@ -85,5 +85,7 @@ def _answered(questions: "list[Question]", settings: "Settings") -> list[str]:
         if not judge(questions[index], reply.answers).missed:
             answered.append(questions[index].question)
 
-    asking.answer_all(asking.requests_for(questions, given_topics=False), settings, None, check)
+    # The questions quote the user's data, and nobody chose to send them to a search service.
+    private = settings.without_outside_search().model_copy(update={"web": None})
+    asking.answer_all(asking.requests_for(questions, given_topics=False), private, None, check)
     return answered
