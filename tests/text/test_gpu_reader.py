@@ -33,10 +33,6 @@ def scores(network, texts=TEXTS):
     return [each for _, each in network.run(QUESTION, texts)]
 
 
-def no_room(*_):
-    raise torch.OutOfMemoryError
-
-
 @pytest.mark.parametrize("model", [READER, RELEVANCE])
 def test_torch_scores_as_int8_does(on_torch, model):
     rounded = scores(shared_network(model))
@@ -67,9 +63,13 @@ def test_calls_that_wait_share_a_batch_and_score_as_they_would_alone(on_torch, m
     assert np.allclose([call.result() for call in calls], alone, rtol=0, atol=1e-5)
 
 
+@pytest.mark.parametrize("failure", [torch.OutOfMemoryError, RuntimeError])
 @pytest.mark.parametrize("step", ["__init__", "scores"])
-def test_the_cpu_reads_when_the_gpu_has_no_room(on_torch, monkeypatch, caplog, step):
+def test_the_cpu_reads_when_the_gpu_fails(on_torch, monkeypatch, caplog, step, failure):
+    def fail(*_):
+        raise failure
+
     expected = scores(shared_network(RELEVANCE))
-    monkeypatch.setattr(gpu._Transformer, step, no_room)
+    monkeypatch.setattr(gpu._Transformer, step, fail)
     assert np.array_equal(scores(on_torch(RELEVANCE)), expected)
     assert "on the CPU" in caplog.text

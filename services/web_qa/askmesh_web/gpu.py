@@ -19,7 +19,7 @@ from askmesh_web.checkpoint import EMBEDDINGS, load_checkpoint
 _ROWS = 16
 _LENGTH_STEP = 64
 _log = logging.getLogger(__name__)
-# None where the GPU had no room.
+# None where the GPU had no room, or failed.
 Outcome = NDArray[np.float32] | None
 
 
@@ -80,16 +80,23 @@ class GpuNetwork:
             self._transformer = _Transformer(model, device, precision)
         except torch.OutOfMemoryError:
             _log.warning("The GPU has no room for %s, so it runs on the CPU.", self._name)
+        except RuntimeError:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        """torch also sees cards that it has no kernels for."""
+        _log.exception("The GPU failed, so %s runs on the CPU from now on.", self._name)
+        self._transformer = None
 
     def scores(self, encodings: Sequence[Encoding]) -> list[Outcome]:
         """Whoever finds the GPU free reads all that is waiting, so an idle one adds no delay."""
-        if self._transformer is None:
+        if (transformer := self._transformer) is None:
             return [None] * len(encodings)
         outcomes: list[Future[Outcome]] = [Future() for _ in encodings]
         self._waiting.extend(zip(encodings, outcomes, strict=True))
         with self._running:
             if not all(outcome.done() for outcome in outcomes):
-                self._read_waiting(self._transformer)
+                self._read_waiting(transformer)
         return [outcome.result() for outcome in outcomes]
 
     def _read_waiting(self, transformer: _Transformer) -> None:
@@ -117,4 +124,6 @@ class GpuNetwork:
             return transformer.scores(encodings, length)
         except torch.OutOfMemoryError:
             _log.warning("The GPU ran out of memory, so %s read a batch on the CPU.", self._name)
-            return [None] * len(encodings)
+        except RuntimeError:
+            self._give_up()
+        return [None] * len(encodings)
