@@ -42,7 +42,7 @@ done
 
 XDG_CACHE_HOME=$scratch/cache git/bin/askmesh serve --demo --port 0 --http-port 0 >serve.out &
 server=$!
-until address=$(grep --only-matching '127.0.0.1:[0-9]*' serve.out); do
+until address=$(grep --max-count 1 --only-matching '127.0.0.1:[0-9]*' serve.out); do
     kill -0 "$server"
     sleep 0.5
 done
