@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 import torch
 from torch import Tensor
@@ -16,8 +15,11 @@ from askmesh_ranker.network import RankingNetwork
 _SHORTEST_AXIS = 16
 _KEPT_GRAPHS = 256
 _log = logging.getLogger(__name__)
+# A process may capture one graph at a time, and two versions of the data each have a runner.
+_GPU = threading.Lock()
 
 _Layout = tuple[tuple[tuple[int, ...], torch.dtype], ...]
+_Captured = tuple[torch.cuda.CUDAGraph, list[Tensor], list[Tensor]]
 
 
 def _bucket(length: int) -> int:
@@ -52,7 +54,7 @@ class TorchRunner:
             outputs = self._call(stage.name, list(map(torch.from_numpy, inputs)))
         return [
             tuple(
-                output.numpy()[(row, *(slice(own[axis]) for axis in axes))]
+                output.numpy()[row][tuple(slice(own[axis]) for axis in axes)]
                 for axes, output in zip(stage.outputs.values(), outputs, strict=True)
             )
             for row, own in enumerate(lengths)
@@ -68,18 +70,25 @@ class _CudaRunner(TorchRunner):
         super().__init__(network.cuda())
         # The graphs share their memory, so one runs at a time and its outputs are copied out at once.
         self._pool = torch.cuda.graph_pool_handle()
-        self._lock = threading.Lock()
-        self._captured = lru_cache(_KEPT_GRAPHS)(self._capture)
+        # Memory is shared only between captures on the same stream.
+        self._stream = torch.cuda.Stream()
+        self._captured: dict[tuple[str, _Layout], _Captured] = {}
 
     def _call(self, name: str, inputs: list[Tensor]) -> Sequence[Tensor]:
-        with self._lock:
-            graph, held, outputs = self._captured(name, tuple((one.shape, one.dtype) for one in inputs))
+        key = name, tuple((one.shape, one.dtype) for one in inputs)
+        with _GPU:
+            if key not in self._captured:
+                if len(self._captured) == _KEPT_GRAPHS:
+                    # A pool is freed only with the last of its graphs.
+                    self._captured, self._pool = {}, torch.cuda.graph_pool_handle()
+                self._captured[key] = self._capture(*key)
+            graph, held, outputs = self._captured[key]
             for target, source in zip(held, inputs, strict=True):
                 target.copy_(source)
             graph.replay()
             return [output.cpu() for output in outputs]
 
-    def _capture(self, name: str, layout: _Layout) -> tuple[torch.cuda.CUDAGraph, list[Tensor], list[Tensor]]:
+    def _capture(self, name: str, layout: _Layout) -> _Captured:
         inputs = [torch.zeros(shape, dtype=dtype, device="cuda") for shape, dtype in layout]
 
         def forward() -> list[Tensor]:
@@ -88,12 +97,11 @@ class _CudaRunner(TorchRunner):
             return [output.float() if output.is_floating_point() else output for output in outputs]
 
         # The libraries set themselves up on a first run, which a capture does not allow.
-        stream = torch.cuda.Stream()
-        stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(stream):
+        self._stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(self._stream):
             forward()
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, self._pool, stream, capture_error_mode="thread_local"):
+        with torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local"):
             return graph, inputs, forward()
 
 
