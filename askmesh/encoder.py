@@ -68,7 +68,8 @@ class Encoder:
     def common_words(self) -> NDArray[np.int8]:
         """The table behind COMMON_WORDS."""
         tokens = range(_FIRST_WORD, _FIRST_WORD + _COMMON_WORD_COUNT)
-        vectors = np.concatenate([self.texts([self._tokenizer.id_to_token(token)]) for token in tokens])
+        words = (self._tokenizer.id_to_token(token) or "" for token in tokens)
+        vectors = np.concatenate([self.texts([word]) for word in words])
         table: NDArray[np.int8] = np.rint(127 * vectors / np.abs(vectors).max(axis=1)[:, None]).astype(
             np.int8
         )

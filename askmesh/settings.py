@@ -85,7 +85,7 @@ def load_settings(**options: Any) -> Settings:
         for name, field in Settings.model_fields.items()
         if SecretStr in get_args(field.annotation)
     }
-    given = [*secrets.items(), *options.items()]
+    given: list[tuple[str, Any]] = [*secrets.items(), *options.items()]
     try:
         return Settings(**{name: value for name, value in given if value is not None})
     except ValidationError as error:

@@ -172,7 +172,7 @@ class Describer:
         for mention in mentions if self._deed else ():
             text = mention.window.text
             following = match.groups("") if (match := _NEXT_WORDS.match(text, mention.end)) else ("",)
-            doer += self._deed in map(stem, following[:2]) and "by" not in following
+            doer += self._deed in set(map(stem, following[:2])) and "by" not in following
             acts_as += following[0] == "as"
             bracketed += text.endswith("(", 0, mention.start) and text.startswith(")", mention.end)
         return {
