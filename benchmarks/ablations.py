@@ -3,9 +3,11 @@
     python benchmarks/ablations.py ../shared/data build/models
 
 It reuses the exercises that `make graph-models` left, and scores WebQSP's test questions with given topics.
+The network works alone: no precedents vote, and no steps are shortlisted.
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -17,12 +19,14 @@ from askmesh_ranker.decision import decide
 from askmesh_ranker.gpu import TorchRunner
 from askmesh_ranker.network import RankingNetwork
 from askmesh_ranker.scorer import Scorer
+from askmesh_ranker.search import BEAMS
 from askmesh_teach.graph.ranker_training import train_ranker
 from askmesh_teach.graph.shipped import Workshop
 from askmesh_teach.scoring import Gold
 
 TWO_WAY_ATTENTION = [Module.KB_AWARE_ATTENTION, Module.IMPORTANCE, Module.ENHANCING]
 EPOCHS = 3
+EVERY_STEP = replace(BEAMS[False], steps=None)
 
 
 def main(data: Path, work: Path) -> None:
@@ -33,7 +37,7 @@ def main(data: Path, work: Path) -> None:
     linked = [pupil.read(pupil.finder.scan(one.question), one.topics) for one in questions]
 
     def answers(row: int) -> list[str]:
-        decision = decide(pupil.searcher.search(linked[row]))
+        decision = decide(pupil.searcher.search(linked[row], EVERY_STEP))
         if decision.refusal:
             return []
         result = decision.answering[0].result

@@ -25,7 +25,8 @@ class Shortlist:
     ) -> None:
         self._labels = labels
         self._words = question.alone[question.salience > 0.5]
-        self._most = most
+        # With no precedents for this graph the words alone choose, and they miss more.
+        self._most = most if bonuses else 3 * most
         best = {step: bonuses[path] for path in sorted(bonuses, key=bonuses.__getitem__) for step in path}
         self._standing = fame.copy()
         self._standing[list(best)] += list(best.values())
