@@ -68,7 +68,7 @@ def test_the_compiled_linker_agrees_with_torch(pupil, question):
 
 
 @pytest.mark.parametrize(("failure", "attempts"), [(torch.OutOfMemoryError, 2), (RuntimeError, 1)])
-def test_a_gpu_that_fails_leaves_the_work_to_the_cpu(pupil, caplog, failure, attempts):
+def test_a_gpu_that_fails_leaves_the_work_to_the_cpu(pupil, capsys, failure, attempts):
     def start():
         raise failure("no room")
 
@@ -76,7 +76,7 @@ def test_a_gpu_that_fails_leaves_the_work_to_the_cpu(pupil, caplog, failure, att
     runner = FallingBack(start, cpu)
     for _ in range(2):
         np.testing.assert_array_equal(runner.run(LABELS, batch), cpu.run(LABELS, batch))
-    assert caplog.text.count("ranked on the CPU") == attempts
+    assert capsys.readouterr().err.count("ranked on the CPU") == attempts
 
 
 def test_weights_of_another_shape_are_refused_with_both_shapes(tmp_path):

@@ -65,11 +65,11 @@ def test_calls_that_wait_share_a_batch_and_score_as_they_would_alone(on_torch, m
 
 @pytest.mark.parametrize("failure", [torch.OutOfMemoryError, RuntimeError])
 @pytest.mark.parametrize("step", ["__init__", "scores"])
-def test_the_cpu_reads_when_the_gpu_fails(on_torch, monkeypatch, caplog, step, failure):
+def test_the_cpu_reads_when_the_gpu_fails(on_torch, monkeypatch, capsys, step, failure):
     def fail(*_):
         raise failure
 
     expected = scores(shared_network(RELEVANCE))
     monkeypatch.setattr(gpu._Transformer, step, fail)
     assert np.array_equal(scores(on_torch(RELEVANCE)), expected)
-    assert "on the CPU" in caplog.text
+    assert "on the CPU" in capsys.readouterr().err

@@ -1,6 +1,5 @@
 """Runs the ranking network in torch: on a GPU, in half precision, as CUDA graphs."""
 
-import logging
 import threading
 from collections.abc import Callable, Sequence
 
@@ -8,13 +7,13 @@ import torch
 from torch import Tensor
 
 from askmesh.serving import metrics
+from askmesh.serving.logs import log
 from askmesh.stages import Arrays, Runner, Stage, padded
 from askmesh.weights import Weights
 from askmesh_ranker.network import RankingNetwork
 
 _SHORTEST_AXIS = 16
 _KEPT_GRAPHS = 256
-_log = logging.getLogger(__name__)
 # A process may capture one graph at a time, and two versions of the data each have a runner.
 _GPU = threading.Lock()
 
@@ -118,10 +117,12 @@ class FallingBack:
             runner = self._runner = self._runner or self._start()
             return runner.run(stage, batch)
         except torch.OutOfMemoryError:
-            _log.warning("The GPU is out of memory, so this call is ranked on the CPU.")
+            log("ranker", "gpu fallback", message="Out of memory, so this call is ranked on the CPU.")
             self._runner = None  # Frees its graphs.
-        except RuntimeError:
-            _log.exception("The GPU failed, so questions are ranked on the CPU until the next load.")
+        except RuntimeError as error:
+            log(
+                "ranker", "gpu fallback", message="Calls are ranked on the CPU from now on.", cause=str(error)
+            )
             self._runner = self._fallback
         return self._fallback.run(stage, batch)
 

@@ -1,6 +1,5 @@
 """The same transformers in torch, for a GPU: passages from all the calls in progress are read together."""
 
-import logging
 import threading
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -13,12 +12,12 @@ from tokenizers import Encoding
 from torch.nn import functional
 
 from askmesh.models import HubModel
+from askmesh.serving.logs import log
 from askmesh_web.checkpoint import EMBEDDINGS, load_checkpoint
 
 # A passage is always read in a batch of one shape, since kernels for other shapes would round differently.
 _ROWS = 16
 _LENGTH_STEP = 64
-_log = logging.getLogger(__name__)
 # None where the GPU had no room, or failed.
 Outcome = NDArray[np.float32] | None
 
@@ -79,13 +78,13 @@ class GpuNetwork:
         try:
             self._transformer = _Transformer(model, device, precision)
         except torch.OutOfMemoryError:
-            _log.warning("The GPU has no room for %s, so it runs on the CPU.", self._name)
-        except RuntimeError:
-            self._give_up()
+            log("web", "gpu fallback", message=f"No room for {self._name}, so it runs on the CPU.")
+        except RuntimeError as error:
+            self._give_up(error)
 
-    def _give_up(self) -> None:
+    def _give_up(self, error: RuntimeError) -> None:
         """torch also sees cards that it has no kernels for."""
-        _log.exception("The GPU failed, so %s runs on the CPU from now on.", self._name)
+        log("web", "gpu fallback", message=f"{self._name} runs on the CPU from now on.", cause=str(error))
         self._transformer = None
 
     def scores(self, encodings: Sequence[Encoding]) -> list[Outcome]:
@@ -123,7 +122,7 @@ class GpuNetwork:
         try:
             return transformer.scores(encodings, length)
         except torch.OutOfMemoryError:
-            _log.warning("The GPU ran out of memory, so %s read a batch on the CPU.", self._name)
-        except RuntimeError:
-            self._give_up()
+            log("web", "gpu fallback", message=f"Out of memory, so {self._name} read a batch on the CPU.")
+        except RuntimeError as error:
+            self._give_up(error)
         return [None] * len(encodings)
