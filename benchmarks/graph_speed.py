@@ -6,15 +6,12 @@ Each question is asked once, so no cache has seen it. Link and Rank are called i
 with its own encoder pass; Ask goes over gRPC to the four processes of `askmesh serve`.
 """
 
-import re
-import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from measuring import milliseconds, served
 
 from askmesh.client import Client
 from askmesh.encoder import shared_encoder
@@ -28,38 +25,10 @@ from askmesh_ranker.service import Ranker
 
 
 def timed(name: str, call: Callable[[str], object], questions: list[str], floor: float = 0) -> float:
-    times = []
-    for question in questions:
-        started = time.perf_counter()
-        call(question)
-        times.append(1000 * (time.perf_counter() - started))
-    median, slow = np.percentile(times, [50, 99])
+    median, slow = np.percentile(milliseconds(call, questions), [50, 99])
     ratios = f"  {median / floor:4.1f}× and {slow / floor:.0f}× the floor" if floor else ""
     print(f"{name:6} median {median:5.1f} ms  99th percentile {slow:6.1f} ms{ratios}")
     return float(median)
-
-
-@contextmanager
-def served(home: Path) -> Iterator[str]:
-    command = [
-        sys.executable,
-        "-m",
-        "askmesh_cli",
-        "serve",
-        "--home",
-        str(home),
-        "--port",
-        "0",
-        "--http-port",
-        "0",
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            yield next(
-                found[0] for line in server.stdout or () if (found := re.search(r"127\.0\.0\.1:\d+", line))
-            )
-        finally:
-            server.terminate()
 
 
 def main(home: Path, file: Path) -> None:
@@ -73,10 +42,10 @@ def main(home: Path, file: Path) -> None:
         mentions = linker.link(LinkRequest(question=question)).mentions
         requests[question] = RankRequest(question=question, mentions=mentions)
 
-    floor = timed("Floor", lambda text: encoder.in_context(text, tuple(split_words(text))), questions)
+    floor = timed("Floor", lambda text: encoder.in_context(text, split_words(text)), questions)
     timed("Link", link, questions, floor)
     timed("Rank", lambda question: ranker.rank(requests[question]), questions, floor)
-    with served(home) as address, Client(address) as client:
+    with served("--home", home) as address, Client(address) as client:
         timed("Ask", lambda question: client.ask(question, source="graph"), questions, floor)
 
 
