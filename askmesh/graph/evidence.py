@@ -30,8 +30,11 @@ class _Trail:
         self._levels: list[tuple[int, Ids, Ids, Ids]] = []
         for step in path:
             edges, owners = graph.edges(nodes, step)
-            reached, first = np.unique(graph.targets[edges], return_index=True)
-            self._levels.append((step, reached, nodes[owners[first]], graph.edge_sources[edges[first]]))
+            reached = graph.targets[edges]
+            if len(nodes) > 1:
+                reached, first = np.unique(reached, return_index=True)
+                edges, owners = edges[first], owners[first]
+            self._levels.append((step, reached, nodes[owners], graph.edge_sources[edges]))
             nodes, where = apply(graph, reached, where) if where else reached, None
         self.ends = nodes
 

@@ -69,6 +69,10 @@ class Node(NamedTuple):
 
 def spread(starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
     """Every index in the ranges starts[i]..ends[i], and the i that each came from."""
+    if len(starts) == 1:
+        # Most walks leave one node, and this is a third of the calls into numpy.
+        indices = np.arange(int(starts[0]), int(ends[0]))
+        return indices, np.zeros(len(indices), np.int64)
     lengths = ends - starts
     origins = np.arange(len(lengths)).repeat(lengths)
     return np.arange(len(origins)) + (ends - lengths.cumsum())[origins], origins

@@ -15,6 +15,7 @@ class Terms:
 
     def __init__(self, graph: Graph, nodes: Iterable[int]) -> None:
         self.graph = graph
+        self._relations: dict[int, Term] = {}
         self.nodes = {
             node: Term(id=key, name=name) for node, (key, name) in graph.describe(set(nodes)).items()
         }
@@ -34,7 +35,10 @@ class Terms:
         return message
 
     def _relation(self, relation: int) -> Term:
-        return Term(id=self.graph.relations[relation].id, name=self.graph.relations[relation].label)
+        if relation not in self._relations:
+            key, label, *_ = self.graph.relations[relation]
+            self._relations[relation] = Term(id=key, name=label)
+        return self._relations[relation]
 
     def _type(self, node_type: int) -> Term:
         return Term(id=self.graph.types[node_type].id, name=self.graph.types[node_type].label)

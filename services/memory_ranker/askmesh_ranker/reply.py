@@ -10,7 +10,7 @@ from askmesh.graph.executor import Numbers
 from askmesh.graph.snapshot import Graph, Ids, Kind, among
 from askmesh.graph.wire import Terms, nodes_in
 from askmesh.graph.wording import answer_text, in_words
-from askmesh.v1.common_pb2 import Answer, Evidence
+from askmesh.v1.common_pb2 import Answer
 from askmesh.v1.memory_ranker_pb2 import RankResponse
 from askmesh_ranker.decision import Decision, Interpretation
 
@@ -56,7 +56,8 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
                 text=text, confidence=min(one.confidence, 1), selected=selected, reading=one.reading
             )
         if answers[text].reading == one.reading:
-            answers[text].evidence.extend(Evidence(facts=map(terms.fact, chain)) for chain in one.chains)
+            for chain in one.chains:
+                answers[text].evidence.add(facts=map(terms.fact, chain))
     for number, interpretation in enumerate(shown):
         query, listed = interpretation.query, sum(one.reading == number for one in found)
         reply.readings.add(
