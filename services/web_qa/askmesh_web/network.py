@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import onnxruntime
 from filelock import FileLock
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from askmesh.compiled import cpu_session, one_thread
 from askmesh.errors import StorageError
 from askmesh.models import HubModel
 
@@ -58,11 +58,7 @@ class Network:
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         # A page that spells "</s>" is quoting it.
         self._tokenizer.encode_special_tokens = True
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            _int8_file(model), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = cpu_session(_int8_file(model), one_thread())
 
     def use_gpu(self) -> None:
         from askmesh_web.gpu import GpuNetwork
