@@ -136,3 +136,27 @@ def test_a_row_without_a_name_is_answered_by_its_key(imported):
     graph = imported({"orders.csv": "order_id,date,weight\n7001,2020-01-05,12\n7002,2021-03-09,40\n"})
     answer = graph.ask("Which order has the highest weight?").answers[0]
     assert (answer.text, answer.evidence[0].facts[0].subject.name) == ("7002", "order 7002")
+
+
+def test_namesakes_in_a_list_are_answers_of_their_own(imported):
+    teams = "team_id,name\n1,Dispatch\n2,Foundry\n"
+    staff = "employee_id,name,team_id\nE1,Ona Quill,1\nE2,Ona Quill,1\nE3,Bram Marsh,1\nE4,Ida Fenn,2\n"
+    reply = imported({"teams.csv": teams, "employees.csv": staff}).ask("Which employees are in Dispatch?")
+    assert sorted(
+        (answer.text, *(each.facts[0].subject.id for each in answer.evidence))
+        for answer in reply.answers
+        if answer.selected
+    ) == [("Bram Marsh", "employees/E3"), ("Ona Quill", "employees/E1"), ("Ona Quill", "employees/E2")]
+
+
+def test_rows_of_two_tables_with_one_key_are_two_answers(imported):
+    files = {
+        "orders.csv": "order_id,weight\n7001,12\n7002,40\n",
+        "invoices.csv": "invoice_id,due\n7001,2024-03-01\n7003,2024-04-01\n",
+        "signed.tsv": "Ona Quill\tsigned\torders/7001\nOna Quill\tsigned\tinvoices/7001\n",
+    }
+    answers = [one for one in imported(files).ask("What has Ona Quill signed?").answers if one.selected]
+    assert sorted((one.text, *(each.facts[0].object.name for each in one.evidence)) for one in answers) == [
+        ("7001", "invoice 7001"),
+        ("7001", "order 7001"),
+    ]

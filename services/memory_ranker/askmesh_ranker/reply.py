@@ -10,7 +10,6 @@ from askmesh.graph.executor import Numbers
 from askmesh.graph.snapshot import Graph, Ids, Kind, among
 from askmesh.graph.wire import Terms, nodes_in
 from askmesh.graph.wording import answer_text, in_words
-from askmesh.v1.common_pb2 import Answer
 from askmesh.v1.memory_ranker_pb2 import RankResponse
 from askmesh_ranker.decision import Decision, Interpretation
 
@@ -42,22 +41,25 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
     terms = Terms(graph, named)
 
     reply = RankResponse(refusal=decision.refusal)
-    answers: dict[str, Answer] = {}
+    given: set[int | str] = set()  # Nodes and texts.
     left_out = set()
     for one in sorted(found, key=lambda one: (shown[one.reading] is not chosen, -one.confidence)):
         if isinstance(text := one.answer, int):
             text = answer_text(graph, text, terms.nodes[text].id, terms.nodes[text].name)
-        if text not in answers:
-            if len(answers) == limit:
+        selected = shown[one.reading] is chosen
+        # Namesakes are all part of a reply, but as a runner-up a text that is already there offers nothing.
+        if text in given and not selected:
+            if one.answer not in given and _is_thing(graph, one.answer):
                 left_out.add(one.reading)
-                continue
-            selected = shown[one.reading] is chosen
-            answers[text] = reply.answers.add(
+        elif len(reply.answers) == limit:
+            left_out.add(one.reading)
+        else:
+            given.update((one.answer, text))
+            answer = reply.answers.add(
                 text=text, confidence=min(one.confidence, 1), selected=selected, reading=one.reading
             )
-        if answers[text].reading == one.reading:
             for chain in one.chains:
-                answers[text].evidence.add(facts=map(terms.fact, chain))
+                answer.evidence.add(facts=map(terms.fact, chain))
     for number, interpretation in enumerate(shown):
         query, listed = interpretation.query, sum(one.reading == number for one in found)
         reply.readings.add(
@@ -70,6 +72,10 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
             open_domain=not graph.compact,
         )
     return reply
+
+
+def _is_thing(graph: Graph, answer: int | str) -> bool:
+    return isinstance(answer, int) and bool(graph.kinds[answer] == Kind.ENTITY)
 
 
 def _answers(graph: Graph, decision: Decision, number: int, most: int) -> Iterator[_Found]:
