@@ -1,0 +1,90 @@
+"""Homes as earlier releases stored them, each written by `make_home.py` with that release installed.
+
+The first release had no suggestions or review, so its home has only what `store_data` writes.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from askmesh.home import Home
+from askmesh.suggestions import stored_suggestions
+from askmesh.v1.gateway_pb2 import SendFeedbackRequest
+from askmesh.v1.review_pb2 import ReportRequest
+from askmesh.weights import read_weights
+from askmesh_gateway.review.feedback import stored_feedback
+from askmesh_gateway.review.service import Review
+from askmesh_gateway.review.store import ReviewStore
+from askmesh_ingest.account import stored_account
+from askmesh_ingest.documents.indexer import index_documents
+from askmesh_ingest.sources import add_sources
+from askmesh_linker.predictor import SHIPPED_WEIGHTS
+from askmesh_ranker.scorer import shipped_weights
+from askmesh_teach.examples import stored_examples
+from askmesh_teach.lessons import adapt
+
+ARCHIVES = sorted(Path(__file__).parent.glob("home-*.tar.xz"))
+WITH_REVIEW = [archive for archive in ARCHIVES if "aef2467" not in archive.name]
+NETWORKS = (SHIPPED_WEIGHTS, shipped_weights(True))
+STORED_ANSWERS = {
+    "Who founded Brindle Works?": ["Edda Voss"],
+    # By an alias from the mapping file.
+    "How many tons does Old Faithful have?": ["40"],
+    "Which boat has the most tons?": ["Fenn Star"],
+    "When was the Sorrel lighthouse built?": ["1874"],
+}
+
+
+def unpacked(archive, folder):
+    with tarfile.open(archive) as tar:
+        tar.extractall(folder / "home", filter="data")
+    return Home(folder / "home")
+
+
+def selected(cli, home, questions):
+    file = home.path.with_name("questions.jsonl")
+    file.write_text("".join(json.dumps({"id": each, "question": each}) + "\n" for each in questions))
+    result = cli("ask", "--questions", file, "--json", "--home", home.path)
+    assert result.returncode == 0, result.stderr
+    replies = map(json.loads, result.stdout.splitlines())
+    return {reply["id"]: [one["text"] for one in reply["answers"] if one["selected"]] for reply in replies}
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda archive: archive.name)
+def test_a_released_home_answers_and_takes_more_data(archive, cli, tmp_path):
+    home = unpacked(archive, tmp_path)
+    lessons = home.current().folder("lessons")
+    for shipped in NETWORKS:
+        # The archive has zeros for the adapted weights. Once they have loaded, the shipped ones stand in.
+        assert not any(array.any() for array in read_weights(shipped, lessons).values())
+        (lessons / shipped.name).unlink()
+    assert selected(cli, home, STORED_ANSWERS) == STORED_ANSWERS
+    assert stored_account(home.current()).mapping.tables["crew"].ignore == ["wage"]
+
+    (tmp_path / "more.tsv").write_text("Tansy Mill\tfounder\tNoor Hale\n")
+    (tmp_path / "more.md").write_text("The Tansy bridge was opened in 1902.\n")
+    with home.draft() as draft:
+        account = add_sources(draft, [tmp_path / "more.tsv"])
+        adapt(draft, teach=False)
+    index_documents(home, [tmp_path / "more.md"])
+    added = {"Who founded Tansy Mill?": ["Noor Hale"], "When was the Tansy bridge opened?": ["1902"]}
+    assert selected(cli, home, STORED_ANSWERS | added) == STORED_ANSWERS | added
+    assert account.mapping.tables["crew"].ignore == ["wage"]
+    (example,) = stored_examples(home.current())
+    assert (example.question, example.answers) == ("Who founded Zephyr Yard?", (("Tom Askew",),))
+
+
+@pytest.mark.parametrize("archive", WITH_REVIEW, ids=lambda archive: archive.name)
+def test_a_released_home_keeps_its_suggestions_feedback_and_reviews(archive, tmp_path):
+    home = unpacked(archive, tmp_path)
+    review = Review(home, ReviewStore(home.path / "review.sqlite"))
+    assert "Which boat has the most tons?" in stored_suggestions(home)
+    row = review.report(ReportRequest()).rows[0]
+    assert (row.method, row.topic, row.scores, row.mean) == ("imported", "Close the pier", 1, 2)
+    review.send_feedback(SendFeedbackRequest(question="Who sank?", verdict="VERDICT_UNANSWERABLE"))
+    assert stored_feedback(review.store) == [
+        ("Who steers the Marl Swift?", ["Bram Marsh"], "corrected", ["Ona Quill"]),
+        ("Who sank?", [], "unanswerable", []),
+    ]
