@@ -103,3 +103,16 @@ def test_fitting_learns_to_distrust_the_source_that_is_usually_wrong():
     first, second = merger.merge(cases[0].graph, cases[0].text).answers
     assert (first.text, first.selected, second.selected) == ("Ona", True, False)
     assert (first.confidence, second.confidence) == pytest.approx((0.8, 0.2), abs=0.07)
+
+
+def test_namesakes_in_the_graphs_list_stay_apart_and_text_joins_one():
+    graph, text = said([("Ona", 0.6, True), ("Ona", 0.6, True)]), said([("ONA", 0.7, True)])
+    for answer, source in zip(graph.answers, ("staff.csv", "guests.csv"), strict=True):
+        answer.evidence.add().facts.add(source=source)
+    text.answers[0].evidence.add().passage.snippet.url = "notes.md"
+    merged = MERGER.merge(graph, text).answers
+    assert [
+        [each.passage.snippet.url or each.facts[0].source for each in answer.evidence]
+        for answer in merged
+        if answer.selected
+    ] == [["staff.csv", "notes.md"], ["guests.csv"]]
