@@ -6,7 +6,7 @@ import numpy as np
 
 from askmesh.graph.executor import Result, apply, is_hub
 from askmesh.graph.query import Compare, Extreme, Follow, Linked, Members, Move, Path, Query, Total, reverse
-from askmesh.graph.snapshot import Graph, Ids
+from askmesh.graph.snapshot import Graph, Ids, distinct
 
 _FACTS_PER_MEASURE = 5
 IS_A = -1  # In place of a relation, where the object is a type.
@@ -23,43 +23,53 @@ class Statement(NamedTuple):
         return (self.subject,) if self.relation == IS_A else (self.subject, self.object)
 
 
+class _Crossing:
+    """One way back over a step, from each node that it reaches."""
+
+    def __init__(self, graph: Graph, nodes: Ids, step: int) -> None:
+        self._graph, self._nodes, self._step = graph, nodes, step
+        self._edges, self._owners = graph.edges(nodes, step)
+        self.reached = graph.targets[self._edges]
+        self._order = self.reached.argsort(kind="stable") if len(nodes) > 1 else None
+
+    def back_from(self, nodes: list[int], found: list[list[Statement]]) -> list[int]:
+        """The node that each was reached from. The fact is put first among those `found` for it."""
+        places = self.reached.searchsorted(np.array(nodes, self.reached.dtype), sorter=self._order)
+        if self._order is not None:
+            places = self._order[places]
+        origins: list[int] = self._nodes[self._owners[places]].tolist()
+        subjects, objects = (nodes, origins) if self._step & 1 else (origins, nodes)
+        sources = self._graph.edge_sources[self._edges[places]].tolist()
+        for facts, subject, target, source in zip(found, subjects, objects, sources, strict=True):
+            facts.insert(0, Statement(subject, self._step >> 1, target, source))
+        return origins
+
+
 class _Trail:
-    """One way back along a path, from each node that it reaches."""
+    """The same along a whole path."""
 
     def __init__(self, graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> None:
-        self._levels: list[tuple[int, Ids, Ids, Ids]] = []
+        self._crossings = []
         for step in path:
-            edges, owners = graph.edges(nodes, step)
-            reached = graph.targets[edges]
-            if len(nodes) > 1:
-                reached, first = np.unique(reached, return_index=True)
-                edges, owners = edges[first], owners[first]
-            self._levels.append((step, reached, nodes[owners], graph.edge_sources[edges]))
-            nodes, where = apply(graph, reached, where) if where else reached, None
+            self._crossings.append(crossing := _Crossing(graph, nodes, step))
+            nodes = distinct(crossing.reached)
+            nodes, where = apply(graph, nodes, where) if where else nodes, None
         self.ends = nodes
 
-    def back_from(self, node: int) -> tuple[int, list[Statement]]:
-        """The node that the path started at, and its facts from there on."""
-        facts = []
-        for step, reached, origins, sources in reversed(self._levels):
-            place = reached.searchsorted(node)
-            origin = int(origins[place])
-            subject, target = (node, origin) if step & 1 else (origin, node)
-            facts.append(Statement(subject, step >> 1, target, int(sources[place])))
-            node = origin
-        return node, facts[::-1]
+    def facts_to(self, ends: list[int]) -> list[list[Statement]]:
+        found: list[list[Statement]] = [[] for _ in ends]
+        for crossing in reversed(self._crossings):
+            ends = crossing.back_from(ends, found)
+        return found
 
 
 def chains(graph: Graph, query: Query, result: Result, nodes: list[int]) -> list[list[Statement]]:
     """For each of these nodes of the result, the facts that lead to it and those that let it pass."""
     found: list[list[Statement]] = [[] for _ in nodes]
-    nodes = list(nodes)
     for index in reversed(range(1, len(query))):
         move = query[index]
         if isinstance(move, Follow):
-            trail = _Trail(graph, result.stages[index - 1], (move.step,))
-            for row, node in enumerate(nodes):
-                nodes[row], found[row][:0] = trail.back_from(node)
+            nodes = _Crossing(graph, result.stages[index - 1], move.step).back_from(nodes, found)
         elif isinstance(move, Linked) and move.nodes and not move.negated:
             for facts, links in zip(found, _links(graph, nodes, move), strict=True):
                 facts[:0] = links
@@ -77,9 +87,9 @@ def _links(graph: Graph, nodes: list[int], move: Linked) -> list[list[Statement]
     """For each node, the facts that tie it to one of the named ones."""
     if not is_hub(graph, move, len(nodes)):
         trail = _Trail(graph, np.array(move.nodes), reverse(move.path))
-        return [trail.back_from(node)[1][::-1] for node in nodes]
+        return [facts[::-1] for facts in trail.facts_to(nodes)]
     trails = (_Trail(graph, np.array([node]), move.path) for node in nodes)
-    return [trail.back_from(next(end for end in move.nodes if end in trail.ends))[1] for trail in trails]
+    return [trail.facts_to([next(end for end in move.nodes if end in trail.ends)])[0] for trail in trails]
 
 
 def _membership(graph: Graph, node: int, node_type: int) -> list[Statement]:
@@ -98,7 +108,7 @@ def _tested_facts(graph: Graph, node: int, move: Linked | Compare | Extreme | To
 def _facts_along(graph: Graph, node: int, path: Path, where: Move | None = None) -> list[Statement]:
     trail = _Trail(graph, np.array([node]), path, where)
     ends = trail.ends[:_FACTS_PER_MEASURE].tolist()
-    return list(dict.fromkeys(fact for end in ends for fact in trail.back_from(end)[1]))
+    return list(dict.fromkeys(fact for facts in trail.facts_to(ends) for fact in facts))
 
 
 def deciding_facts(graph: Graph, query: Query, result: Result, most: int) -> list[list[Statement]]:

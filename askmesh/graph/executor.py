@@ -21,7 +21,7 @@ from askmesh.graph.query import (
     Total,
     reverse,
 )
-from askmesh.graph.snapshot import Graph, Ids, Kind, among, distinct
+from askmesh.graph.snapshot import Graph, Ids, among, distinct
 
 Numbers = NDArray[np.float64]
 _HUB_EDGES_PER_NODE = 500
@@ -65,10 +65,10 @@ def execute(graph: Graph, query: Query, done: Result | None = None) -> Result:
 def _returns_to_start(graph: Graph, query: Query, stages: list[Ids]) -> bool:
     """Whether this move doubles back, so that the start must go: nobody is their own colleague."""
     index = len(stages)
-    steps = [move.step for move in query[: index + 1] if isinstance(move, Follow)]
-    if not isinstance(query[index], Follow) or not isinstance(query[0], Start) or len(steps) != 2:
+    if index < 2 or not isinstance(query[index], Follow) or not isinstance(query[0], Start):
         return False
-    return steps[1] == steps[0] ^ 1 or bool(graph.kinds[stages[index - 1][:1]].sum() == Kind.MEDIATOR)
+    steps = [move.step for move in query[: index + 1] if isinstance(move, Follow)]
+    return len(steps) == 2 and (steps[1] == steps[0] ^ 1 or any(graph.are_mediators(stages[-1][:1])))
 
 
 def walk(graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> tuple[Ids, Ids]:
@@ -113,7 +113,7 @@ def _distinct(graph: Graph, origins: Ids, nodes: Ids) -> tuple[Ids, Ids]:
 def apply(graph: Graph, nodes: Ids | None, move: Move) -> Ids:
     match move:
         case Start():
-            return distinct(np.array(move.nodes))
+            return np.array(sorted(set(move.nodes)), graph.targets.dtype)
         case Members() if nodes is None:
             return graph.members(move.type)
         case _ if nodes is None:

@@ -106,7 +106,7 @@ Query = tuple[Move, ...]
 
 def scoped(query: Query) -> Query:
     """Move a constraint on what a neighbouring extreme counts or sums into that extreme."""
-    for index, pair in enumerate(pairwise(query)):
+    for index, pair in enumerate(pairwise(query) if Extreme in map(type, query) else ()):
         for extreme, constraint in (pair, pair[::-1]):
             if (
                 isinstance(extreme, Extreme)

@@ -16,6 +16,7 @@ and a group's targets are sorted and distinct.
 import json
 import sqlite3
 import threading
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property
@@ -28,6 +29,7 @@ from numpy.typing import NDArray
 Ids = NDArray[np.signedinteger[Any]]
 NO_TYPE = -1
 _COMPACT_RELATIONS = 2000
+_FEW_NODES = 12
 _MANY_NODES = 1000
 
 
@@ -80,10 +82,9 @@ def spread(starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
 
 def distinct(ids: Ids) -> Ids:
     """As np.unique, which hashes first and so takes several times as long."""
-    ids = np.sort(ids, axis=None)
-    first = np.ones(len(ids), dtype=np.bool_)
-    first[1:] = ids[1:] != ids[:-1]
-    return ids[first]
+    ids = ids.flatten()
+    ids.sort()
+    return np.concatenate([ids[:1], ids[1:][ids[1:] != ids[:-1]]])
 
 
 def among(nodes: Ids, ordered: Ids) -> NDArray[np.bool_]:
@@ -107,6 +108,8 @@ class Graph:
         self.edge_sources: Ids = mapped("edge_sources")
         self.member_offsets: Ids = mapped("member_offsets")
         self.type_members: Ids = mapped("type_members")  # Sorted; subclasses' members included.
+        # For single look-ups, which cost a tenth as much here as through numpy.
+        self._adjacency = self.group_offsets.data, self.group_steps.data, self.edge_offsets.data
         self.database = sqlite3.connect(
             f"{(folder / 'graph.sqlite').resolve().as_uri()}?immutable=1", uri=True, check_same_thread=False
         )
@@ -173,6 +176,9 @@ class Graph:
 
     def edges(self, nodes: Ids, step: int) -> tuple[Ids, Ids]:
         """The edges that leave these nodes by `step`, and for each the position of its node."""
+        if 0 < len(nodes) <= _FEW_NODES:
+            starts, ends = np.array([self._edge_range(node, step) for node in nodes.tolist()]).T
+            return spread(starts, ends)
         if len(nodes) > max(len(self.kinds) // 20, _MANY_NODES):
             # For this many, one pass over all the groups is quicker than listing each node's.
             groups = np.flatnonzero(self.group_steps == step).astype(self.group_offsets.dtype)
@@ -188,5 +194,21 @@ class Graph:
         return edges, owners[origins]
 
     def neighbours(self, nodes: Ids, step: int) -> Ids:
-        targets = self.targets[self.edges(nodes, step)[0]]
-        return targets if len(nodes) == 1 else distinct(targets)
+        if len(nodes) == 1:
+            return self.targets[slice(*self._edge_range(nodes.item(), step))]
+        return distinct(self.targets[self.edges(nodes, step)[0]])
+
+    def _edge_range(self, node: int, step: int) -> tuple[int, int]:
+        group_offsets, group_steps, edge_offsets = self._adjacency
+        last = group_offsets[node + 1]
+        group = bisect_left(group_steps, step, group_offsets[node], last)
+        return (
+            (edge_offsets[group], edge_offsets[group + 1])
+            if group < last and group_steps[group] == step
+            else (0, 0)
+        )
+
+    def are_mediators(self, nodes: Ids) -> NDArray[np.bool_]:
+        # A plain int, since numpy takes several times as long to compare with an enum.
+        found: NDArray[np.bool_] = self.kinds[nodes] == int(Kind.MEDIATOR)
+        return found

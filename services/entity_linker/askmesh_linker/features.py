@@ -74,7 +74,7 @@ def sight(
     match_features = np.column_stack(
         [
             _spelling_features(matches, word_features[:, 0] + word_features[:, 3] > 0, words),
-            graph.kinds[nodes] == Kind.TEXT,
+            graph.kinds[nodes] == int(Kind.TEXT),
             popularity,
             popularity - (overlaps * popularity).max(axis=1, initial=0),
             np.log1p(np.bincount(owners, minlength=len(nodes))) / 3,

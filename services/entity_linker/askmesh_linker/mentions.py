@@ -89,7 +89,7 @@ class MentionFinder:
         explained = np.zeros(len(scan.words))
         for probability, match in ranked:
             node = match.name.node
-            kind = Mention.KIND_VALUE if self.graph.kinds[node] == Kind.TEXT else Mention.KIND_ENTITY
+            kind = Mention.KIND_VALUE if self.graph.kinds.item(node) == Kind.TEXT else Mention.KIND_ENTITY
             if (span := (match.first, match.last)) not in by_span:
                 by_span[span] = scan.mention(*span, kind)
             mention = by_span[span]
@@ -119,7 +119,7 @@ class MentionFinder:
         ]
 
     def _candidate(self, node: int, described: Node, probability: float) -> Candidate:
-        node_type = self.graph.node_types[node]
+        node_type = self.graph.node_types.item(node)
         label = "" if node_type == NO_TYPE else self.graph.types[node_type].label
         return Candidate(id=described.id, name=described.name, type=label, probability=probability)
 

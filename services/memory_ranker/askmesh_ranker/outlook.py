@@ -19,6 +19,7 @@ _LINKS_PER_ENDING = 6
 _MOST_LINKS = 4000
 _MOST_TYPES = 16
 _AGREEMENT = 0.9
+_KINDS = len(Kind)
 
 
 class End(NamedTuple):
@@ -101,9 +102,7 @@ class Outlook:
         hops = list(self.steps.values())
         groups, owners = self._groups
         firsts, starts = graph.group_steps[groups].astype(np.int64), graph.edge_offsets[groups]
-        wanted = (graph.kinds[graph.targets[starts]] == Kind.MEDIATOR) & among(
-            firsts, np.array([*self.steps])
-        )
+        wanted = graph.are_mediators(graph.targets[starts]) & among(firsts, np.array([*self.steps]))
         if not wanted.any():
             return hops
         limit = _MEDIATORS_PER_STEP if len(self.nodes) == 1 else _MEDIATORS_PER_STEP // 10
@@ -118,7 +117,7 @@ class Outlook:
         )
         pairs = firsts[origins[new]] * step_count + graph.group_steps[onward[new]]
         summary = self._summarise(onward[new], pairs, step_count)
-        for pair, node_type, kind, edge_count, count in summary.rows(summary.kinds != Kind.MEDIATOR):
+        for pair, node_type, kind, edge_count, count in summary.rows(summary.kinds != int(Kind.MEDIATOR)):
             first, second = divmod(pair, step_count)
             route = Route(
                 (second,), (End(node_type, kind),), edge_count / count, count / int(mediators[first])
@@ -191,14 +190,14 @@ class Outlook:
         graph = self._graph
         starts, stops = graph.edge_offsets[groups], graph.edge_offsets[groups + 1]
         ends = graph.targets[starts]
-        sorts = (len(graph.types) + 1) * len(Kind)
-        codes = keys * sorts + (graph.node_types[ends] + 1) * len(Kind) + graph.kinds[ends]
+        sorts = (len(graph.types) + 1) * _KINDS
+        codes = keys * sorts + (graph.node_types[ends] + 1) * _KINDS + graph.kinds[ends]
         order = codes.argsort()
         codes, keys, ends, stops = codes[order], keys[order], ends[order], stops[order]
         key_starts, counts = _runs(keys)
         code_starts, votes = _runs(codes)
         winners = np.lexsort((-votes, keys[code_starts]))[code_starts.searchsorted(key_starts)]
-        types, kinds = np.divmod(codes[code_starts[winners]] % sorts, len(Kind))
+        types, kinds = np.divmod(codes[code_starts[winners]] % sorts, _KINDS)
         edges = np.add.reduceat(stops - starts[order], key_starts)
         summary = _Summary(keys[key_starts], types - 1, kinds, edges, counts)
         if graph.compact:

@@ -43,8 +43,8 @@ def prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Resul
 def _gives_another_class(graph: Graph, question: LinkedQuestion, slot: Slot, result: Result) -> bool:
     if not graph.compact or question.asked_class is None or isinstance(slot.query[-1], Exists):
         return False
-    is_entity = graph.kinds[result.nodes[0]] == Kind.ENTITY
-    return bool(is_entity) and not among(result.nodes, graph.members(question.asked_class)).any()
+    is_entity = graph.kinds.item(result.nodes[0]) == Kind.ENTITY
+    return is_entity and not among(result.nodes, graph.members(question.asked_class)).any()
 
 
 def _needs_negating_word(graph: Graph, question: LinkedQuestion, move: Linked | Compare) -> bool:

@@ -14,14 +14,17 @@ from safetensors.numpy import load_file, save
 
 from askmesh.encoder import WIDTH, Vectors, unit
 from askmesh.graph.query import Path
-from askmesh.graph.snapshot import Graph, Ids
+from askmesh.graph.snapshot import Graph
 from askmesh_ranker.question import LinkedQuestion
+from askmesh_ranker.shortlist import greatest
 
 SHIPPED_PRECEDENTS = FilePath(__file__).parent / "weights" / "large" / "precedents.safetensors"
 # Chosen on held-out training questions.
 _SHARPNESS = 20
 _NEAREST = 40
 _DIRECTIONS = 192
+_GLANCE_DIRECTIONS = 48
+_GLANCED = 200
 _LEAST_SHARE = 1e-3
 _WEIGHT = 0.8
 
@@ -96,16 +99,20 @@ class Jury:
         axes = np.linalg.eigh(centred.T @ centred)[1] if len(gists) else centred.T
         self._directions = axes[:, -_DIRECTIONS:].copy()
         self._gists = unit(centred @ self._directions)
+        # A glance along the very first of them says which are worth reading whole.
+        self._outlines = self._gists[:, -_GLANCE_DIRECTIONS:].copy()
 
     def bonuses(self, question: LinkedQuestion) -> dict[Path, float]:
         """What to add to the score of a reading with this path."""
         if not len(self._gists):
             return {}
-        likeness = self._gists @ unit((gist(question) - self._centre) @ self._directions)
-        nearest: Ids = np.argpartition(-likeness, min(_NEAREST, len(likeness) - 1))[:_NEAREST]
+        asked = unit((gist(question) - self._centre) @ self._directions)
+        near = greatest(self._outlines @ asked[-_GLANCE_DIRECTIONS:], _GLANCED)
+        likeness = self._gists.take(near, axis=0) @ asked
+        nearest = greatest(likeness, _NEAREST)
         weights = np.exp(_SHARPNESS * likeness[nearest])
         shares: dict[Path, float] = {}
-        for row, weight in zip(nearest.tolist(), (weights / weights.sum()).tolist(), strict=True):
+        for row, weight in zip(near[nearest].tolist(), (weights / weights.sum()).tolist(), strict=True):
             for path, share in self._votes[row]:
                 shares[path] = shares.get(path, 0) + weight * share
         bonuses = _WEIGHT * np.log1p(np.array(list(shares.values())) / _LEAST_SHARE)

@@ -1,13 +1,13 @@
 """Writes a decision out as the ranker's reply, with readings, answers and their facts."""
 
-from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from askmesh.graph.evidence import Statement, chains, deciding_facts
-from askmesh.graph.executor import Numbers
-from askmesh.graph.snapshot import Graph, Ids, Kind, among
+from askmesh.graph.executor import NOTHING, Numbers
+from askmesh.graph.snapshot import Graph, Ids, Kind, distinct
 from askmesh.graph.wire import Terms, nodes_in
 from askmesh.graph.wording import answer_text, in_words
 from askmesh.v1.memory_ranker_pb2 import RankResponse
@@ -16,6 +16,8 @@ from askmesh_ranker.decision import Decision, Interpretation
 _MOST_READINGS = 5
 _RUNNERS_UP_PER_READING = 5
 _CHAINS_PER_COMPUTED_ANSWER = 20
+
+_Ordered = tuple[Ids, Numbers]
 
 
 class _Found(NamedTuple):
@@ -28,13 +30,11 @@ class _Found(NamedTuple):
 def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
     shown = decision.interpretations[:_MOST_READINGS]
     chosen = None if decision.refusal else decision.answering[0]
-    found = [
-        answer
-        for number, interpretation in enumerate(shown)
-        for answer in _answers(
-            graph, decision, number, limit if interpretation is chosen else _RUNNERS_UP_PER_READING
-        )
-    ]
+    ordered = _ordered(graph, decision.interpretations)
+    found: list[_Found] = []
+    for number in sorted(range(len(shown)), key=lambda number: shown[number] is not chosen):
+        most = limit if shown[number] is chosen else _RUNNERS_UP_PER_READING
+        found += _answers(graph, shown[number], number, ordered[number], most, {one.answer for one in found})
     named = [node for interpretation in shown for node in nodes_in(interpretation.query)]
     named += [one.answer for one in found if isinstance(one.answer, int)]
     named += [node for one in found for chain in one.chains for fact in chain for node in fact.nodes]
@@ -75,30 +75,43 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
 
 
 def _is_thing(graph: Graph, answer: int | str) -> bool:
-    return isinstance(answer, int) and bool(graph.kinds[answer] == Kind.ENTITY)
+    return isinstance(answer, int) and graph.kinds.item(answer) == Kind.ENTITY
 
 
-def _answers(graph: Graph, decision: Decision, number: int, most: int) -> Iterator[_Found]:
-    interpretation = decision.interpretations[number]
+def _answers(
+    graph: Graph,
+    interpretation: Interpretation,
+    number: int,
+    ordered: _Ordered,
+    most: int,
+    seen: set[int | str],
+) -> list[_Found]:
+    """Those that were `seen` under an earlier reading have their facts there."""
     query, result = interpretation.query, interpretation.result
     if result.computed is not None:
         facts = deciding_facts(graph, query, result, min(most, _CHAINS_PER_COMPUTED_ANSWER))
-        yield _Found(result.computed, interpretation.probability, number, facts)
-        return
-    nodes = result.nodes[graph.kinds[result.nodes] != Kind.MEDIATOR]
-    confidences = _confidences(nodes, decision.interpretations)
+        return [_Found(result.computed, interpretation.probability, number, facts)]
+    listed, confidences = (column[:most].tolist() for column in ordered)
+    new = [node for node in listed if node not in seen]
+    chain_to = dict(zip(new, chains(graph, query, result, new), strict=True)) if new else {}
+    return [
+        _Found(node, confidence, number, [chain] if (chain := chain_to.get(node)) else [])
+        for node, confidence in zip(listed, confidences, strict=True)
+    ]
+
+
+def _ordered(graph: Graph, interpretations: list[Interpretation]) -> list[_Ordered]:
+    """Each shown reading's nodes, the likeliest first, with the probability of all that give them."""
+    given = [one.result.nodes if one.result.computed is None else NOTHING for one in interpretations]
+    nodes = np.concatenate([NOTHING, *given])
+    readings = np.arange(len(given)).repeat([len(each) for each in given])
+    places = distinct(nodes).searchsorted(nodes)
+    probabilities = np.array([one.probability for one in interpretations])
+    confidences = np.bincount(places, probabilities[readings])[places].astype(np.float64)
+    shown = (readings < _MOST_READINGS) & ~graph.are_mediators(nodes)
+    nodes, readings, confidences = nodes[shown], readings[shown], confidences[shown]
     # Among equals the best known comes first, being the likeliest to be meant.
-    order = np.lexsort((-graph.degrees(nodes), -confidences))[:most]
-    listed = nodes[order].tolist()
-    facts = chains(graph, query, result, listed)
-    for node, confidence, chain in zip(listed, confidences[order].tolist(), facts, strict=True):
-        yield _Found(node, confidence, number, [chain] if chain else [])
-
-
-def _confidences(nodes: Ids, interpretations: list[Interpretation]) -> Numbers:
-    """For each node, the probability of all the readings that give it."""
-    confidences = np.zeros(len(nodes))
-    for other in interpretations:
-        if other.result.computed is None:
-            confidences += other.probability * among(nodes, other.result.nodes)
-    return confidences
+    order = np.lexsort((-graph.degrees(nodes), -confidences, readings))
+    bounds = readings.searchsorted(np.arange(_MOST_READINGS + 1)).tolist()
+    nodes, confidences = nodes[order], confidences[order]
+    return [(nodes[start:end], confidences[start:end]) for start, end in pairwise(bounds)]

@@ -14,6 +14,11 @@ from askmesh_ranker.question import LinkedQuestion
 _STANDING_WORTH = 0.1
 
 
+def greatest(values: Vectors, count: int) -> Ids:
+    """The places of the `count` greatest values, in no order."""
+    return (-values).argpartition(min(count, len(values) - 1))[:count]
+
+
 class Shortlist:
     def __init__(
         self,
@@ -37,4 +42,4 @@ class Shortlist:
             return np.arange(len(steps))
         likeness = self._labels.phrases.take(1 + (steps >> 1), axis=0) @ self._words.T
         appeal = likeness.max(axis=1, initial=0) + _STANDING_WORTH * self._standing[steps]
-        return np.sort(np.argpartition(-appeal, self._most)[: self._most])
+        return np.sort(greatest(appeal, self._most))
