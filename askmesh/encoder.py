@@ -11,10 +11,14 @@ from tokenizers import Tokenizer
 
 from askmesh.compiled import cpu_session, one_thread
 from askmesh.models import HubModel
+from askmesh.stages import Array, Arrays, Stage, present
 from askmesh.words import Word
 
 MINILM = HubModel("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
+MINILM_GRAPH = "onnx/model_quantized.onnx"
 WIDTH = 384
+# For each word, the mean of its tokens' states in the text. The axes: t for token and w for word.
+ENCODE = Stage("encode", {"tokens": "t", "mask": "t", "shares": "wt"}, {"in_context": "w"})
 # A word costs a pass of its own, so the commonest are encoded ahead. The vocabulary lists them first.
 COMMON_WORDS = Path(__file__).with_name("common-words.npy")
 _FIRST_WORD = 1996
@@ -26,7 +30,7 @@ Vectors = NDArray[np.floating[Any]]
 
 
 def unit(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
+    scaled: Vectors = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-6)[..., None]
     return scaled
 
 
@@ -35,12 +39,11 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(MINILM.file("tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._session = cpu_session(MINILM.file("onnx/model_quantized.onnx"), one_thread())
+        self._session = cpu_session(MINILM.file(MINILM_GRAPH), one_thread())
         self._common_words = np.asarray(np.load(COMMON_WORDS, mmap_mode="r"))
         self.word = lru_cache(maxsize=5000)(self._word)
 
-    def _run(self, ids: list[list[int]]) -> Vectors:
-        tokens = np.array(ids, dtype=np.int64)
+    def _states(self, tokens: Array) -> Vectors:
         inputs = {
             "input_ids": tokens,
             "attention_mask": np.ones_like(tokens),
@@ -59,7 +62,7 @@ class Encoder:
         for rows in by_length.values():
             for first in range(0, len(rows), _BATCH):
                 batch = rows[first : first + _BATCH]
-                vectors[batch] = self._run([ids[row] for row in batch]).mean(axis=1)
+                vectors[batch] = self._states(np.array([ids[row] for row in batch], np.int64)).mean(axis=1)
         return unit(vectors)
 
     def knows(self, word: str) -> bool:
@@ -83,14 +86,20 @@ class Encoder:
         vector: Vectors = self.texts([word])[0]
         return vector
 
-    def in_context(self, text: str, words: Sequence[Word]) -> Vectors:
-        """For each word, the mean of its tokens' states in the text."""
+    def inputs(self, text: str, words: Sequence[Word]) -> Arrays:
+        """What ENCODE takes."""
         encoding = self._tokenizer.encode(text)
         starts, ends = np.array(encoding.offsets).T
         spans = np.array([(word.start, word.end) for word in words]).reshape(-1, 2)
         inside = ((starts < spans[:, 1:]) & (ends > spans[:, :1])).astype(np.float32)
-        states: Vectors = inside @ self._run([encoding.ids])[0] / np.maximum(inside.sum(1, keepdims=True), 1)
-        return states
+        tokens = np.array(encoding.ids, dtype=np.int64)
+        return tokens, present(tokens), inside / np.maximum(inside.sum(1, keepdims=True), 1)
+
+    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
+        return [(shares @ self._states(tokens[None])[0],) for tokens, _, shares in batch]
+
+    def in_context(self, text: str, words: Sequence[Word]) -> Vectors:
+        return self.run(ENCODE, [self.inputs(text, words)])[0][0]
 
 
 @cache

@@ -4,17 +4,19 @@ import numpy as np
 import pytest
 import torch
 
-from askmesh.encoder import shared_encoder
+from askmesh.encoder import ENCODE, shared_encoder, unit
 from askmesh.errors import StorageError
 from askmesh.graph.labels import Labels
 from askmesh.graph.served import graph_folders
 from askmesh.graph.snapshot import Graph
 from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh.weights import read_weights, write_weights
+from askmesh.words import split_words
 from askmesh_linker.predictor import PREDICT, SHIPPED_WEIGHTS, predictor_inputs
 from askmesh_ranker.gpu import FallingBack, TorchRunner
-from askmesh_ranker.scorer import LABELS, Scorer
+from askmesh_ranker.scorer import LABELS, STAGES, Scorer
 from askmesh_ranker.service import rank_all
+from askmesh_ranker.torch_encoder import TorchEncoder
 from askmesh_teach.graph.pupil import Pupil
 from askmesh_teach.graph.tensors import tensors
 
@@ -56,6 +58,35 @@ def test_the_compiled_ranker_agrees_with_a_padded_batch_in_torch(pupil):
     for together, alone in zip(ranked(pupil, QUESTIONS), one_by_one, strict=True):
         assert together == pytest.approx(alone, abs=1e-3), "After changing a network, run `make networks`."
     assert any("founder" in words for words in one_by_one[0])
+
+
+def test_the_encoder_in_torch_rounds_as_the_int8_one_does_whatever_it_is_batched_with():
+    encoder = shared_encoder()
+    batch = [encoder.inputs(question, split_words(question)) for question in QUESTIONS if question != "?"]
+    pairs = zip(TorchRunner(TorchEncoder("cpu")).run(ENCODE, batch), encoder.run(ENCODE, batch), strict=True)
+    cosines = [np.vecdot(unit(in_torch), unit(compiled)).min() for (in_torch,), (compiled,) in pairs]
+    # One rounding that goes the other way spreads, so not every question comes out the very same.
+    assert min(cosines) > 0.97 and max(cosines) > 0.9999
+
+
+def test_no_stage_waits_for_the_device_or_mixes_in_the_cpu(pupil):
+    """Either would break a CUDA graph. Tensors without data refuse both."""
+    calls = []
+
+    class Recording(TorchRunner):
+        def _call(self, name, inputs):
+            calls.append((name, [one.to("meta") for one in inputs]))
+            return super()._call(name, inputs)
+
+    pupil.searcher.encoder = Recording(TorchEncoder("cpu"))
+    pupil.searcher.scorer = Scorer(Recording(pupil.ranker), pupil.searcher.labels)
+    ranked(pupil, QUESTIONS)
+    assert {name for name, _ in calls} == {stage.name for stage in (ENCODE, *STAGES)}
+    encoder, network = TorchEncoder("meta"), pupil.ranker.to("meta")
+    with torch.inference_mode():
+        for name, inputs in calls:
+            outputs = getattr(encoder if name == ENCODE.name else network, name)(*inputs)
+            assert all(output.is_meta for output in outputs)
 
 
 @pytest.mark.parametrize("question", [QUESTIONS[0], QUESTIONS[2], "nothing here"])

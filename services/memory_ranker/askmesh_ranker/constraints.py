@@ -49,7 +49,9 @@ class Constraints:
         self._needs = needs
         self._stems = _stems(question.keys)
 
-    def growths(self, slot: Slot, outlook: Outlook, result: Callable[[Slot], Result]) -> Iterator[Growth]:
+    def growths(
+        self, slot: Slot, outlook: Outlook, result: Callable[[Slot], Result], unprompted: bool
+    ) -> Iterator[Growth]:
         last = slot.query[-1]
         # Narrowing one named thing is of use only in a yes/no question.
         if isinstance(last, Start) and Need.YES_NO not in self._needs:
@@ -62,7 +64,8 @@ class Constraints:
             else:
                 yield from self._links_by_facts(outlook, names, result(slot).nodes)
             yield from self._identities(outlook, names)
-        yield from self._flags(slot, outlook)
+        if unprompted or Need.ANY in self._needs:
+            yield from self._flags(slot, outlook)
         yield from self._comparisons(slot, outlook)
         if Need.RIVAL in self._needs and self._graph.compact:
             yield from self._own_comparisons(outlook)
@@ -71,7 +74,7 @@ class Constraints:
         """The labels that say what a node is: a value's relation, and an entity's type."""
         graph = self._graph
         is_value = (
-            graph.kinds[node] >= Kind.TEXT and graph.group_offsets[node] < graph.group_offsets[node + 1]
+            graph.kinds.item(node) >= Kind.TEXT and graph.group_offsets[node] < graph.group_offsets[node + 1]
         )
         relation = (
             self._labels.relation_row(int(graph.group_steps[graph.group_offsets[node]]))
@@ -140,7 +143,7 @@ class Constraints:
 
     def _links_by_facts(self, outlook: Outlook, names: list[Anchor], nodes: Ids) -> Iterator[Growth]:
         """Single steps from any of the nodes to a name, sought from the side with fewer edges."""
-        graph, named = self._graph, np.unique([name.node for name in names])
+        graph, named = self._graph, np.array(sorted({name.node for name in names}))
         nodes = sample(nodes, _NODES_CHECKED_FOR_LINKS)
         backward = bool(graph.degrees(named).sum() < graph.degrees(nodes).sum())
         groups, owners = graph.groups(named if backward else nodes)

@@ -1,16 +1,19 @@
-"""Runs the ranking network in torch: on a GPU, in half precision, as CUDA graphs."""
+"""Runs the question encoder and the ranking network in torch: on a GPU, as CUDA graphs."""
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import torch
 from torch import Tensor
 
+from askmesh.encoder import shared_encoder
 from askmesh.serving import metrics
 from askmesh.serving.logs import log
 from askmesh.stages import Arrays, Runner, Stage, padded
 from askmesh.weights import Weights
 from askmesh_ranker.network import RankingNetwork
+from askmesh_ranker.torch_encoder import TorchEncoder
 
 _SHORTEST_AXIS = 16
 _KEPT_GRAPHS = 256
@@ -18,7 +21,7 @@ _KEPT_GRAPHS = 256
 _GPU = threading.Lock()
 
 _Layout = tuple[tuple[tuple[int, ...], torch.dtype], ...]
-_Captured = tuple[torch.cuda.CUDAGraph, list[Tensor], list[Tensor]]
+_Captured = tuple[torch.cuda.CUDAGraph, list[Tensor], Sequence[Tensor]]
 
 
 def _bucket(length: int) -> int:
@@ -28,8 +31,9 @@ def _bucket(length: int) -> int:
 class TorchRunner:
     """Pads every axis to a power of two, so that few shapes occur."""
 
-    def __init__(self, network: RankingNetwork) -> None:
+    def __init__(self, network: RankingNetwork | TorchEncoder, half: bool = False) -> None:
         self._network = network
+        self._half = half
 
     def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
         if not batch:
@@ -60,13 +64,14 @@ class TorchRunner:
         ]
 
     def _call(self, name: str, inputs: list[Tensor]) -> Sequence[Tensor]:
-        outputs: Sequence[Tensor] = getattr(self._network, name)(*inputs)
-        return outputs
+        with torch.autocast(inputs[0].device.type, torch.half, self._half, cache_enabled=False):
+            outputs = getattr(self._network, name)(*inputs)
+        return [output.float() if output.is_floating_point() else output for output in outputs]
 
 
-class _CudaRunner(TorchRunner):
-    def __init__(self, network: RankingNetwork) -> None:
-        super().__init__(network.cuda())
+class CudaRunner(TorchRunner):
+    def __init__(self, network: RankingNetwork | TorchEncoder, half: bool = False) -> None:
+        super().__init__(network, half)
         # The graphs share their memory, so one runs at a time and its outputs are copied out at once.
         self._pool = torch.cuda.graph_pool_handle()
         # Memory is shared only between captures on the same stream.
@@ -89,19 +94,13 @@ class _CudaRunner(TorchRunner):
 
     def _capture(self, name: str, layout: _Layout) -> _Captured:
         inputs = [torch.zeros(shape, dtype=dtype, device="cuda") for shape, dtype in layout]
-
-        def forward() -> list[Tensor]:
-            with torch.autocast("cuda", torch.float16, cache_enabled=False):
-                outputs = getattr(self._network, name)(*inputs)
-            return [output.float() if output.is_floating_point() else output for output in outputs]
-
         # The libraries set themselves up on a first run, which a capture does not allow.
         self._stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self._stream):
-            forward()
+            super()._call(name, inputs)
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local"):
-            return graph, inputs, forward()
+            return graph, inputs, super()._call(name, inputs)
 
 
 class FallingBack:
@@ -127,13 +126,18 @@ class FallingBack:
         return self._fallback.run(stage, batch)
 
 
-def on_gpu(weights: Weights, fallback: Runner) -> Runner:
+@cache
+def encoder_on_gpu() -> Runner:
+    return FallingBack(lambda: CudaRunner(TorchEncoder("cuda")), shared_encoder())
+
+
+def network_on_gpu(weights: Weights, fallback: Runner) -> Runner:
     def start() -> Runner:
         network = RankingNetwork().eval()
         network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
         metrics.GPU_MEMORY.labels("allocated").set_function(torch.cuda.memory_allocated)
         metrics.GPU_MEMORY.labels("reserved").set_function(torch.cuda.memory_reserved)
         metrics.GPU_MEMORY.labels("total").set(torch.cuda.mem_get_info()[1])
-        return _CudaRunner(network)
+        return CudaRunner(network.cuda(), half=True)
 
     return FallingBack(start, fallback)

@@ -13,6 +13,7 @@ from rapidfuzz.fuzz import partial_ratio
 from askmesh.encoder import WIDTH, Vectors, shared_encoder, unit
 from askmesh.graph.query import Comparator
 from askmesh.graph.snapshot import Graph
+from askmesh.stages import Arrays
 from askmesh.v1.common_pb2 import Mention
 from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh_ranker.grammar import comparators, is_asked_for, most_negations, negations, qualifiers
@@ -121,7 +122,8 @@ class LinkedQuestion:
 
 def read_question(
     graph: Graph, class_ids: dict[str, int], text: str, mentions: Sequence[Mention]
-) -> LinkedQuestion:
+) -> tuple[LinkedQuestion, Arrays]:
+    """The question, and the encoder's inputs for its `in_context`, which is left to be done in a batch."""
     encoder, words = shared_encoder(), tuple(split_words(text))
     features = np.zeros((len(words), WORD_FEATURES), dtype=np.float32)
     features[:, _CAPITAL] = [place > 0 and text[word.start].isupper() for place, word in enumerate(words)]
@@ -137,12 +139,11 @@ def read_question(
     question.quantities.sort(key=lambda anchor: anchor.words)
     np.minimum(features, 1, out=features)
     is_name = features[:, _NAME] + features[:, _UNKNOWN] >= 0.5
-    question.in_context = encoder.in_context(*without_names(text, words, is_name.tolist()))
     for place, word in enumerate(words):
         # A name's or number's own meaning is of no use, and each new word costs an encoder pass.
         if features[place, _NAME] < 0.9 and not any(map(str.isdigit, word.key)):
             alone[place] = encoder.word(word.key)
-    return question
+    return question, encoder.inputs(*without_names(text, words, is_name.tolist()))
 
 
 def without_names(text: str, words: Sequence[Word], is_name: list[bool]) -> tuple[str, list[Word]]:

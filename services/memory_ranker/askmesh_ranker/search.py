@@ -1,12 +1,13 @@
 """Beam search: grows queries a round at a time, with the network as the guide."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
-from askmesh.encoder import Vectors
+from askmesh.encoder import ENCODE, Vectors
 from askmesh.graph.labels import Labels
 from askmesh.graph.query import Path
 from askmesh.graph.snapshot import Graph
@@ -38,10 +39,12 @@ class Beam:
     rounds: int = MOST_ROUNDS
     guide: Guide | None = None
     steps: int | None = None  # The most that are tried from one slot.
+    # A slot with less promise grows only by what the question's mentions and needs prompt.
+    least_unprompted: float = 0
 
 
 # By whether the schema is compact. In a large one, a wider beam mostly finds accidents.
-BEAMS = {True: Beam(5, 0.005, 0.01), False: Beam(2, 0.1, 0.1, steps=22)}
+BEAMS = {True: Beam(5, 0.005, 0.01), False: Beam(2, 0.1, 0.1, steps=22, least_unprompted=0.3)}
 
 
 class Search:
@@ -82,24 +85,37 @@ class Search:
 
         promise = begun - np.logaddexp.reduce(begun, initial=0)
         self._trust.update(zip(fresh, promise.tolist(), strict=True))
-        likeliest = np.argsort(-promise)[: beam.width].tolist()
-        frontier = [fresh[place] for place in likeliest if promise[place] > np.log(beam.least_promise)]
+        likeliest = [fresh[place] for place in (-promise).argsort()[: beam.width].tolist()]
+        frontier = [slot for slot in likeliest if math.exp(self._trust[slot]) > beam.least_promise]
         frontier += beam.guide(self.space, fresh) if beam.guide else []
-        growing = dict.fromkeys(frontier) if len(self.rounds) < beam.rounds else ()
-        self.fresh = [grown for slot in growing for grown in self.space.extensions(slot)]
+        self.fresh = [
+            grown
+            for slot in (dict.fromkeys(frontier) if len(self.rounds) < beam.rounds else ())
+            for grown in self.space.extensions(slot, math.exp(self._trust[slot]) >= beam.least_unprompted)
+        ]
 
 
 class Searcher:
-    def __init__(self, graph: Graph, labels: Labels, runner: Runner, precedents: Precedents) -> None:
+    def __init__(
+        self, graph: Graph, labels: Labels, encoder: Runner, runner: Runner, precedents: Precedents
+    ) -> None:
         self.graph = graph
         self.labels = labels
+        self.encoder = encoder
         self.scorer = Scorer(runner, labels)
         self.jury = Jury(graph, precedents)
         self._schema = Schema(graph)
         self._class_ids = {node_type.id: number for number, node_type in enumerate(graph.types)}
 
     def read(self, text: str, mentions: Sequence[Mention]) -> LinkedQuestion:
-        return read_question(self.graph, self._class_ids, text, mentions)
+        return self.read_all([(text, mentions)])[0]
+
+    def read_all(self, asked: Sequence[tuple[str, Sequence[Mention]]]) -> list[LinkedQuestion]:
+        read = [read_question(self.graph, self._class_ids, text, mentions) for text, mentions in asked]
+        encoded = self.encoder.run(ENCODE, [inputs for _, inputs in read])
+        for (question, _), (in_context,) in zip(read, encoded, strict=True):
+            question.in_context = in_context
+        return [question for question, _ in read]
 
     def space(self, question: LinkedQuestion, needs: Need, shortlist: Shortlist | None = None) -> Space:
         return Space(self._schema, self.labels.rows, question, needs, shortlist)

@@ -7,12 +7,14 @@ from itertools import groupby
 from pathlib import Path
 
 from askmesh.devices import wants_gpu
+from askmesh.encoder import shared_encoder
 from askmesh.errors import NoDataError
 from askmesh.graph.labels import Labels
 from askmesh.graph.served import Served
 from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.limits import answer_limit
+from askmesh.stages import Runner
 from askmesh.v1.common_pb2 import Refusal
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
 from askmesh.weights import adapted_or_shipped, read_weights
@@ -34,7 +36,7 @@ def load_precedents(graph: Graph, lessons: Path | None) -> Precedents:
 def rank_all(searcher: Searcher, requests: Sequence[RankRequest]) -> Iterator[RankResponse]:
     started = time.perf_counter()
     worded = [request for request in requests if split_words(request.question)]
-    questions = [searcher.read(request.question, request.mentions) for request in worded]
+    questions = searcher.read_all([(request.question, request.mentions) for request in worded])
     encoded = time.perf_counter()
     searches = iter(searcher.search_all(questions))
     shared = {"encode": encoded - started, "beam": time.perf_counter() - encoded}
@@ -65,12 +67,13 @@ class Ranker:
     def _load(self, graph: Graph, labels: Labels, lessons: Path) -> Searcher:
         weights = read_weights(shipped_weights(graph.compact), lessons)
         runner = compiled(weights)
+        encoder: Runner = shared_encoder()
         if self._on_gpu:
             # Imported here, since on a CPU the ranker needs no torch.
-            from askmesh_ranker.gpu import on_gpu
+            from askmesh_ranker.gpu import encoder_on_gpu, network_on_gpu
 
-            runner = on_gpu(weights, fallback=runner)
-        return Searcher(graph, labels, runner, load_precedents(graph, lessons))
+            encoder, runner = encoder_on_gpu(), network_on_gpu(weights, fallback=runner)
+        return Searcher(graph, labels, encoder, runner, load_precedents(graph, lessons))
 
     def warm(self) -> None:
         with suppress(NoDataError):

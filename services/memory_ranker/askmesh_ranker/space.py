@@ -91,16 +91,18 @@ class Space:
                 slots.append(Slot((Members(node_type),), parts, answer, len(members), depth=1))
         return slots
 
-    def extensions(self, slot: Slot) -> list[Slot]:
+    def extensions(self, slot: Slot, unprompted: bool = True) -> list[Slot]:
+        """Without `unprompted`, no flag and no further hop, for which every step on must be looked at."""
         if slot.closed or slot.parts[-1].role == Role.NAME:
             return []
         if slot.outlook is None:
             slot.outlook = self._outlook(slot)
         growths = [
-            *self._constraints.growths(slot, slot.outlook, self.result),
+            *self._constraints.growths(slot, slot.outlook, self.result, unprompted),
             *self._operators(slot, slot.outlook),
         ]
-        return [*self._hops(slot, slot.outlook), *(self._grown(slot, growth) for growth in growths)]
+        hops = self._hops(slot, slot.outlook) if unprompted or slot.kind == Kind.MEDIATOR else ()
+        return [*hops, *(self._grown(slot, growth) for growth in growths)]
 
     def _starts(self) -> Iterator[Slot]:
         names = self._question.names

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from tokenizers import Encoding
-from torch.nn import functional
 
+from askmesh.checkpoint import load_checkpoint
 from askmesh.models import HubModel
 from askmesh.serving.logs import log
-from askmesh_web.checkpoint import EMBEDDINGS, load_checkpoint
+from askmesh.transformer import Transformer
 
 # A passage is always read in a batch of one shape, since kernels for other shapes would round differently.
 _ROWS = 16
@@ -22,50 +22,22 @@ _LENGTH_STEP = 64
 Outcome = NDArray[np.float32] | None
 
 
-class _Transformer:
+class _Transformer(Transformer):
     def __init__(self, model: HubModel, device: str, precision: torch.dtype) -> None:
+        super().__init__(load_checkpoint(model), device, precision)
         self._device = device
-        self._shape, weights = load_checkpoint(model)
-        self._weights = {
-            name: torch.tensor(value, device=device, dtype=precision) for name, value in weights.items()
-        }
-
-    def _dense(self, states: torch.Tensor, name: str) -> torch.Tensor:
-        return functional.linear(states, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
-
-    def _norm(self, states: torch.Tensor, name: str) -> torch.Tensor:
-        gain, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return functional.layer_norm(states, gain.shape, gain, bias, self._shape.norm_epsilon)
-
-    def _layer(self, states: torch.Tensor, mask: torch.Tensor, name: str) -> torch.Tensor:
-        query, key, value = (
-            self._dense(states, f"{name}.attention.self.{part}")
-            .unflatten(2, (self._shape.heads, -1))
-            .transpose(1, 2)
-            for part in ("query", "key", "value")
-        )
-        attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
-        attended = self._dense(attended.transpose(1, 2).flatten(2), f"{name}.attention.output.dense")
-        states = self._norm(states + attended, f"{name}.attention.output")
-        inner = functional.gelu(self._dense(states, f"{name}.intermediate.dense"))
-        return self._norm(states + self._dense(inner, f"{name}.output.dense"), f"{name}.output")
 
     @torch.inference_mode()
     def scores(self, encodings: Sequence[Encoding], length: int) -> list[NDArray[np.float32]]:
         inputs = np.zeros((3, _ROWS, length), dtype=np.int64)
-        # Even an unused row must attend to something.
-        inputs[2, :, 0] = 1
         for row, each in enumerate(encodings):
             inputs[:, row, : len(each)] = each.ids, each.type_ids, each.attention_mask
         tokens, segments, mask = torch.from_numpy(inputs).to(self._device)
-        words, places, kinds = (self._weights[name] for name in EMBEDDINGS)
-        states = self._norm(words[tokens] + places[:length] + kinds[segments], "embeddings")
-        for layer in range(self._shape.layers):
-            states = self._layer(states, mask.bool(), f"encoder.layer.{layer}")
-        if "qa_outputs.weight" in self._weights:
-            scores = self._dense(states, "qa_outputs")
+        states = self.states(tokens, segments, mask.bool())
+        if "qa_outputs.weight" in self.weights:
+            scores = self.dense(states, "qa_outputs")
         else:
-            scores = self._dense(self._dense(states[:, :1], "pooler.dense").tanh(), "classifier")
+            scores = self.dense(self.dense(states[:, :1], "pooler.dense").tanh(), "classifier")
         return [row[: len(each)] for row, each in zip(scores.float().cpu().numpy(), encodings, strict=False)]
 
 

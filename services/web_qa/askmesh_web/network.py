@@ -33,7 +33,7 @@ def _int8_file(model: HubModel) -> Path:
     path = model.folder / "int8-v1.onnx"
     if path.exists():
         return path
-    from askmesh_web.checkpoint import load_checkpoint
+    from askmesh.checkpoint import load_checkpoint
     from askmesh_web.int8 import int8_model
 
     try:

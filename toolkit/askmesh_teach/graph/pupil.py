@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 from askmesh.devices import wants_gpu
+from askmesh.encoder import shared_encoder
 from askmesh.graph.labels import Labels
 from askmesh.graph.snapshot import Graph
 from askmesh.graph.wire import nodes_in
@@ -44,7 +45,9 @@ class Pupil:
         self.graph = graph
         self.linker, self.ranker, self.precedents = linker, ranker, precedents
         self.finder = MentionFinder(graph, labels, predictor.compiled(weights_of(linker)))
-        self.searcher = Searcher(graph, labels, scorer.compiled(weights_of(ranker)), precedents)
+        self.searcher = Searcher(
+            graph, labels, shared_encoder(), scorer.compiled(weights_of(ranker)), precedents
+        )
 
     @classmethod
     def load(cls, graph: Graph, labels: Labels, lessons: Path | None, device: str = "auto") -> "Pupil":

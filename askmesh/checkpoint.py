@@ -18,7 +18,10 @@ class Shape(NamedTuple):
     norm_epsilon: float
 
 
-def load_checkpoint(model: HubModel) -> tuple[Shape, dict[str, NDArray[np.float32]]]:
+Checkpoint = tuple[Shape, dict[str, NDArray[np.float32]]]
+
+
+def load_checkpoint(model: HubModel) -> Checkpoint:
     config = json.loads(model.file("config.json").read_bytes())
     weights = {
         name.removeprefix(f"{config['model_type']}."): value.astype(np.float32, copy=False)
