@@ -11,6 +11,8 @@ _NUMERAL = re.compile(r"-?(?:0|[1-9](?:\d*|\d{0,2}(?:,\d{3})+))(?:\.\d+)?(?:e[+-
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _DOT_BETWEEN_INITIALS = re.compile(r"(?<=\b[a-z])\.(?=[a-z]\b)")
 _MINUS_SIGN = re.compile(r"^-(?=\d)")
+# "C", "C++" and "C#" are three answers.
+_PERHAPS_NO_LETTER = re.compile(r"[^a-z0-9 +#]")
 _ARTICLES = ("a", "an", "the")
 
 
@@ -32,12 +34,11 @@ def _number_key(folded: str) -> str | None:
 def _words_key(folded: str) -> str:
     letters = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", folded))
     letters = _MINUS_SIGN.sub("minus ", _DOT_BETWEEN_INITIALS.sub("", letters))
-    words = "".join(character if _is_in_word(character) else " " for character in letters).split()
+    words = _PERHAPS_NO_LETTER.sub(_kept_if_in_word, letters).split()
     if len(words) > 1 and words[0] in _ARTICLES:
         del words[0]
     return " ".join(words)
 
 
-def _is_in_word(character: str) -> bool:
-    # "C", "C++" and "C#" are three answers.
-    return character in "+#" or unicodedata.category(character).startswith(("L", "N", "M"))
+def _kept_if_in_word(character: re.Match[str]) -> str:
+    return character[0] if unicodedata.category(character[0]).startswith(("L", "N", "M")) else " "

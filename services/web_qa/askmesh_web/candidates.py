@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from askmesh.answers import answer_key
 from askmesh.v1.common_pb2 import Evidence
@@ -47,17 +47,27 @@ class Candidate:
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
-        keys = tuple(word.key for word in split_words(self.text))
-        return keys[1:] if keys[1:] and keys[0] in ("the", "a", "an") else keys
+        return _keys(self.text)
+
+
+# Each round of reading pools the earlier rounds' spans again.
+_pooling_key = lru_cache(maxsize=1024)(answer_key)
+
+
+@lru_cache(maxsize=1024)
+def _keys(text: str) -> tuple[str, ...]:
+    keys = tuple(word.key for word in split_words(text))
+    return keys[1:] if keys[1:] and keys[0] in ("the", "a", "an") else keys
 
 
 def _extracted(extractions: Mapping[Window, Extraction]) -> list[Candidate]:
     pools: dict[str, dict[Window, Mention]] = defaultdict(dict)
     for window, extraction in extractions.items():
         for start, end, probability in extraction.spans:
-            pool = pools[answer_key(window.text[start:end])]
-            best = pool.get(window, Mention(window, start, end))
-            pool[window] = Mention(window, best.start, best.end, best.probability + probability)
+            pool = pools[_pooling_key(window.text[start:end])]
+            if best := pool.get(window):
+                start, end, probability = best.start, best.end, best.probability + probability
+            pool[window] = Mention(window, start, end, probability)
     candidates = [
         Candidate(sorted(pool.values(), key=lambda each: -each.probability)) for pool in pools.values()
     ]

@@ -2,9 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
-from operator import or_
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from askmesh_web.answer_types import DATE, NUMBER, date_parts
 from askmesh_web.candidates import Candidate, Mention, count_sources
@@ -27,15 +26,17 @@ def _log(value: float) -> float:
     return math.log(value + 0.003)
 
 
-def _votes(mentions: Iterable[Mention], weight: Callable[[Mention], float]) -> float:
+def _votes(mentions: Sequence[Mention], weight: Callable[[Mention], float]) -> float:
     """Each source votes once, however many of its copies and parts were found."""
+    if len(mentions) == 1:
+        return weight(mentions[0])
     by_source: dict[int, float] = {}
     for mention in mentions:
         by_source[mention.window.source] = max(by_source.get(mention.window.source, 0), weight(mention))
     return sum(by_source.values())
 
 
-def _weighted_votes(mentions: Iterable[Mention], shares: Mapping[Window, float]) -> float:
+def _weighted_votes(mentions: Sequence[Mention], shares: Mapping[Window, float]) -> float:
     return _votes(mentions, lambda each: each.probability * shares[each.window])
 
 
@@ -45,11 +46,24 @@ def _shares(scores: Mapping[Window, float], temperature: float) -> dict[Window, 
     return {window: weight / sum(weights.values()) for window, weight in weights.items()}
 
 
+@dataclass
+class Described:
+    """What holds of a question's candidates in every round of reading."""
+
+    shapes: dict[str, Features] = field(default_factory=dict)
+    nearness: dict[tuple[Window, int, int], float] = field(default_factory=dict)
+
+
 class Describer:
     def __init__(
-        self, matcher: Matcher, priors: Mapping[Window, float], extractions: Mapping[Window, Extraction]
+        self,
+        matcher: Matcher,
+        priors: Mapping[Window, float],
+        extractions: Mapping[Window, Extraction],
+        earlier: Described,
     ) -> None:
         self._matcher = matcher
+        self._earlier = earlier
         self._extractions = extractions
         self._prior = _shares(priors, 1)
         self._weightings = {
@@ -69,8 +83,13 @@ class Describer:
         pooled = [
             with_surname(each, candidates) if self._matcher.wants_person else each for each in candidates
         ]
-        aspects = (self._reading, self._redundancy, self._standing, self._shape)
-        rows = [reduce(or_, (aspect(each) for aspect in aspects), setting) for each in pooled]
+        shapes = self._earlier.shapes
+        shapes |= {each.text: self._shape(each) for each in pooled if each.text not in shapes}
+        rows = [
+            {**setting, **self._reading(each), **self._redundancy(each), **self._standing(each)}
+            | shapes[each.text]
+            for each in pooled
+        ]
         votes = [math.exp(row["votes by prior"]) for row in rows]
         word_sets = [set(candidate.keys) - FUNCTION_WORDS or set(candidate.keys) for candidate in candidates]
         for row, words, own in zip(rows, word_sets, votes, strict=True):
@@ -135,11 +154,15 @@ class Describer:
 
     def _nearness(self, mention: Mention) -> float:
         """The weight of the question's terms, each fading with its distance from the mention."""
+        place, known = (mention.window, mention.start, mention.end), self._earlier.nearness
+        if place in known:
+            return known[place]
         nearest: dict[str, float] = {}
         for term, word in self._matcher.terms_in(mention.window):
             if (gap := max(word.start - mention.end, mention.start - word.end)) >= 0:
                 nearest[term] = max(nearest.get(term, 0), 1 / (1 + gap / 30))
-        return sum(self._matcher.weights[term] * closeness for term, closeness in nearest.items())
+        known[place] = sum(self._matcher.weights[term] * closeness for term, closeness in nearest.items())
+        return known[place]
 
     def _redundancy(self, candidate: Candidate) -> Features:
         mentions = candidate.mentions

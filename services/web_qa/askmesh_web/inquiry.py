@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from askmesh.models import HubModel
 from askmesh_web.candidates import Candidate, pool
-from askmesh_web.features import Describer
+from askmesh_web.features import Described, Describer
 from askmesh_web.matching import Matcher
 from askmesh_web.network import shared_network
 from askmesh_web.reader import Extraction, extract
@@ -48,6 +48,7 @@ class Inquiry:
         self.extractions: dict[Window, Extraction] = {}
         self._pruner = pruner
         self._judged: set[Window] = set()
+        self._described = Described()
         self._order()
 
     def _order(self) -> None:
@@ -101,4 +102,5 @@ class Inquiry:
     def _findings(self, windows: list[Window], extractions: dict[Window, Extraction]) -> Findings:
         candidates = pool(windows, extractions)
         priors = {window: self._priors[window] for window in windows}
-        return Findings(candidates, Describer(self.matcher, priors, extractions).describe(candidates))
+        describer = Describer(self.matcher, priors, extractions, self._described)
+        return Findings(candidates, describer.describe(candidates))

@@ -72,6 +72,7 @@ class Matcher:
         self.weights = {term: weight / sum(rarity.values()) for term, weight in rarity.items()}
         self._sentences: dict[Window, list[Sentence]] = {}
         self._terms: dict[Window, list[tuple[str, Word]]] = {}
+        self._namesakes: dict[Window, bool] = {}
 
     def coverage(self, found: Iterable[str]) -> float:
         present = set(found)
@@ -97,6 +98,11 @@ class Matcher:
 
     def has_namesake(self, window: Window) -> bool:
         """The question says "Suez Canal", and the window has only some other "Canal"."""
+        if window not in self._namesakes:
+            self._namesakes[window] = self._find_namesake(window)
+        return self._namesakes[window]
+
+    def _find_namesake(self, window: Window) -> bool:
         for (first, first_term), (second, second_term) in pairwise(
             zip(window.words, window.word_stems, strict=True)
         ):

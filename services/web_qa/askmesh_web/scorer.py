@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,7 @@ class Scorer:
 
     def scores(self, rows: Sequence[Features], style: str) -> NDArray[np.float64]:
         """A feature that a row lacks, because it was not worth its cost, counts as 0."""
-        values = np.array([[*(row.get(name, 0) for name in self.names), 1] for row in rows], dtype=np.float64)
+        values = np.array([[*map(row.get, self.names, repeat(0)), 1] for row in rows], dtype=np.float64)
         return np.asarray(values.reshape(-1, len(self.names) + 1) @ self.weights[STYLES.index(style)])
 
     def probabilities(self, rows: Sequence[Features], style: str) -> list[float]:

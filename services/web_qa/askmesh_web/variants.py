@@ -35,16 +35,17 @@ def _refines(exact: Candidate, vague: Candidate, wants_person: bool) -> bool:
     return wants_person and _is_fuller_name(exact, vague)
 
 
+def _are_variants(one: Candidate, other: Candidate, wants_person: bool) -> bool:
+    return _refines(one, other, wants_person) or _refines(other, one, wants_person)
+
+
 def merge_variants(scored: Sequence[Scored], wants_person: bool) -> list[Scored]:
     groups: list[list[Scored]] = []
     for each in sorted(scored, key=lambda each: -each.probability):
-        for group in groups:
-            pairs = [(each.candidate, member.candidate) for member in group]
+        may_join = wants_person or date_parts(each.candidate.text)
+        for group in groups if may_join else ():
             # With every member, or "1876" would join two different days.
-            if all(
-                _refines(one, other, wants_person) or _refines(other, one, wants_person)
-                for one, other in pairs
-            ):
+            if all(_are_variants(each.candidate, member.candidate, wants_person) for member in group):
                 group.append(each)
                 break
         else:

@@ -51,7 +51,7 @@ class Window:
             done = noise.end()
         return "".join(pieces) + raw[done : self.end], [*places, *range(done, self.end)]
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self._tidied[0]
 

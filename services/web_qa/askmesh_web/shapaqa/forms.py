@@ -72,6 +72,8 @@ def _asked_slot(part: "Token", asking: "Token", role: str | None) -> "Form.Slot.
 @lru_cache(maxsize=8)
 def form_of(question: str) -> Form | None:
     """None for a question that does not fit, such as "How tall is the Matterhorn?"."""
+    if not any(word in question.lower() for word in _ASKING):
+        return None
     with parsed([question]) as (parse,):
         asking = next((token for token in parse if token.lower_ in _ASKING), None)
         verbs = [token for token in asking.ancestors if token.pos_ in ("VERB", "AUX")] if asking else []
