@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from askmesh.errors import StorageError
-from askmesh.home import Home, Manifest
+from askmesh.home import Home, Manifest, check_format
 
 PART = "suggestions"
 _FILE = "suggestions.json"
@@ -23,8 +23,7 @@ def stored_suggestions(home: Home) -> list[str]:
         return []
     try:
         stored = json.loads((folder / _FILE).read_bytes())
-        if stored["format_version"] > _FORMAT_VERSION:
-            raise StorageError(f"{folder / _FILE} was written by a later askmesh. Upgrade askmesh.")
+        check_format(folder / _FILE, stored["format_version"], _FORMAT_VERSION)
         return [str(question) for question in stored["questions"]]
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise StorageError(f"Cannot read {folder / _FILE} ({error}). Run `askmesh suggest` again.") from error

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from askmesh.errors import StorageError
+from askmesh.home import check_format
 from askmesh.settings import Settings
 
 FORMAT_VERSION = 1
@@ -55,11 +56,7 @@ class ReviewStore:
 
     def _prepare(self, database: sqlite3.Connection) -> None:
         version = database.execute("PRAGMA user_version").fetchone()[0]
-        if version > FORMAT_VERSION:
-            raise StorageError(
-                f"{self.file} has format {version}, and this askmesh reads up to {FORMAT_VERSION}. "
-                "Upgrade askmesh."
-            )
+        check_format(self.file, version, FORMAT_VERSION)
         # Another process may be creating it too, which is why the schema says IF NOT EXISTS.
         if not version:
             database.executescript(
