@@ -46,6 +46,7 @@ select text, title, coalesce(url, path), page, line, offset
 from passages join files on files.id = passages.file
 where passages.id % (1 + (select count(*) from passages) / ?) = 0 order by passages.id
 """
+_FILES = "select path, (select count(*) from passages where file = files.id) from files order by path"
 
 
 class DocumentIndex:
@@ -81,6 +82,10 @@ class DocumentIndex:
     def spread(self, about: int) -> list[Passage]:
         """All the passages, or where there are more than so many, an even sample."""
         return self._passages(_SPREAD, about)
+
+    def files(self) -> list[tuple[str, int]]:
+        """Each file's path and its number of passages, by path."""
+        return self._rows(_FILES)
 
     def _passages(self, sql: str, *parameters: str | int) -> list[Passage]:
         return [

@@ -235,3 +235,11 @@ def test_scoring_only_the_telling_passages_finds_the_same_best(home, tmp_path, m
     best = index.search(words, 5)
     monkeypatch.setattr("askmesh.documents._MOST_SCORED", 20)
     assert index.search(words, 5) == best and len(best) == 5
+
+
+def test_the_index_lists_its_files_with_their_passages(home, folder):
+    (folder / "b.txt").write_text(PROSE)
+    write_markdown(folder / "a.md")
+    index_documents(home, [folder])
+    files = DocumentIndex(home.current().folder(PART)).files()
+    assert files == [(str(folder / "a.md"), 3), (str(folder / "b.txt"), 1)]
