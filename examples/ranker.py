@@ -1,24 +1,26 @@
 """A replacement ranker: from an entity, it follows a relation that shares a word with the question."""
 
+import argparse
 import asyncio
 import re
+import sys
+from functools import partial
 
 import numpy as np
 
 from askmesh.endpoints import RANKER
+from askmesh.errors import AskmeshError
 from askmesh.graph.served import Served
+from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.limits import answer_limit
 from askmesh.serving.server import Server
-from askmesh.settings import load_settings
+from askmesh.settings import Settings, load_settings
 from askmesh.v1.common_pb2 import Fact, Reading, Refusal, Term
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
 
-settings = load_settings()
-graphs = Served(Home(settings.home), lambda graph, *_: graph)
 
-
-def rank(request: RankRequest) -> RankResponse:
+def rank(graphs: Served[Graph], request: RankRequest) -> RankResponse:
     _, graph = graphs.get(request.snapshot)
     topics = {topic.id: topic for mention in request.mentions for topic in mention.candidates[:1]}
     words = set(re.findall(r"\w+", request.question.lower()))
@@ -38,11 +40,18 @@ def rank(request: RankRequest) -> RankResponse:
     return RankResponse(refusal=Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message="No relation fits."))
 
 
-async def serve() -> None:
+async def serve(settings: Settings) -> None:
+    graphs = Served(Home(settings.home), lambda graph, *_: graph)
     server = Server(RANKER, settings)
     server.stop_on_signals()
-    await server.run(lambda: {RANKER: rank})
+    await server.run(lambda: {RANKER: partial(rank, graphs)})
 
 
 if __name__ == "__main__":
-    asyncio.run(serve())
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option in ("--home", "--port", "--http-port"):
+        parser.add_argument(option, help="as for `askmesh serve ranker`")
+    try:
+        asyncio.run(serve(load_settings(**vars(parser.parse_args()))))
+    except AskmeshError as error:
+        sys.exit(str(error))

@@ -91,6 +91,12 @@ def test_the_command_shows_what_was_seen_as_plain_text(cli, inner):
     assert "warning  the health service" in result.stdout
 
 
+def test_a_service_that_is_still_starting_is_waited_for(cli, inner):
+    ready = inner.ranker.reply
+    inner.ranker.reply = lambda _: StatusCode.UNAVAILABLE if len(inner.ranker.calls) < 3 else ready
+    assert "ok       replies to no mentions" in cli("check", "ranker", inner.ranker.address).stdout
+
+
 def test_a_service_that_cannot_be_tested_gets_one_line(cli, inner, free_port):
     inner.linker.reply = StatusCode.FAILED_PRECONDITION
     for arguments, cause in [
@@ -99,6 +105,6 @@ def test_a_service_that_cannot_be_tested_gets_one_line(cli, inner, free_port):
         (["ranker", inner.web.address], "some other service"),
         (["linker", inner.linker.address], "has no data"),
     ]:
-        result = cli("check", *arguments)
+        result = cli("check", *arguments, env={"ASKMESH_DEADLINE_SECONDS": "1"})
         assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (1, "", 1)
         assert cause in result.stderr

@@ -14,6 +14,14 @@ def test_the_ranker_keeps_the_contract(cli, example_ranker):
     assert "warning" not in result.stdout
 
 
+def test_the_ranker_names_a_port_that_is_taken_in_one_line(example_ranker):
+    port = example_ranker.rpartition(":")[2]
+    command = [sys.executable, EXAMPLES / "ranker.py", "--port", port, "--http-port", "0"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 1 and port in line and "--port" in line
+
+
 def test_the_client_gets_the_rankers_answers_through_a_gateway(serve, demo, example_ranker, free_port):
     linker = serve("linker", "--home", demo)
     gateway = serve(

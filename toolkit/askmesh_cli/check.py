@@ -29,7 +29,7 @@ def check(
     from askmesh.channels import Connection
     from askmesh.endpoints import ENDPOINTS
     from askmesh.home import Home
-    from askmesh_cli.containers import replaced
+    from askmesh_cli.containers import replaced, replies_within
     from askmesh_cli.display import one_line
     from askmesh_teach.contract.checking import check_service
 
@@ -42,15 +42,18 @@ def check(
             Connection(getattr(settings, service), settings.plain_token, settings.deadline_seconds)
         ) as connection,
     ):
+        if address is not None:
+            # It is often started on the line before. If it never comes, the first check says so.
+            replies_within(settings.deadline_seconds, ENDPOINTS[service], address, settings)
         for status, name, detail in check_service(ENDPOINTS[service], connection, Home(settings.home)):
             counts[status] += 1
             print(f"{status:9}{name}" + (f"\n{'':11}{one_line(detail)}" if detail else ""), flush=True)
     if counts["failed"]:
         raise AskmeshError(
-            f"The {service} failed {counts['failed']} of {counts.total()} checks. "
+            f"The {service} service failed {counts['failed']} of {counts.total()} checks. "
             "The comments in protos/askmesh/v1 say what each field must hold."
         )
-    print(f"\nThe {service} passed {counts['ok']} of {counts.total()} checks, and failed none.")
+    print(f"\nThe {service} service passed {counts['ok']} of {counts.total()} checks, and failed none.")
     if counts["untested"]:
         advice = "" if service == "web" else " If it has other data, name that with --home or --demo."
         print(f"Its replies held nothing for the untested ones to look at.{advice}")

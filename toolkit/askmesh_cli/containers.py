@@ -1,10 +1,10 @@
-"""Runs replacement services from Docker images for as long as a command needs them."""
+"""Runs replacement services from Docker images while a command needs them, and waits for their start."""
 
 import secrets
 import signal
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -99,21 +99,36 @@ def _create(
     return container, join_address(_LOOPBACK, port)
 
 
-def _wait(container: "Container", endpoint: Endpoint[Any, Any], address: str, settings: Settings) -> None:
-    """Ask it something, since a replacement need not have the health service."""
-    deadline = time.monotonic() + _START_SECONDS
+def replies_within(
+    seconds: float,
+    endpoint: Endpoint[Any, Any],
+    address: str,
+    settings: Settings,
+    is_running: Callable[[], bool] = lambda: True,
+) -> bool:
+    """Wait for a service to start. It is asked something, since it need not have the health service."""
+    deadline = time.monotonic() + seconds
     with closing(Connection(address, settings.plain_token, settings.deadline_seconds)) as connection:
         while True:
             try:
                 connection.call(endpoint, endpoint.request(question="Is everything loaded?"))
-                return
+                return True
             except AskmeshError as error:
                 if status_of(error)[0] not in _NOT_READY:
-                    return
-            container.reload()
-            if container.status != "running" or time.monotonic() > deadline:
-                break
+                    return True
+            if not is_running() or time.monotonic() > deadline:
+                return False
             time.sleep(0.2)
+
+
+def _wait(container: "Container", endpoint: Endpoint[Any, Any], address: str, settings: Settings) -> None:
+
+    def is_running() -> bool:
+        container.reload()
+        return bool(container.status == "running")
+
+    if replies_within(_START_SECONDS, endpoint, address, settings, is_running):
+        return
     state = f"did not reply in {_START_SECONDS} s" if container.status == "running" else "stopped"
     last_words = container.logs(tail=2).decode(errors="replace").strip()[-300:]
     raise AskmeshError(
