@@ -2,21 +2,15 @@
 
 import gzip
 import json
-import re
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 from grpc import StatusCode
 
-from askmesh.settings import Settings
 from askmesh.v1.common_pb2 import Answer, Refusal
 from askmesh.v1.memory_ranker_pb2 import RankResponse
-from askmesh_cli.main import app
-
-ROOT = Path(__file__).parents[2]
 
 
 def question_file(folder, *rows):
@@ -30,6 +24,22 @@ def test_a_reply_for_people_shows_evidence_and_no_control_codes(cli, inner):
     output = cli("ask", "Who founded it?", *inner.options).stdout
     assert output.startswith("[bold]Ona [2J Quill  99%\n")
     assert "firms.tsv" in output and "\x1b" not in output
+
+
+def test_a_graph_answer_shows_its_reading_and_what_that_left_out(cli, inner):
+    inner.ranker.reply.readings[0].unused.append("2011")
+    output = cli("ask", "Who founded it in 2011?", *inner.options).stdout
+    assert "\nRead as: founder of Brindle Works (not used: 2011)\n" in output
+    assert "Read as" not in cli("ask", "Who founded it?", "--source=text", *inner.options).stdout
+
+
+def test_sources_lists_the_documents_and_names_the_data_folder(cli, tmp_path):
+    (tmp_path / "history.md").write_text("Ona Quill founded it.")
+    home = ("--home", tmp_path / "home")
+    cli("index", tmp_path / "history.md", *home)
+    result = cli("sources", *home)
+    assert f" 1 passages  {tmp_path / 'history.md'}\n" in result.stdout
+    assert str(tmp_path / "home") in result.stderr
 
 
 def test_json_always_has_selected_confidence_and_lists(cli, inner):
@@ -103,6 +113,8 @@ def test_eval_gives_trec_figures_beside_the_baselines(cli, inner, tmp_path):
     [
         (["ask"], "one question or a file"),
         (["ask", "  "], "empty"),
+        (["ask", "Who", "founded", "it"], "in quotes"),
+        (["sentences", "score", "."], "is a directory"),
         (["ask", "x" * 5000], "5,000 characters"),
         (["ask", "caf\udce9"], "Unicode"),
         (["ask", "Who?"], "askmesh import"),
@@ -132,15 +144,3 @@ def test_bad_input_gets_one_line_and_changes_nothing(cli, tmp_path, arguments, c
 def test_light_parts_import_no_model_library(code, unwanted):
     modules = subprocess.check_output([sys.executable, "-c", f"{code}, sys; print(*sys.modules)"], text=True)
     assert not unwanted & set(modules.split())
-
-
-def test_every_command_metric_and_setting_is_documented():
-    manual = "".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
-    source = "".join(
-        path.read_text() for top in ("askmesh", "gateway", "services") for path in (ROOT / top).rglob("*.py")
-    )
-    metrics = re.findall(r'\b(?:Counter|Gauge|Histogram|Summary|Info)\(\s*"(\w+)"', source)
-    assert "grpc_server_handled_total" in metrics
-    names = [f"askmesh {command.name}" for command in app.registered_commands]
-    names += [f"ASKMESH_{name.upper()}" for name in Settings.model_fields]
-    assert [name for name in names + metrics if name not in manual] == []

@@ -16,6 +16,7 @@ _ASKABLE = ("subject", "object", "when", "where")
 
 
 def ask(
+    context: typer.Context,
     question: Annotated[str | None, typer.Argument(help="The question, in quotes.")] = None,
     questions: Annotated[
         Path | None, typer.Option(help="Answer each line of a JSON Lines file.", metavar="FILE")
@@ -44,6 +45,8 @@ def ask(
     device: options.DeviceOption = None,
 ) -> None:
     """Answer a question, or a file of them."""
+    if context.args:
+        context.fail('Put the question, or a phrase of a form, in quotes: `askmesh ask "Who founded it?"`')
     if (question is not None or bool(form)) == (questions is not None):
         raise BadInputError(
             'Give either one question or a file: `askmesh ask "QUESTION"` or `--questions FILE`.'

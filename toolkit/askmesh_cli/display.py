@@ -49,6 +49,8 @@ def _lines(reply: AskResponse) -> Iterator[str]:
             yield f"  {one_line(answer.warrant)}"
         elif place < _EXPLAINED_ANSWERS and answer.evidence:
             yield f"  {one_line(evidence_words(answer.evidence[0]))}"
+    if selected:
+        yield from _reading_of(selected[0], reply)
     if places := origins(each for answer in selected for each in answer.evidence):
         more = len(places) - _SHOWN_ORIGINS
         yield _dim("From " + "; ".join(places[:_SHOWN_ORIGINS]) + (f"; and {more} more" if more > 0 else ""))
@@ -71,6 +73,15 @@ def _lines(reply: AskResponse) -> Iterator[str]:
 def _percent(answer: Answer) -> str:
     # Rounding must not promise certainty.
     return f"{min(answer.confidence, 0.99):.0%}"
+
+
+def _reading_of(answer: Answer, reply: AskResponse) -> Iterator[str]:
+    """A misread question is easier to spot in its reading than in a warrant that argues for it."""
+    # A replacement ranker may point at a reading that it did not send.
+    reading = dict(enumerate(reply.readings)).get(answer.reading) if answer.HasField("reading") else None
+    if reading and reading.words:
+        unused = f" (not used: {', '.join(reading.unused)})" if reading.unused else ""
+        yield _dim(f"Read as: {reading.words}{unused}")
 
 
 def _rival_readings(reply: AskResponse) -> Iterator[str]:

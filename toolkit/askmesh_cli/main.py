@@ -27,18 +27,19 @@ from askmesh_cli import (
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-# One line for each command, in the order that --help lists them.
-app.command("ask")(ask.ask)
+# In the order that --help lists them. A description too long for that list has a short_help.
+app.command("import", short_help="Add tables or graph files.")(importing.import_files)
+app.command("index", short_help="Add documents.")(index.index)
+# It takes stray words, so as to say that they need quotes.
+app.command("ask", context_settings={"allow_extra_args": True})(ask.ask)
 app.command("serve")(serve.serve)
-app.command("mcp")(mcp.mcp)
-app.command("eval")(evaluate.evaluate)
-app.command("check")(check.check)
-app.command("import")(importing.import_files)
-app.command("index")(index.index)
+app.command("mcp", short_help="Offer asking as a tool to agents, by MCP.")(mcp.mcp)
 app.command("schema")(schema.schema)
 app.command("sources")(sources.sources)
+app.command("suggest", short_help="Generate questions and answers from your data.")(suggest.suggest)
 app.command("train")(train.train)
-app.command("suggest")(suggest.suggest)
+app.command("eval", short_help="Score a question file, or compare two configurations.")(evaluate.evaluate)
+app.command("check")(check.check)
 app.add_typer(models.app, name="models")
 app.add_typer(review.app, name="review")
 app.add_typer(sentences.app, name="sentences")

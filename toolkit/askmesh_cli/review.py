@@ -88,7 +88,7 @@ def report(
     home: HomeOption = None,
     demo: DemoOption = False,
 ) -> None:
-    """Show the mean score and Krippendorff's alpha, by method and topic."""
+    """Show mean scores and agreement, by method and topic."""
     from google.protobuf.json_format import MessageToJson
 
     from askmesh_cli.display import one_line

@@ -21,10 +21,11 @@ LanguageOption = Annotated[
 _PICTURES = (".png", ".svg", ".pdf")
 
 
-@app.command()
+@app.command(short_help="Score each sentence of some files.")
 def score(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Documents, SQuAD files or DARC-IT tables.")
+        list[Path],
+        typer.Argument(metavar="FILE...", dir_okay=False, help="Documents, SQuAD files or DARC-IT tables."),
     ],
     language: LanguageOption = None,
     top: Annotated[int | None, typer.Option(min=0, help="List only so many, the best first.")] = None,
@@ -66,9 +67,11 @@ def score(
         print(auc_line(figures), file=sys.stderr if as_json else sys.stdout)
 
 
-@app.command()
+@app.command(short_help="Compare question-worthy sentences with the rest.")
 def study(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="SQuAD files or DARC-IT tables.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", dir_okay=False, help="SQuAD files or DARC-IT tables.")
+    ],
     language: LanguageOption = None,
     plot: Annotated[
         Path | None, typer.Option(dir_okay=False, metavar="FILE", help="Draw it as PNG, SVG or PDF.")

@@ -29,7 +29,7 @@ def serve(
     device: options.DeviceOption = None,
     supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
 ) -> None:
-    """Run the four gRPC services, or one of them."""
+    """Serve the web page and the API, or run one of the services."""
     if service is not None and workers not in (None, 1):
         raise BadInputError(
             f"--workers needs the whole mesh. Start more of the {service} on other ports, and list their "

@@ -1,5 +1,6 @@
 """`askmesh sources`."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -18,7 +19,8 @@ def sources(
     teach: TeachOption = True,
     home: HomeOption = None,
 ) -> None:
-    """List the imported files, or take some out of the graph."""
+    """List the stored files, or take some out of the graph."""
+    from askmesh import documents
     from askmesh_cli.display import one_line
     from askmesh_ingest.staged import source_names, staged_sources
 
@@ -31,7 +33,8 @@ def sources(
                 account = remove_sources(draft, remove, progress)
             if account:
                 teach_graph(draft, account, teach)
-    staged = staged_sources(folder.current())
+    manifest = folder.current()
+    staged = staged_sources(manifest)
     names = [one_line(name) for name in source_names(staged)]
     width = max(map(len, names), default=0)
     for name, source in zip(names, staged, strict=True):
@@ -40,3 +43,9 @@ def sources(
         )
     if not staged:
         print("Nothing is imported. Add data with `askmesh import PATH`.")
+    index = manifest.folder(documents.PART)
+    if files := documents.DocumentIndex(index).files() if index else []:
+        print("\nDocuments, which `askmesh index --forget PATH` takes out:")
+        for path, passages in files:
+            print(f"{passages:>9,} passages  {one_line(path)}")
+    print(f"The data folder is {one_line(str(folder.path))}.", file=sys.stderr)
