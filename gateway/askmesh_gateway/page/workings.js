@@ -19,7 +19,8 @@ export function workings(question, reply) {
 
 function heatMap(question, attention) {
   const points = Array.from(question);
-  const most = Math.max(...attention.map((word) => word.weight)) || 1;
+  // Full heat takes at least twice an even share, so that even attention does not light up every word.
+  const most = Math.max(...attention.map((word) => word.weight), Math.min(2 / attention.length, 1));
   function cell({ span, weight }) {
     // Squared, since the weights of a short question lie close together.
     const heat = (weight / most) ** 2;
