@@ -48,7 +48,10 @@ def test_own_data_is_answered_at_the_command_line_over_http_and_in_python(venv, 
         (tmp_path / name).write_text(text)
     (tmp_path / ".venv").symlink_to(venv)
     home = {"ASKMESH_HOME": str(tmp_path / "home")}
-    printed = run("bash", "-ec", block("askmesh import"), cwd=tmp_path, env=os.environ | home)
+    activate = re.search(r"After `(.*?)`", (ROOT / "README.md").read_text())[1]
+    printed = run(
+        "bash", "-ec", f"{activate}\n{block('askmesh import')}", cwd=tmp_path, env=os.environ | home
+    )
     assert re.search(r"^Birch Foundry +\d+%", printed, re.MULTILINE)
 
     server = serve(env=home)
