@@ -25,7 +25,8 @@ def read_weights(shipped: Path, lessons: Path | None = None) -> Weights:
     """The weights adapted to a graph if its lessons hold any, else the shipped ones."""
     path = adapted_or_shipped(shipped, lessons)
     try:
-        weights, expected = load_file(path), load_file(shipped)
+        expected = load_file(shipped)
+        weights = expected if path == shipped else load_file(path)
     except (OSError, SafetensorError) as error:
         raise _unreadable(path, " ".join(str(error).split())[:300]) from error
     for name, array in expected.items():

@@ -27,6 +27,8 @@ class Word(NamedTuple):
 
 def fold(word: str) -> str:
     """Drop one word's case, accents and possessive."""
+    if word.isascii() and word.isalnum():
+        return word.lower()
     bare = _POSSESSIVE.sub("", word).casefold()
     return unicodedata.normalize("NFKD", bare).translate(_PLAIN_LETTERS)
 
@@ -37,9 +39,9 @@ def split_words(text: str) -> list[Word]:
 
 def name_key(name: str) -> str:
     """The form in which a name is stored and looked up."""
-    return " ".join(
-        [word if word.isascii() and word.isalnum() else fold(word) for word in _WORD.findall(name.lower())]
-    )
+    if name.isascii() and name.replace(" ", "").isalnum():
+        return " ".join(name.lower().split())
+    return " ".join(map(fold, _WORD.findall(name.lower())))
 
 
 def without_suffix(name: str) -> str:

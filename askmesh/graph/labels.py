@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from safetensors.numpy import load_file, save
@@ -14,6 +14,7 @@ BLANK = 0
 # The words kept for a label: its own, its owner's or supertypes', everyday cues, and both poles.
 WORD_GROUPS = (5, 3, 24, 8, 8)
 _FILE = "labels.safetensors"
+_Steps = TypeVar("_Steps", int, Ids)
 
 
 class LabelRows(NamedTuple):
@@ -21,7 +22,7 @@ class LabelRows(NamedTuple):
 
     relation_count: int
 
-    def relation_row(self, step: int) -> int:
+    def relation_row(self, step: _Steps) -> _Steps:
         return 1 + (step >> 1)
 
     def type_row(self, node_type: int) -> int:

@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from askmesh.encoder import Vectors, shared_encoder, unit
+from askmesh.encoder import Vectors, unit
 from askmesh.graph.labels import Labels
 from askmesh.graph.snapshot import Form, Graph, Ids, Kind, distinct
 from askmesh.words import FUNCTION_WORDS, Word
@@ -30,71 +31,83 @@ class Sighting:
 
 
 def sight(
-    graph: Graph, labels: Labels, question: str, words: tuple[Word, ...], matches: list[Match]
+    graph: Graph,
+    labels: Labels,
+    question: str,
+    words: tuple[Word, ...],
+    matches: list[Match],
+    encoded: Future[Vectors],
 ) -> Sighting:
-    vectors = shared_encoder().in_context(question, words)
+    """All that can be done without the words' vectors comes first, while they are being `encoded`."""
     nodes = np.array([match.name.node for match in matches], dtype=np.int64)
     spans = np.array([(match.first, match.last) for match in matches], dtype=np.int64).reshape(-1, 2)
     places = np.arange(len(words))
     inside = (spans[:, :1] <= places) & (places <= spans[:, 1:])
-    type_rows = np.array(
-        [labels.rows.type_row(node_type) for node_type in graph.node_types[nodes].tolist()], int
-    )
-
-    groups, owners = graph.groups(nodes)
-    relation_rows = 1 + (graph.group_steps[groups] >> 1)
-    rows = distinct(np.concatenate([relation_rows, type_rows]))
-    # Word by label, since numpy finds the greatest down a column several times sooner than along a row.
-    likeness = (labels.phrases.take(rows, axis=0) @ unit(vectors).T).T.copy()
-    relation_fit = likeness.take(rows.searchsorted(relation_rows), axis=1) * ~inside.T.take(owners, axis=1)
-    relation_fit = relation_fit.max(axis=0, initial=0)
-    type_fit = (likeness[:, rows.searchsorted(type_rows)] * ~inside.T).max(axis=0, initial=0)
-    order = np.argsort(2 * owners - relation_fit, kind="stable")
-    standing = np.arange(len(order)) - owners.searchsorted(owners)
-    kept = standing < RELATIONS_REMEMBERED
-    remembered = np.zeros((len(nodes), RELATIONS_REMEMBERED), dtype=np.int64)
-    fits = np.zeros(remembered.shape)
-    remembered[owners[kept], standing[kept]] = relation_rows[order[kept]]
-    fits[owners[kept], standing[kept]] = relation_fit[order[kept]]
-
-    schema_fit = likeness.max(axis=1, initial=0)
     whole = np.array([match.whole and match.spelling == Spelling.EXACT for match in matches], dtype=bool)
-    word_features = np.column_stack(
-        [
-            _shapes(question, words),
-            schema_fit,
-            inside[whole].any(axis=0),
-            inside.any(axis=0),
-            np.full(len(words), graph.compact),
-        ]
-    )
+    schema = _Surroundings(graph, labels, nodes, inside)
+    shapes = _shapes(question, words)
+    coverage = [inside[whole].any(axis=0), inside.any(axis=0), np.full(len(words), graph.compact)]
     popularity = np.log1p(graph.degrees(nodes)) / 5
     overlaps = (inside.astype(np.float32) @ inside.T.astype(np.float32)) > 0
     widths = inside.sum(axis=1)
-    match_features = np.column_stack(
+    wider = overlaps & (widths > widths[:, None])
+    standing = np.column_stack(
         [
-            _spelling_features(matches, word_features[:, 0] + word_features[:, 3] > 0, words),
+            _spelling_features(matches, shapes[:, 0] + shapes[:, 3] > 0, words),
             graph.kinds[nodes] == int(Kind.TEXT),
             popularity,
             popularity - (overlaps * popularity).max(axis=1, initial=0),
-            np.log1p(np.bincount(owners, minlength=len(nodes))) / 3,
-            (overlaps & whole & (widths > widths[:, None])).any(axis=1),
-            (overlaps & (widths > widths[:, None])).any(axis=1),
+            np.log1p(schema.step_counts) / 3,
+            (wider & whole).any(axis=1),
+            wider.any(axis=1),
             (overlaps & whole).any(axis=1) & ~whole,
-            type_fit,
-            fits[:, 0],
-            fits.mean(axis=1),
-            np.full(len(nodes), graph.compact),
         ]
     )
+    is_compact = np.full(len(nodes), graph.compact)
+
+    vectors = encoded.result()
+    word_fit, match_fit, rows = schema.fit(vectors)
     return Sighting(
         vectors,
-        word_features.astype(np.float32),
+        np.column_stack([shapes, word_fit, *coverage]).astype(np.float32),
         spans,
-        match_features.astype(np.float32),
-        np.column_stack([type_rows, remembered]),
+        np.column_stack([standing, *match_fit, is_compact]).astype(np.float32),
+        rows,
         labels.phrases,
     )
+
+
+class _Surroundings:
+    """Each match's type and relations, to be compared with the question's other words."""
+
+    def __init__(self, graph: Graph, labels: Labels, nodes: Ids, inside: NDArray[np.bool_]) -> None:
+        groups, self._owners = graph.groups(nodes)
+        self.step_counts = np.bincount(self._owners, minlength=len(nodes))
+        self._type_rows = np.array(
+            [labels.rows.type_row(one) for one in graph.node_types[nodes].tolist()], int
+        )
+        self._relation_rows = labels.rows.relation_row(graph.group_steps[groups])
+        # The types, one for each match, follow the relations.
+        every_row = np.concatenate([self._relation_rows, self._type_rows])
+        rows = distinct(every_row)
+        self._phrases, self._places = labels.phrases.take(rows, axis=0), rows.searchsorted(every_row)
+        self._outside = ~inside.T.take(np.concatenate([self._owners, np.arange(len(nodes))]), axis=1)
+        ranks = np.arange(len(groups)) - self._owners.searchsorted(self._owners)
+        self._kept = np.flatnonzero(ranks < RELATIONS_REMEMBERED)
+        self._cells = self._owners[self._kept], ranks[self._kept]
+
+    def fit(self, vectors: Vectors) -> tuple[Vectors, list[Vectors], Ids]:
+        """How near each word is to any label; how near each match's labels are; and the nearest of them."""
+        # Word by label, since numpy finds the greatest down a column several times sooner than along a row.
+        likeness = (self._phrases @ unit(vectors).T).T.copy()
+        fit = (likeness.take(self._places, axis=1) * self._outside).max(axis=0, initial=0)
+        relation_fit, type_fit = fit[: len(self._owners)], fit[len(self._owners) :]
+        nearest = (2 * self._owners - relation_fit).argsort(kind="stable")[self._kept]
+        remembered = np.zeros((len(type_fit), RELATIONS_REMEMBERED), dtype=np.int64)
+        fits = np.zeros(remembered.shape)
+        remembered[self._cells], fits[self._cells] = self._relation_rows[nearest], relation_fit[nearest]
+        match_fit = [type_fit, fits[:, 0], fits.sum(axis=1) / RELATIONS_REMEMBERED]
+        return likeness.max(axis=1, initial=0), match_fit, np.column_stack([self._type_rows, remembered])
 
 
 def _shapes(question: str, words: tuple[Word, ...]) -> Vectors:

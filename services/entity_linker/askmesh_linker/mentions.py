@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
+from askmesh.encoder import shared_encoder
 from askmesh.graph.labels import Labels
 from askmesh.graph.snapshot import NO_TYPE, Form, Graph, Kind, Node
 from askmesh.stages import Runner
@@ -28,6 +30,8 @@ _CEILINGS = {
     Spelling.MISSPELT: 0.95,
     Spelling.INITIALS: 0.95,
 }
+# The encoder's pass takes as long as looking up the names, and needs nothing from it.
+_beside = ThreadPoolExecutor(thread_name_prefix="encode")
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,11 @@ class MentionFinder:
 
     def scan(self, question: str) -> Scan:
         words = tuple(split_words(question))
+        encoded = _beside.submit(shared_encoder().in_context, question, words)
         matches = find_matches(self.names, question, words)
-        return Scan(question, words, matches, sight(self.graph, self.labels, question, words, matches))
+        return Scan(
+            question, words, matches, sight(self.graph, self.labels, question, words, matches, encoded)
+        )
 
     def mentions(self, scan: Scan, topics: Sequence[str] = ()) -> list[Mention]:
         [(_, probabilities, name_logits)] = self.runner.run(PREDICT, [predictor_inputs(scan.sighting)])

@@ -17,6 +17,7 @@ from askmesh_ranker.question import Anchor, LinkedQuestion
 from askmesh_ranker.slots import Need, Part, Role, Slot, steps_as_parts
 
 _LEAST_NAME_PROBABILITY = 0.02
+_LEAST_NAME_PROBABILITY_WITH_FACTS = 1e-4
 _NODES_CHECKED_FOR_LINKS = 500
 _MOST_VALUES_TO_PAIR = 8
 
@@ -50,7 +51,7 @@ class Constraints:
         self._stems = _stems(question.keys)
 
     def growths(
-        self, slot: Slot, outlook: Outlook, result: Callable[[Slot], Result], unprompted: bool
+        self, slot: Slot, outlook: Outlook, result: Callable[[Slot], Result], with_flags: bool
     ) -> Iterator[Growth]:
         last = slot.query[-1]
         # Narrowing one named thing is of use only in a yes/no question.
@@ -64,7 +65,7 @@ class Constraints:
             else:
                 yield from self._links_by_facts(outlook, names, result(slot).nodes)
             yield from self._identities(outlook, names)
-        if unprompted or Need.ANY in self._needs:
+        if with_flags or Need.ANY in self._needs:
             yield from self._flags(slot, outlook)
         yield from self._comparisons(slot, outlook)
         if Need.RIVAL in self._needs and self._graph.compact:
@@ -98,8 +99,10 @@ class Constraints:
                 yield route, Measure.COUNT, (*branch(self._labels, route), Part(Role.BY_COUNT))
 
     def _unused_names(self, slot: Slot) -> Iterator[Anchor]:
-        # In a large schema a link must be borne out by facts, which is filter enough.
-        least = _LEAST_NAME_PROBABILITY if self._graph.compact else 0
+        least = _LEAST_NAME_PROBABILITY
+        if not self._graph.compact:
+            # A link must be borne out by facts there, which is nearly filter enough.
+            least = 0 if slot.kind == Kind.MEDIATOR else _LEAST_NAME_PROBABILITY_WITH_FACTS
         for name in self._question.names:
             if name.words and not name.words & slot.used and name.probability >= least:
                 yield name

@@ -92,8 +92,12 @@ class Outlook:
 
     @cached_property
     def _step_summary(self) -> _Summary:
-        groups, _ = self._groups
-        return self._summarise(groups, self._graph.group_steps[groups].astype(np.int64))
+        return self._summarise(self._groups[0], self.every_step)
+
+    @cached_property
+    def every_step(self) -> Ids:
+        """Each step that each node has."""
+        return self._graph.group_steps[self._groups[0]].astype(np.int64)
 
     @cached_property
     def hops(self) -> list[Route]:
@@ -101,7 +105,7 @@ class Outlook:
         graph, step_count = self._graph, 2 * len(self._graph.relations)
         hops = list(self.steps.values())
         groups, owners = self._groups
-        firsts, starts = graph.group_steps[groups].astype(np.int64), graph.edge_offsets[groups]
+        firsts, starts = self.every_step, graph.edge_offsets[groups]
         wanted = graph.are_mediators(graph.targets[starts]) & among(firsts, np.array([*self.steps]))
         if not wanted.any():
             return hops

@@ -39,12 +39,12 @@ class Beam:
     rounds: int = MOST_ROUNDS
     guide: Guide | None = None
     steps: int | None = None  # The most that are tried from one slot.
-    # A slot with less promise grows only by what the question's mentions and needs prompt.
+    # A slot with less promise grows only by what the question's words, mentions and needs prompt.
     least_unprompted: float = 0
 
 
 # By whether the schema is compact. In a large one, a wider beam mostly finds accidents.
-BEAMS = {True: Beam(5, 0.005, 0.01), False: Beam(2, 0.1, 0.1, steps=22, least_unprompted=0.3)}
+BEAMS = {True: Beam(5, 0.005, 0.01), False: Beam(2, 0.15, 0.1, steps=22, least_unprompted=0.8)}
 
 
 class Search:

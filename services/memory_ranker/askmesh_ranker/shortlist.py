@@ -7,11 +7,16 @@ import numpy as np
 from askmesh.encoder import Vectors
 from askmesh.graph.labels import Labels
 from askmesh.graph.query import Path
-from askmesh.graph.snapshot import Ids
+from askmesh.graph.snapshot import Ids, distinct
+from askmesh_ranker.outlook import Outlook
 from askmesh_ranker.question import LinkedQuestion
+from askmesh_ranker.slots import Slot
 
 # What the precedents count for, beside the cosine between a step's label and the nearest word.
 _STANDING_WORTH = 0.1
+# From these on, a word or the precedents call for a further hop.
+_LEAST_COSINE = 0.5
+_LEAST_BONUS = 3.5
 
 
 def greatest(values: Vectors, count: int) -> Ids:
@@ -32,6 +37,7 @@ class Shortlist:
         self._words = question.alone[question.salience > 0.5]
         # With no precedents for this graph the words alone choose, and they miss more.
         self._most = most if bonuses else 3 * most
+        self._favoured = [path for path, bonus in bonuses.items() if bonus > _LEAST_BONUS]
         best = {step: bonuses[path] for path in sorted(bonuses, key=bonuses.__getitem__) for step in path}
         self._standing = fame.copy()
         self._standing[list(best)] += list(best.values())
@@ -40,6 +46,21 @@ class Shortlist:
         """The places of the steps that are worth scoring."""
         if len(steps) <= self._most:
             return np.arange(len(steps))
-        likeness = self._labels.phrases.take(1 + (steps >> 1), axis=0) @ self._words.T
-        appeal = likeness.max(axis=1, initial=0) + _STANDING_WORTH * self._standing[steps]
+        appeal = self._likeness(steps).max(axis=1, initial=0) + _STANDING_WORTH * self._standing[steps]
         return np.sort(greatest(appeal, self._most))
+
+    def calls_for_more(self, slot: Slot, outlook: Outlook) -> bool:
+        """Whether a precedent goes on from here, or a step on is near a word that no hop so far took up."""
+        if any(len(path) > len(slot.path) and path[: len(slot.path)] == slot.path for path in self._favoured):
+            return True
+        if len(self._words) <= slot.hops:
+            return False
+        taken_up = self._likeness(np.array(slot.path, int)).max(axis=0, initial=0)
+        left = (-taken_up).argsort()[slot.hops :]
+        onward = distinct(outlook.every_step)
+        if slot.path:
+            onward = onward[onward != slot.path[-1] ^ 1]
+        return bool(self._likeness(onward)[:, left].max(initial=0) > _LEAST_COSINE)
+
+    def _likeness(self, steps: Ids) -> Vectors:
+        return self._labels.phrases.take(self._labels.rows.relation_row(steps), axis=0) @ self._words.T

@@ -92,16 +92,22 @@ class Space:
         return slots
 
     def extensions(self, slot: Slot, unprompted: bool = True) -> list[Slot]:
-        """Without `unprompted`, no flag and no further hop, for which every step on must be looked at."""
+        """Without `unprompted`, a flag or a further hop must be called for, as they are costly to list."""
         if slot.closed or slot.parts[-1].role == Role.NAME:
             return []
         if slot.outlook is None:
             slot.outlook = self._outlook(slot)
+        goes_on = (
+            unprompted
+            or slot.kind == Kind.MEDIATOR
+            or not self._shortlist
+            or self._shortlist.calls_for_more(slot, slot.outlook)
+        )
         growths = [
-            *self._constraints.growths(slot, slot.outlook, self.result, unprompted),
+            *self._constraints.growths(slot, slot.outlook, self.result, goes_on),
             *self._operators(slot, slot.outlook),
         ]
-        hops = self._hops(slot, slot.outlook) if unprompted or slot.kind == Kind.MEDIATOR else ()
+        hops = self._hops(slot, slot.outlook) if goes_on else ()
         return [*hops, *(self._grown(slot, growth) for growth in growths)]
 
     def _starts(self) -> Iterator[Slot]:
