@@ -139,6 +139,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(cli, tmp_path, arguments, c
     [
         ("import askmesh_cli.main", {"torch", "spacy", "onnxruntime", "numpy", "grpc", "duckdb"}),
         ("import askmesh.client, askmesh_cli.service_process", {"torch", "spacy", "onnxruntime", "numpy"}),
+        ("import askmesh_cli.asking, askmesh_cli.display", {"askmesh_gateway", "prometheus_client", "numpy"}),
     ],
 )
 def test_light_parts_import_no_model_library(code, unwanted):

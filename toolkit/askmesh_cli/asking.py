@@ -16,7 +16,6 @@ from askmesh.questions import Question
 from askmesh.settings import Settings
 from askmesh.v1.common_pb2 import Refusal
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
-from askmesh_cli.hosting import open_gateway
 
 Ask = Callable[[AskRequest], Awaitable[AskResponse]]
 OnReply = Callable[[int, AskResponse], None]
@@ -75,6 +74,8 @@ async def _refusing_without_data(ask: Ask, request: AskRequest) -> AskResponse:
 @asynccontextmanager
 async def connect(settings: Settings, server: str | None) -> AsyncIterator[Ask]:
     if server is None:
+        from askmesh_cli.hosting import open_gateway
+
         async with open_gateway(settings, host_the_rest=True) as gateway:
             yield gateway.ask
         return

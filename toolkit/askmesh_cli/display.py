@@ -9,7 +9,6 @@ from google.protobuf.json_format import MessageToDict
 
 from askmesh.v1.common_pb2 import Answer, Evidence, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
-from askmesh_gateway.warrants import evidence_words
 
 _EXPLAINED_ANSWERS = 10
 _RUNNERS_UP = 3
@@ -48,6 +47,8 @@ def _lines(reply: AskResponse) -> Iterator[str]:
         if place == 0 and answer.warrant:
             yield f"  {one_line(answer.warrant)}"
         elif place < _EXPLAINED_ANSWERS and answer.evidence:
+            from askmesh_gateway.warrants import evidence_words
+
             yield f"  {one_line(evidence_words(answer.evidence[0]))}"
     if selected:
         yield from _reading_of(selected[0], reply)
