@@ -88,6 +88,20 @@ def test_neo4j_export(load):
     assert "x" not in data.labels
 
 
+def test_an_edge_type_that_ends_in_two_id_spaces_is_one_relation(load):
+    data = load(
+        {
+            "people.csv": ":ID(P),name,:LABEL\n1,Ann,Person\n",
+            "plays.csv": ":ID(W),title,:LABEL\n1,Gulls,Play\n",
+            "songs.csv": ":ID(S),title,:LABEL\n1,Tides,Song\n",
+            "a.csv": ":START_ID(P),:END_ID(W),:TYPE\n1,1,WROTE\n",
+            "b.csv": ":START_ID(P),:END_ID(S),:TYPE\n1,1,WROTE\n",
+        }
+    )
+    assert data.values("wrote") == {"Gulls", "Tides"}
+    assert [each.id for each in data.graph.relations if each.label == "wrote"] == ["WROTE"]
+
+
 def test_gremlin_export(load):
     data = load(
         {

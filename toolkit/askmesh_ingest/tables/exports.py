@@ -47,6 +47,7 @@ class GraphExport:
         self._node_pieces: dict[tuple[str, str, str], list[Piece]] = defaultdict(list)
         self._edge_pieces: dict[tuple[str, str, str], list[Piece]] = defaultdict(list)
         self._further_labels: list[tuple[Piece, str, str, str]] = []
+        self._plain_relations: dict[tuple[str, int], str] = {}  # By label, and the table that they leave.
 
     def add(self, name: str, piece: Piece) -> None:
         roles = _roles(piece)
@@ -107,6 +108,9 @@ class GraphExport:
         for number in origins:
             origin = self.cells.tables[number] if number >= 0 else None
             key = f"{origin.name}.{table.name}" if origin and len(origins) > 1 else table.name
+            if not properties:
+                # Edges that differ only in the id space at which they end are one relation.
+                key = self._plain_relations.setdefault((table.title, number), key)
             self.facts.relations[key] = Relation(
                 key, heading_words(table.title), origin.noun if origin else "", ()
             )
