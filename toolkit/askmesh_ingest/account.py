@@ -1,7 +1,9 @@
 """The account of what an import understood, kept beside the snapshot for `askmesh schema` to show."""
 
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
 from pydantic import BaseModel
 
 from askmesh.errors import NoDataError
@@ -9,6 +11,7 @@ from askmesh.graph.snapshot import Kind, NodeType, Relation
 from askmesh.home import Manifest
 from askmesh_ingest.mapping import Mapping, RelationMapping, TableMapping, TypeMapping
 from askmesh_ingest.meaning.facts import Facts
+from askmesh_ingest.snapshot.adjacency import Adjacency
 from askmesh_ingest.tables.model import Shape, Table
 
 _FILE = "account.json"
@@ -39,10 +42,17 @@ def stored_account(manifest: Manifest) -> Account:
 
 
 def give_account(
-    facts: Facts, tables: list[Table], relations: list[Relation], types: list[NodeType], corrections: Mapping
+    facts: Facts,
+    adjacency: Adjacency,
+    tables: list[Table],
+    relations: list[Relation],
+    types: list[NodeType],
+    corrections: Mapping,
 ) -> Account:
     kinds = {key: Kind(kind).name.lower() for key, kind in facts.run("FROM relation_kinds")}
-    uses = facts.run("SELECT step // 2, count(*) FROM edges WHERE step % 2 = 0 GROUP BY 1 ORDER BY 2 DESC, 1")
+    edges = np.zeros(2 * len(relations), np.int64)
+    np.add.at(edges, adjacency.group_steps, np.diff(adjacency.edge_offsets))
+    uses = Counter(dict(enumerate(edges[::2].tolist()))).most_common()
     members = facts.run("SELECT type, count(*) FROM members GROUP BY 1 ORDER BY 2 DESC, 1")
     labels = {each.id: each.label for each in types}
     return Account(

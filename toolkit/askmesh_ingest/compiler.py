@@ -41,7 +41,7 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
         add_rdf(facts)
         progress(_TASK, 0.15)
         read_values(facts)
-        number_graph(facts)
+        adjacency = number_graph(facts)
         add_aliases(facts, corrections)
         progress(_TASK, 0.3)
         relations = [facts.relation(key) for (key,) in facts.run("SELECT id FROM relations ORDER BY number")]
@@ -50,7 +50,7 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
                 "The data holds no facts, at most names. Check the file's separator, and that it has "
                 "a header and two or more columns, or a subject, a relation and an object on each line."
             )
-        assign_types(facts, relations)
+        assign_types(facts, adjacency, relations)
         types = [
             facts.types.setdefault(key, NodeType(key, relation_words(key)[0], ()))
             for (key,) in facts.run("SELECT DISTINCT type FROM members ORDER BY type")
@@ -59,10 +59,10 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
             check_corrections(facts, tables, corrections)
         relations, types = reword(relations, types, corrections)
         progress(_TASK, 0.4)
-        write_arrays(facts, types, folder)
+        write_arrays(facts, adjacency, types, folder)
         progress(_TASK, 0.5)
-        write_database(facts, relations, types, folder)
-        account = give_account(facts, tables, relations, types, corrections)
+        write_database(facts, adjacency, relations, types, folder)
+        account = give_account(facts, adjacency, tables, relations, types, corrections)
     account.save(folder)
     progress(_TASK, 1.0)
     return account
@@ -75,5 +75,6 @@ def _workspace(folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
         tempfile.TemporaryDirectory(dir=folder) as scratch,
         duckdb.connect(config={"temp_directory": scratch, "autoinstall_known_extensions": False}) as database,
     ):
-        database.execute("SET enable_progress_bar = false")
+        # Without large buffers, a batch of long texts overflows Arrow's 2 GB.
+        database.execute("SET enable_progress_bar = false; SET arrow_large_buffer_size = true")
         yield database

@@ -17,6 +17,7 @@ from askmesh_ingest.readers.staging import Options, Progress, Staging, no_progre
 from askmesh_ingest.staged import PART_PREFIX, Source, source_names, staged_sources
 
 _LISTED = 5
+_NO_ROOM = (OSError, MemoryError, sqlite3.OperationalError, duckdb.IOException, duckdb.OutOfMemoryException)
 
 
 def add_sources(
@@ -95,7 +96,7 @@ def _stage(draft: Manifest, file: Path, options: Options, progress: Progress) ->
 def _writing(draft: Manifest) -> Iterator[None]:
     try:
         yield
-    except (OSError, sqlite3.OperationalError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
+    except _NO_ROOM as error:
         if (
             isinstance(error, OSError)
             and error.filename

@@ -1,10 +1,13 @@
 """The one shape that every format is brought to before it is compiled."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from askmesh.graph.snapshot import Kind, NodeType, Relation
 from askmesh_ingest.english import relation_words
@@ -38,6 +41,21 @@ class Facts:
 
     def run(self, sql: str, *parameters: object) -> list[Any]:
         return self.database.execute(sql, parameters).fetchall()
+
+    def stream(self, sql: str) -> Iterator[tuple[Any, ...]]:
+        """The rows of a long result. Arrow converts them in less than half of `fetchmany`'s time."""
+        for batch in self.database.sql(sql).to_arrow_reader(10_000):
+            yield from zip(*(column.to_numpy(zero_copy_only=False).tolist() for column in batch), strict=True)
+
+    def arrays(self, sql: str) -> list[NDArray[Any]]:
+        return [np.asarray(column) for column in self.database.execute(sql).fetchnumpy().values()]
+
+    @contextmanager
+    def lent(self, table: str, **columns: object) -> Iterator[None]:
+        """Let queries read these arrays as a table, without copying them."""
+        self.database.register(table, pa.table(columns))
+        yield
+        self.database.unregister(table)
 
     def put(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
         """Create or replace a table from Python rows; `columns` is as in CREATE TABLE."""

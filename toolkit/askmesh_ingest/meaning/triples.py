@@ -38,12 +38,15 @@ def add_triples(facts: Facts) -> None:
         INSERT INTO labels SELECT subject, object, form, form FROM triples JOIN naming USING (relation);
         INSERT INTO typings SELECT subject, object FROM triples SEMI JOIN typing USING (relation);
         INSERT INTO literals FROM triples SEMI JOIN valued USING (relation) ANTI JOIN naming USING (relation);
-        INSERT INTO links FROM triples ANTI JOIN valued USING (relation) ANTI JOIN naming USING (relation)""")
+        -- The rest are links, and too many to copy.
+        DELETE FROM triples WHERE relation IN (FROM valued UNION SELECT relation FROM naming);
+        INSERT INTO triples FROM links;
+        DROP TABLE links;
+        ALTER TABLE triples RENAME TO links""")
     for key, name in facts.run("""
         SELECT type, min(name) FROM typings LEFT JOIN (FROM labels WHERE rank = 0) named ON named.node = type
         GROUP BY type"""):
         facts.types.setdefault(key, NodeType(key, (name or local_name(key)).replace("_", " ").lower(), ()))
-    facts.run("DROP TABLE triples")
 
 
 def _join_to_tables(facts: Facts) -> None:
@@ -75,7 +78,8 @@ def _valued_relations(facts: Facts) -> list[str]:
             HAVING avg(regexp_matches(object, '{_MAY_BE_VALUE}')::INTEGER) >= {NEARLY_ALL}
         ) USING (relation)""")
     rows = facts.run(f"""
+        WITH described AS (SELECT DISTINCT subject FROM triples SEMI JOIN objects ON subject = text)
         SELECT relation FROM readings_of('objects') WHERE NOT is_gap GROUP BY relation
         HAVING avg((is_measured OR truth IS NOT NULL)::INTEGER) >= {NEARLY_ALL}
-            AND avg((text IN (SELECT subject FROM triples))::INTEGER) <= 0.5""")
+            AND avg((text IN (FROM described))::INTEGER) <= 0.5""")
     return [key for (key,) in rows if not holds_codes(facts.relation(key).label)]

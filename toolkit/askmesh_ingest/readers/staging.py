@@ -1,6 +1,7 @@
 """What every reader needs: the user's options, the file's bytes, and a place for its tables."""
 
 import bz2
+import gc
 import gzip
 import io
 import lzma
@@ -106,7 +107,12 @@ class Staging:
                 lists = pa.array(batch, pa.list_(pa.string()))
                 yield [pc.list_element(lists, index) for index in range(len(columns))]
 
-        return self.add_columns(name, layout, columns, batches())
+        # Rows hold no cycles, and searching each batch for them takes a quarter of the time.
+        gc.disable()
+        try:
+            return self.add_columns(name, layout, columns, batches())
+        finally:
+            gc.enable()
 
     def add_columns(
         self, name: str, layout: Layout, columns: Sequence[str], batches: Iterable[list[pa.Array]]

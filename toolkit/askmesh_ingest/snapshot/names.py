@@ -2,45 +2,51 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from askmesh.graph.snapshot import Form, Kind
 from askmesh.words import name_key, without_suffix
 from askmesh_ingest.meaning.facts import Facts
+from askmesh_ingest.snapshot.adjacency import Adjacency
 
 _MOST_WORDS_IN_A_VALUE = 8
 _LONGEST_NAME = 300
 _ARTICLES = ("the ", "a ", "an ")
 
 
-def name_entries(facts: Facts) -> Iterator[tuple[str, int, int]]:
+def name_entries(facts: Facts, adjacency: Adjacency) -> Iterator[tuple[str, int, int]]:
     """Key, node and form, for the best-connected nodes first."""
-    cursor = facts.database.execute(rf"""
-        WITH spellings AS (
-            SELECT node, name, {Form.NAME} AS form FROM nodes
-            WHERE kind = {Kind.ENTITY} OR (kind = {Kind.TEXT} AND NOT contains(name, '://')
-                AND len(string_split(name, ' ')) <= {_MOST_WORDS_IN_A_VALUE} AND node NOT IN (
-                    SELECT target FROM edges JOIN relations ON step = number * 2
-                        SEMI JOIN unlisted USING (id)))
+    [steps] = facts.arrays("SELECT number * 2 + 1 FROM relations SEMI JOIN unlisted USING (id)")
+    is_listed = np.ones(len(adjacency.group_offsets) - 1, np.bool_)
+    is_listed[adjacency.owners(np.flatnonzero(np.isin(adjacency.group_steps, steps)))] = False
+    with facts.lent("measures", degree=adjacency.degrees, is_listed=is_listed):
+        facts.run(f"""
+            CREATE TABLE named AS
+            SELECT node, id, name, kind, degree FROM nodes POSITIONAL JOIN measures
+            WHERE kind = {Kind.ENTITY} OR (kind = {Kind.TEXT} AND is_listed AND NOT contains(name, '://')
+                AND len(string_split(name, ' ')) <= {_MOST_WORDS_IN_A_VALUE})""")
+    rows = facts.stream(f"""
+        WITH names AS (
+            SELECT node, name, {Form.NAME} AS form, degree FROM named
             UNION ALL
-            SELECT nodes.node, labels.name, greatest(form, {Form.ALIAS}) FROM labels
-                JOIN nodes ON labels.node = id
-            WHERE kind = {Kind.ENTITY} AND labels.name <> nodes.name)
-        SELECT node, name, form
-        FROM spellings LEFT JOIN (SELECT node, count(*) AS degree FROM edges GROUP BY node) USING (node)
-        WHERE length(name) <= {_LONGEST_NAME} ORDER BY degree DESC NULLS LAST, node, form, name""")
+            SELECT named.node, labels.name, greatest(form, {Form.ALIAS}), degree FROM labels
+                JOIN named ON labels.node = id
+            WHERE kind = {Kind.ENTITY} AND labels.name <> named.name)
+        SELECT node, name, form FROM names
+        WHERE length(name) <= {_LONGEST_NAME} ORDER BY degree DESC, node, form, name""")
     last, seen = -1, {""}
-    while rows := cursor.fetchmany(10_000):
-        for node, name, form in rows:
-            if node != last:
-                last, seen = node, {""}
-            key = name_key(name)
-            if key not in seen:
-                seen.add(key)
-                yield key, node, form
-            if form != Form.CODE and (name.endswith(")") or key.startswith(_ARTICLES)):
-                for short in _shortened(name):
-                    if short not in seen:
-                        seen.add(short)
-                        yield short, node, Form.SHORTENED.value
+    for node, name, form in rows:
+        if node != last:
+            last, seen = node, {""}
+        key = name_key(name)
+        if key not in seen:
+            seen.add(key)
+            yield key, node, form
+        if form != Form.CODE and (name.endswith(")") or key.startswith(_ARTICLES)):
+            for short in _shortened(name):
+                if short not in seen:
+                    seen.add(short)
+                    yield short, node, Form.SHORTENED.value
 
 
 def _shortened(name: str) -> Iterator[str]:

@@ -2,37 +2,27 @@
 
 from collections import Counter
 
-from askmesh.graph.snapshot import Kind, NodeType, Relation
+import numpy as np
+import pyarrow as pa
+
+from askmesh.graph.snapshot import Ids, Kind, NodeType, Relation, distinct
 from askmesh_ingest.english import object_noun
 from askmesh_ingest.meaning.facts import Facts
+from askmesh_ingest.snapshot.adjacency import Adjacency
 
 _MOST = 0.5
 _OVERLAP = 0.4
 
 
-def assign_types(facts: Facts, relations: list[Relation]) -> None:
+def assign_types(facts: Facts, adjacency: Adjacency, relations: list[Relation]) -> None:
     """Create `members(node, type)`, with subclasses' members, and `main_types(node, type)`."""
-    facts.database.execute(f"""
-        CREATE TABLE ends AS SELECT node, step, count(*) AS edges
-            FROM edges SEMI JOIN (FROM nodes WHERE kind <= {Kind.MEDIATOR}) USING (node) GROUP BY ALL;
+    facts.database.execute("""
         CREATE TABLE ancestors AS
             WITH RECURSIVE up AS (
                 FROM subclasses UNION SELECT up.type, next.parent FROM up
                     JOIN subclasses next ON up.parent = next.type)
-            FROM up WHERE type <> parent;
-        CREATE TABLE declared AS
-            SELECT DISTINCT nodes.node, type FROM typings JOIN nodes ON typings.node = id;
-        -- For each end of a relation and each type: the type's share of the end, and the end's of the type.
-        CREATE TABLE typical AS
-            SELECT step, type, count(*) / any_value(size) AS share,
-                count(*) / any_value(typed) AS typed_share,
-                (count(*) - 1) / (any_value(members) + 3) AS habit
-            FROM ends JOIN declared USING (node) JOIN (
-                SELECT step, count(*) AS size, count(*) FILTER (node IN (SELECT node FROM declared)) AS typed
-                FROM ends GROUP BY step) USING (step)
-                JOIN (SELECT type, count(*) AS members FROM declared GROUP BY type) USING (type)
-            GROUP BY step, type;
-        CREATE TABLE untyped AS FROM ends ANTI JOIN declared USING (node)""")
+            FROM up WHERE type <> parent""")
+    _survey_ends(facts, adjacency)
     adopted = dict(
         facts.run(f"""
             SELECT step, arg_max(type, (share, type)) FROM typical
@@ -43,17 +33,55 @@ def assign_types(facts: Facts, relations: list[Relation]) -> None:
     facts.database.execute("""
         CREATE TABLE candidates AS
             SELECT node, type, round(coalesce(sum(habit * sqrt(edges)), 0), 6) AS fit
-            FROM declared LEFT JOIN ends USING (node) LEFT JOIN typical USING (step, type) GROUP BY node, type
+            FROM (FROM declared WHERE NOT is_sole) LEFT JOIN ends USING (node)
+                LEFT JOIN typical USING (step, type) GROUP BY node, type
             UNION ALL SELECT node, type, sum(edges) FROM untyped JOIN end_types USING (step) GROUP BY ALL;
-        CREATE TABLE implied AS
-            SELECT DISTINCT node, parent AS type FROM candidates JOIN ancestors USING (type);
-        CREATE TABLE members AS SELECT node, type FROM candidates UNION FROM implied
-            UNION SELECT node, type FROM untyped JOIN roles USING (step);
-        CREATE TABLE main_types AS
+        CREATE VIEW settled AS SELECT node, type FROM declared WHERE is_sole;
+        CREATE TABLE implied AS SELECT DISTINCT node, parent AS type
+            FROM (FROM settled UNION ALL SELECT node, type FROM candidates) JOIN ancestors USING (type);
+        CREATE TABLE members AS FROM settled UNION ALL (SELECT node, type FROM candidates UNION FROM implied
+            UNION SELECT node, type FROM untyped JOIN roles USING (step));
+        CREATE TABLE main_types AS FROM settled UNION ALL
             SELECT node, arg_min(type, (implied.node IS NOT NULL, -fit, size, type)) AS type
             FROM candidates LEFT JOIN implied USING (node, type)
                 JOIN (SELECT type, count(*) AS size FROM members GROUP BY type) USING (type)
             GROUP BY node""")
+
+
+def _survey_ends(facts: Facts, adjacency: Adjacency) -> None:
+    """Create `declared(node, type, is_sole)`, `typical`, `ends(node, step, edges)` and `untyped`.
+
+    Most nodes declare just one type. They are counted here, and kept out of `ends` and its costly joins.
+    """
+    [has_ends] = facts.arrays(f"SELECT kind <= {Kind.MEDIATOR} FROM nodes")
+    keys, lists = facts.arrays("SELECT type, list(node) FROM typed GROUP BY type")
+    declared = [distinct(nodes) for nodes in lists]
+    nodes = np.concatenate([np.empty(0, np.int32), *declared])
+    type_counts = np.bincount(nodes, minlength=len(has_ends))
+    types = pa.array(keys, pa.string()).take(np.arange(len(keys)).repeat([*map(len, declared)]))
+    with facts.lent("found", node=nodes, type=types, is_sole=type_counts[nodes] == 1):
+        facts.run("CREATE TABLE declared AS FROM found")
+
+    def tally(nodes: Ids) -> dict[int, int]:
+        """How many of these nodes each step leaves from."""
+        steps = adjacency.group_steps[adjacency.groups(nodes[has_ends[nodes]])]
+        return dict(zip(*(each.tolist() for each in np.unique_counts(steps)), strict=True))
+
+    typed, untyped = tally(np.flatnonzero(type_counts)), tally(np.flatnonzero(type_counts == 0))
+    # For each end of a relation and each type: the type's share of the end, and the end's of the type.
+    typical = [
+        (step, key, n / (typed[step] + untyped.get(step, 0)), n / typed[step], (n - 1) / (len(members) + 3))
+        for key, members in zip(keys, declared, strict=True)
+        for step, n in tally(members).items()
+    ]
+    facts.put("typical", "step INTEGER, type TEXT, share DOUBLE, typed_share DOUBLE, habit DOUBLE", typical)
+    groups = adjacency.groups(np.flatnonzero(has_ends & (type_counts != 1)))
+    owners = adjacency.owners(groups).astype(np.int32)
+    steps, edges = adjacency.group_steps[groups], adjacency.sizes(groups)
+    with facts.lent("found", node=owners, step=steps, edges=edges, is_typed=type_counts[owners] > 0):
+        facts.database.execute("""
+            CREATE TABLE ends AS SELECT node, step, edges FROM found WHERE is_typed;
+            CREATE TABLE untyped AS SELECT node, step, edges FROM found WHERE NOT is_typed""")
 
 
 def _clustered(facts: Facts, relations: list[Relation]) -> dict[int, str]:
