@@ -8,10 +8,13 @@ from askmesh.errors import StorageError
 from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.suggestions import store_suggestions, stored_suggestions
+from askmesh.v1.common_pb2 import Snippet
 from askmesh_cli.demo_home import demo_home
 from askmesh_ingest.documents.indexer import index_documents
 from askmesh_ingest.sources import add_sources
 from askmesh_teach.lessons import adapt
+from askmesh_teach.suggest import from_text
+from askmesh_teach.suggest.clause import main_clause
 from askmesh_teach.suggest.from_graph import graph_suggestions
 from askmesh_teach.suggest.from_text import text_suggestions
 
@@ -68,6 +71,20 @@ def add_graph(home, *triples):
 def test_plain_statements_become_questions_and_hedged_or_leaning_ones_do_not(home):
     found = text_suggestions(index(home, [*ASKED, *NOT_ASKED]))
     assert {(each.question, each.answers[0][0]) for each in found} == set(ASKED.values())
+
+
+def test_a_barren_run_of_sentences_is_sampled_and_what_follows_it_is_read_in_full(monkeypatch):
+    monkeypatch.setattr(from_text, "_BATCH", 4)
+    parsed = []
+    monkeypatch.setattr(from_text, "main_clause", lambda doc: parsed.append(doc) or main_clause(doc))
+    barren = ["They moved away."] * 300
+    fruitful = [f"The Marl Bridge opened in {year}." for year in range(1900, 1980)]
+    sentences = [from_text._Worthy(0, text, "", Snippet()) for text in barren + fruitful]
+    assert [worthy.sentence for worthy, _ in from_text._rewritten(sentences, set())] == fruitful
+    assert len(parsed) < len(sentences)
+    parsed.clear()
+    assert list(from_text._rewritten(sentences[:300], set())) == []
+    assert len(parsed) < 50
 
 
 def test_a_noun_that_many_documents_use_must_be_named(home):

@@ -63,6 +63,9 @@ def _writers(manifest: "Manifest", source: str) -> "list[Iterator[Suggestion]]":
 
         writers.append(graph_suggestions(Graph(folder)))
     if source != "graph" and (folder := manifest.folder(documents.PART)):
+        from askmesh.english import english
+
+        english()  # Before anything else imports spaCy, which would bring torch with it.
         from askmesh_teach.suggest.from_text import text_suggestions
 
         writers.append(text_suggestions(documents.DocumentIndex(folder)))

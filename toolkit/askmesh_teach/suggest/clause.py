@@ -30,7 +30,7 @@ class Clause:
 def main_clause(sentence: Doc) -> Clause | None:
     """None unless the sentence plainly states that its subject does or is something."""
     roots = [token for token in sentence if token.dep_ == "ROOT"]
-    if len(roots) != 1 or roots[0].pos_ not in ("VERB", "AUX") or sentence.text.rstrip('"”')[-1:] != ".":
+    if len(roots) != 1 or roots[0].pos_ not in ("VERB", "AUX"):
         return None
     verb = roots[0]
     subjects = [child for child in verb.lefts if child.dep_ in _SUBJECTS]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Token
@@ -20,6 +21,8 @@ from askmesh_web.worthy.scorer import sentences_of, shipped_scorer
 
 _MOST_PASSAGES = 3_000
 _LONGEST_SENTENCE = 300
+_BATCH = 64
+_PATIENCE = 4  # Batches in a row that give nothing, before sentences are skipped.
 _QUESTION_WORDS = range(4, 19)
 # Each further question on one subject costs so much score, which spreads them over the documents.
 _REPEAT_COST = 0.05
@@ -53,8 +56,8 @@ def text_suggestions(index: DocumentIndex) -> Iterator[Suggestion]:
     kinds: Counter[str] = Counter()
     asked: set[str] = set()
     surplus = []
-    for worthy in _by_worth(snippets):
-        rewrites = [each for each in _rewrites(worthy, vague) if _worded(each) not in asked]
+    for worthy, found in _rewritten(_by_worth(snippets), vague):
+        rewrites = [each for each in found if _worded(each) not in asked]
         if not rewrites:
             continue
         best = min(rewrites, key=lambda rewrite: kinds[rewrite.kind])
@@ -76,9 +79,29 @@ def _vague_nouns(snippets: Sequence[Snippet]) -> set[str]:
     return {noun for noun, titles in Counter(noun for noun, _ in uses).items() if titles > _MOST_TITLES}
 
 
-def _rewrites(worthy: _Worthy, vague: set[str]) -> list[Rewrite]:
-    sentence = _plain(worthy.sentence)
-    clause = None if sentence[:1].islower() or _CUT.search(sentence) else main_clause(english()(sentence))
+def _rewritten(sentences: list[_Worthy], vague: set[str]) -> Iterator[tuple[_Worthy, list[Rewrite]]]:
+    """Parsing is the cost. So a long run of sentences that give nothing is sampled, ever more thinly."""
+    barren = 0
+
+    def read(batch: list[_Worthy]) -> list[tuple[_Worthy, list[Rewrite]]]:
+        parsed = english().pipe(_plain(each.sentence) for each in batch)
+        pairs = zip(batch, parsed, strict=True)
+        return [(each, found) for each, sentence in pairs if (found := _rewrites(each, sentence, vague))]
+
+    while sentences:
+        stride = 2 ** max(barren - _PATIENCE, 0)
+        stretch, sentences = sentences[: stride * _BATCH], sentences[stride * _BATCH :]
+        found = read(stretch[::stride])
+        barren = 0 if found else barren + 1
+        if found and stride > 1:
+            batches = (stretch[first : first + _BATCH] for first in range(0, len(stretch), _BATCH))
+            yield from chain.from_iterable(map(read, batches))
+        else:
+            yield from found
+
+
+def _rewrites(worthy: _Worthy, sentence: Doc, vague: set[str]) -> list[Rewrite]:
+    clause = main_clause(sentence)
     if not clause or not (subject := _subject(clause, worthy.before)) or _has_heading(subject):
         return []
     return [
@@ -106,7 +129,11 @@ def _by_worth(snippets: Sequence[Snippet]) -> list[_Worthy]:
         subject = each.snippet.url, each.snippet.title
         found[place] = each._replace(score=each.score - _REPEAT_COST * repeats[subject] ** 0.5)
         repeats[subject] += 1
-    return sorted(found, key=lambda each: -each.score)
+    return sorted((each for each in found if _is_whole(_plain(each.sentence))), key=lambda each: -each.score)
+
+
+def _is_whole(sentence: str) -> bool:
+    return not sentence[:1].islower() and not _CUT.search(sentence) and sentence.rstrip('"”').endswith(".")
 
 
 def _plain(sentence: str) -> str:
