@@ -109,3 +109,21 @@ def test_a_constraint_is_never_dropped_silently(anvils):
 
 def test_a_condition_that_the_graph_cannot_test_is_not_ignored(anvils):
     assert anvils.selected("How many anvils are rusty?") == []
+
+
+@pytest.mark.parametrize("question", ["How many anvils per maker?", "How many anvils does each maker have?"])
+def test_one_figure_is_no_answer_for_each_of_a_class(anvils, question):
+    assert anvils.selected(question) == []
+
+
+def test_out_of_stock_is_not_in_stock(imported):
+    shop = imported({"products.csv": "name,price,in stock\nTrowel,8,12\nSpade,30,0\nRake,22,4\nHoe,19,0\n"})
+    assert shop.selected("Which products are in stock?") == ["Rake", "Trowel"]
+    assert shop.selected("Which products are out of stock?") == ["Hoe", "Spade"]
+
+
+def test_once_taught_a_figure_needs_no_class_but_must_be_in_the_graph(imported):
+    taught = imported(TABLES, teach=True)
+    assert taught.selected("What is the average price?") == ["419"]
+    assert taught.selected("What is the lowest weight?") == ["5"]
+    assert taught.selected("What is the average rainfall?") == []

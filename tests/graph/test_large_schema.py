@@ -12,7 +12,7 @@ from askmesh_teach.training import train
 
 NAMES = ["Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel"]
 FACTS = "".join(
-    f"{name} Works|founder|{name}a Quill\n"
+    f"{name} Works|founder|{name}a Quill\n{name}a Quill|nationality|{name}land\n"
     + "".join(f"{name} Works|zx{code}|{name}{code}\n" for code in ("ton", "ford", "by", "ham", "wick"))
     + "".join(f"{name} Works|code {row}n{column}|{name} item {column}\n" for column in range(260))
     for row, name in enumerate(NAMES)
@@ -28,6 +28,10 @@ def test_the_step_that_is_asked_for_is_found_among_hundreds(works):
     reply = works.ask("who is the founder of Hazel Works?")
     assert reply.readings[0].open_domain
     assert [answer.text for answer in reply.answers if answer.selected] == ["Hazela Quill"]
+
+
+def test_a_further_hop_is_taken_where_a_word_calls_for_it(works):
+    assert works.selected("what is the nationality of the founder of Hazel Works?") == ["Hazelland"]
 
 
 def test_examples_become_precedents_for_a_step_that_no_word_suggests(works):

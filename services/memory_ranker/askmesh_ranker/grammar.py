@@ -52,9 +52,26 @@ def negations(keys: Sequence[str]) -> list[int]:
     return [
         place
         for place, key in enumerate(keys)
-        if _NEGATING.fullmatch(key)
+        if (_NEGATING.fullmatch(key) or _is_out_of(keys, place))
         and not re.match(rf"(?:{_MORE}|{_LESS})\b", " ".join(keys[place + 1 : place + 3]))
     ]
+
+
+def _is_out_of(keys: Sequence[str], place: int) -> bool:
+    """As in "is out of stock"."""
+    following = keys[place + 1 : place + 3]
+    is_said_of_something = not _COPULAS.isdisjoint(keys[max(place - 2, 0) : place])
+    return (
+        keys[place] == "out"
+        and is_said_of_something
+        and following[:1] == ["of"]
+        and FUNCTION_WORDS.isdisjoint(following[1:])
+    )
+
+
+def groupings(keys: Sequence[str], class_words: Sequence[int]) -> list[int]:
+    """The places of the words that ask for a figure for each of a class: "orders per customer"."""
+    return [place - 1 for place in class_words if place and keys[place - 1] in ("per", "each")]
 
 
 def most_negations(keys: Sequence[str]) -> int:

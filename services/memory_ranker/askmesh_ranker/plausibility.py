@@ -1,10 +1,10 @@
 """What the facts and plain grammar say of a reading, which the network does not see."""
 
 from askmesh.graph.executor import Result
-from askmesh.graph.query import Comparator, Compare, Exists, Linked
+from askmesh.graph.query import Comparator, Compare, Exists, Linked, Measure, Total
 from askmesh.graph.snapshot import Graph, Kind, among
 from askmesh.words import name_key
-from askmesh_ranker.grammar import asks_how_many, may_deny
+from askmesh_ranker.grammar import asks_how_many, groupings, may_deny
 from askmesh_ranker.question import LinkedQuestion
 from askmesh_ranker.slots import Role, Slot
 
@@ -28,6 +28,9 @@ def prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Resul
         odds *= _COUNTING_ONE_ODDS
     negated = [move for move in slot.query if isinstance(move, Linked | Compare) and move.negated]
     if sum(_needs_negating_word(graph, question, move) for move in negated) > question.most_negations:
+        odds *= _AGAINST_GRAMMAR_ODDS
+    # "Has some" is the very opposite of what a question that negates is after.
+    if question.negations and not negated and any(isinstance(m, Linked) and not m.nodes for m in slot.query):
         odds *= _AGAINST_GRAMMAR_ODDS
     denied = {node for move in negated if isinstance(move, Linked) for node in move.nodes}
     anchors = (part.anchor for part in slot.parts if part.anchor and part.anchor.node in denied)
@@ -64,4 +67,9 @@ def unused_words(question: LinkedQuestion, slot: Slot) -> list[str]:
     if not any(isinstance(move, Compare | Exists) or getattr(move, "negated", False) for move in slot.query):
         taken = question.named | slot.used
         texts += [question.keys[place] for place in question.negations if not taken >> place & 1]
+    # One figure is no answer for each of many, though a mean of their own values is a figure per member.
+    if isinstance(last := slot.query[-1], Total) and not (
+        last.measure is Measure.MEAN and len(last.path) == 1 and not slot.path
+    ):
+        texts += [question.keys[place] for place in groupings(question.keys, question.class_words)]
     return list(dict.fromkeys(texts))

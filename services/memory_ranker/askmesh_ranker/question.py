@@ -112,11 +112,15 @@ class LinkedQuestion:
         """A bit for each word that is surely part of a name."""
         return reduce(or_, (name.words for name in self.sure_names), 0)
 
+    @cached_property
+    def class_words(self) -> list[int]:
+        places: list[int] = np.flatnonzero(self.features[:, _CLASS]).tolist()
+        return places
+
     @property
     def qualifiers(self) -> list[str]:
         """Ordinary words that narrow the one class that the question names."""
-        class_words = np.flatnonzero(self.features[:, _CLASS]).tolist()
-        places = qualifiers(self.keys, class_words) if class_words else []
+        places = qualifiers(self.keys, self.class_words) if self.class_words else []
         return [self.keys[place] for place in places if not self.features[place, [_FUNCTION, _NUMBER]].any()]
 
 

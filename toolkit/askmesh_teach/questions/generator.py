@@ -89,10 +89,12 @@ KINDS: dict[str, tuple[float, Writer]] = {
     "filter": (17, _filter),
     "yesno": (8, yesno.yes_no),
     "total": (3, totals.total),
+    "overall": (2.5, totals.overall),
     "naming": (2, _naming),
     "absent name": (2.5, _any_named),
     "near miss": (2.5, _any_named),
     "missing property": (6, unanswerable.missing_property),
+    "missing figure": (2, unanswerable.missing_figure),
     "off topic": (1, unanswerable.off_topic),
 }
 

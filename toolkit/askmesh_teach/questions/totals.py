@@ -1,13 +1,16 @@
 """Counts, sums and averages."""
 
+import numpy as np
+
 from askmesh.graph.query import Extreme, Follow, Measure, Query, Start, Total
-from askmesh.graph.snapshot import Kind
+from askmesh.graph.snapshot import Kind, among
 from askmesh_teach.questions import chains, conditions
 from askmesh_teach.questions.comparisons import measure_path
 from askmesh_teach.questions.description import Clause, Phrase
 from askmesh_teach.questions.dice import DeadEnd
 from askmesh_teach.questions.english import plural
 from askmesh_teach.questions.mediators import mediator_condition
+from askmesh_teach.questions.survey import spaced
 from askmesh_teach.questions.verbs import BE, Verb, verb
 from askmesh_teach.questions.walking import ENTITIES, NAMED, Found, Walker
 from askmesh_teach.questions.wording import Wording
@@ -129,12 +132,30 @@ def total(walker: Walker) -> tuple[str, Query]:
     )
 
 
+def overall(walker: Walker) -> tuple[str, Query]:
+    """A figure over a class that goes unsaid, since no other has that number: "what is the average price"."""
+    dice, survey, found = walker.dice, walker.survey, walker.members()
+    path, _ = measure_path(walker, dice.node(found.nodes))
+    owners = np.array([survey.owner(group) for group in spaced(survey.groups(path[0]))])
+    if walker.book.kind(path[0]) is not Kind.NUMBER or not among(owners, found.nodes).all():
+        raise DeadEnd
+    text, degree = ask_overall(walker, walker.wording(path))
+    if degree in ("sum", "mean"):
+        return text, (*found.query, Total(Measure[degree.upper()], path))
+    return text, (*found.query, Extreme(path, degree == "highest"), Follow(path[0]))
+
+
+def ask_overall(walker: Walker, wording: Wording) -> tuple[str, str]:
+    style, degree = walker.style, walker.dice.pick(("sum", "mean", "mean", "highest", "lowest"))
+    return style.say("overall", degree=style.say(degree), noun=style.favour(wording.nouns)), degree
+
+
 def _ask_total(
     walker: Walker, wording: Wording, measure: Measure, whole: Phrase, passives: list[Verb]
 ) -> str:
     style, name = walker.style, measure.name.lower()
     verbs = [said for said in map(verb, wording.verbs) if not said.rest or said.counts]
-    overall = style.say("in total" if measure is Measure.SUM else "on average")
+    in_all = style.say("in total" if measure is Measure.SUM else "on average")
     form = style.weighted(
         {
             "noun": 2 if wording.counted else 5,
@@ -149,9 +170,9 @@ def _ask_total(
     if form == "verb":
         said = style.favour(verbs)
         asking = f"how many {said.counts}" if said.rest else "how much"
-        return walker.grammar.fronted(asking, Clause(said._replace(rest=""), whole, tail=overall), True)
+        return walker.grammar.fronted(asking, Clause(said._replace(rest=""), whole, tail=in_all), True)
     things = style.favour(wording.counted)
     if form == "done":
-        done = Clause(style.favour(passives), tail=overall * style.chance(0.7))
+        done = Clause(style.favour(passives), tail=in_all * style.chance(0.7))
         return walker.grammar.fronted(f"how many {things} of {whole.text}", done, True)
     return style.say(f"{name} counted", things=things, do="do" if whole.many else "does", x=whole.text)

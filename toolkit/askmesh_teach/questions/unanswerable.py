@@ -1,7 +1,7 @@
 """Questions that the graph cannot answer, because it lacks the property or the whole subject."""
 
 from askmesh.graph.snapshot import NO_TYPE, Kind
-from askmesh_teach.questions import chains, comparisons, extremes, lexicon
+from askmesh_teach.questions import chains, comparisons, extremes, lexicon, totals
 from askmesh_teach.questions.description import Description, Link, Phrase, slot
 from askmesh_teach.questions.dice import DeadEnd
 from askmesh_teach.questions.english import content_words, singular
@@ -26,6 +26,14 @@ def missing_property(walker: Walker) -> tuple[str, None]:
     )
     wording, kind, noun = _foreign(walker, dice.node(found.nodes), tuple(Kind))
     return _ask(walker, walker.grammar.phrase(found.things), wording, kind, noun), None
+
+
+def missing_figure(walker: Walker) -> tuple[str, None]:
+    """With no class named, the number must be foreign to them all."""
+    wording = _foreign(walker, walker.dice.node(walker.members().nodes), (Kind.NUMBER,))[0]
+    if _touches_a_relation(walker, " ".join(wording.nouns)):
+        raise DeadEnd
+    return totals.ask_overall(walker, wording)[0], None
 
 
 def _ask(walker: Walker, source: Phrase, wording: Wording, kind: Kind, noun: str) -> str:
@@ -111,13 +119,17 @@ def _foreign(walker: Walker, node: int, kinds: tuple[Kind, ...]) -> tuple[Wordin
     raise DeadEnd
 
 
+def _touches_a_relation(walker: Walker, text: str) -> bool:
+    words = {singular(word) for word in content_words(text.lower())}
+    return any(words & set(relation.label.split()) for relation in walker.graph.relations[:LARGE_SCHEMA])
+
+
 def off_topic(walker: Walker) -> tuple[str, None]:
     """Small talk, general knowledge, or any question about a name that the graph lacks."""
     dice = walker.dice
     if dice.chance(0.5):
         text = dice.say("off topic")
-        words = {singular(word) for word in content_words(text.lower())}
-        if any(words & set(relation.label.split()) for relation in walker.graph.relations[:LARGE_SCHEMA]):
+        if _touches_a_relation(walker, text):
             raise DeadEnd
         return text, None
     concept = dice.pick(lexicon.concepts())
