@@ -51,7 +51,14 @@ def test_a_folder_says_what_it_passed_over(load, tmp_path):
         (folder / name).write_text(content)
     data = load([folder])
     assert data.facts == FACTS
-    assert data.account.notes == ["Not imported: logo.png, notes.txt."]
+    assert data.account.notes == ["Not imported: logo.png, notes.txt. Add documents with `askmesh index`."]
+
+
+def test_a_folder_of_prose_is_sent_to_index(load, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "history.txt").write_text("Our story\n\nWe opened in 1961.\nWe moved twice.\n")
+    with pytest.raises(BadInputError, match="askmesh index"):
+        load([folder])
 
 
 def correct(home, path, *edits):

@@ -136,6 +136,9 @@ def test_indexing_is_incremental_and_a_running_service_follows(folder, home, rea
     assert index_documents(home, [folder, folder / "a.txt"]) == Report(added=3, passages=3)
     version = home.current().id
     assert index_documents(home, [folder]) == Report(unchanged=3)
+    (slides := folder / "talk.pptx").touch()
+    assert index_documents(home, [folder]) == Report(unchanged=3, passed_over=[slides])
+    slides.unlink()
     assert home.current().id == version
     assert not read("Who founded Brindle Works?").answers
     (folder / "a.txt").write_text(PROSE)

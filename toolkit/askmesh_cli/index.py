@@ -20,7 +20,9 @@ def index(
     from rich.progress import track
 
     from askmesh_cli.display import one_line
+    from askmesh_ingest.documents.formats import FORMATS
     from askmesh_ingest.documents.indexer import forget_documents, index_documents
+    from askmesh_ingest.listing import listed
 
     if forget:
         report = forget_documents(open_home(home), paths)
@@ -40,5 +42,7 @@ def index(
             f"Files: {report.added:,} indexed ({report.passages:,} passages), "
             f"{report.unchanged:,} unchanged, {report.removed:,} removed, {len(report.skipped):,} skipped."
         )
+    if report.passed_over:
+        print(f"Not indexed, as they are not {FORMATS}: {one_line(listed(report.passed_over))}.")
     if report.skipped:
         raise typer.Exit(1)

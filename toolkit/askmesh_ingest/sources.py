@@ -11,12 +11,14 @@ from askmesh.errors import BadInputError, StorageError
 from askmesh.home import Manifest
 from askmesh_ingest.account import Account, graph_folder, stored_account
 from askmesh_ingest.compiler import compile_graph
+from askmesh_ingest.documents.formats import is_document
+from askmesh_ingest.listing import listed
 from askmesh_ingest.mapping import Mapping, read_mapping, store_corrections
 from askmesh_ingest.readers.formats import find_files, read_file
 from askmesh_ingest.readers.staging import Options, Progress, Staging, no_progress
 from askmesh_ingest.staged import PART_PREFIX, Source, source_names, staged_sources
 
-_LISTED = 5
+_FOR_DOCUMENTS = " Add documents with `askmesh index`."
 _NO_ROOM = (OSError, MemoryError, sqlite3.OperationalError, duckdb.IOException, duckdb.OutOfMemoryException)
 
 
@@ -36,14 +38,16 @@ def add_sources(
             _correct(draft, mapping)
         for path, files, _ in found:
             staged = [_stage(draft, file, options or Options(), progress) for file in files]
+            if path.is_dir() and all(map(_is_prose, staged)):
+                raise BadInputError(f"{path} holds text, but no tables or facts.{_FOR_DOCUMENTS}")
             if not any(each.source.tables for each in staged):
                 raise BadInputError(f"{path} holds no records or facts. Check that it is the right one.")
             passed_over += [each.path for each in staged if not each.source.tables]
             notes += [note for each in staged for note in each.notes]
         account = compile_graph(draft, progress, has_new_corrections=bool(mapping))
     if passed_over:
-        more = f" and {len(passed_over) - _LISTED:,} more" if len(passed_over) > _LISTED else ""
-        notes.append(f"Not imported: {', '.join(file.name for file in passed_over[:_LISTED])}{more}.")
+        advice = _FOR_DOCUMENTS if any(map(is_document, passed_over)) else ""
+        notes.append(f"Not imported: {listed(passed_over)}.{advice}")
     account.notes += notes
     return account
 
@@ -73,6 +77,10 @@ def apply_mapping(draft: Manifest, mapping: Path, progress: Progress = no_progre
     with _writing(draft):
         _correct(draft, mapping)
         return compile_graph(draft, progress, has_new_corrections=True)
+
+
+def _is_prose(staging: Staging) -> bool:
+    return staging.suffix == ".txt" and [len(table.columns) for table in staging.source.tables] == [1]
 
 
 def _correct(draft: Manifest, mapping: Path) -> None:

@@ -29,22 +29,29 @@ def _unzipped(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
-def documents_in(folder: Path) -> Iterator[Path]:
+def unzipped(path: Path, content: bytes) -> tuple[Path, bytes]:
+    name = _unzipped(path)
+    try:
+        return name, content if name == path else gzip.decompress(content)
+    except (OSError, EOFError, zlib.error):
+        raise UnreadableError("is not a whole gzip file. Compress it again.") from None
+
+
+def is_document(path: Path) -> bool:
+    return _unzipped(path).suffix.lower() in _READERS
+
+
+def files_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(_NOT_DOCUMENTS))
-        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(_NOT_DOCUMENTS)):
-            if _unzipped(path).suffix.lower() in _READERS and path.is_file():
-                yield path
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith(_NOT_DOCUMENTS))
+        yield from filter(Path.is_file, paths)
 
 
 def read_passages(path: Path, content: bytes) -> list[Passage]:
-    name = _unzipped(path)
-    if name.suffix.lower() not in _READERS:
+    if not is_document(path):
         raise UnreadableError(f"is not named as {FORMATS}. Convert it, or use `askmesh import` for data.")
-    try:
-        content = content if name == path else gzip.decompress(content)
-    except (OSError, EOFError, zlib.error):
-        raise UnreadableError("is not a whole gzip file. Compress it again.") from None
+    name, content = unzipped(path, content)
     read = pkgutil.resolve_name(f"{__package__}.{_READERS[name.suffix.lower()]}")
     passages = [passage for document in read(content) for passage in document.passages()]
     for passage in passages:

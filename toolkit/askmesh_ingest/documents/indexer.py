@@ -16,7 +16,7 @@ from askmesh.errors import BadInputError, StorageError
 from askmesh.home import Home, Manifest
 from askmesh.v1.common_pb2 import Passage
 from askmesh_ingest.documents.blocks import UnreadableError
-from askmesh_ingest.documents.formats import FORMATS, documents_in, read_passages
+from askmesh_ingest.documents.formats import FORMATS, files_in, is_document, read_passages
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Report:
     passages: int = 0
     # One line for each file that could not be read: its name, the cause and the next step.
     skipped: list[str] = field(default_factory=list)
+    passed_over: list[Path] = field(default_factory=list)  # In a folder, and of no format that is read.
 
 
 class _Writer:
@@ -139,8 +140,10 @@ def index_documents(
     """Add new and changed files, and drop those that have left the given folders."""
     if missing := [path for path in paths if not path.exists()]:
         raise BadInputError(f"{missing[0]} does not exist. Check the path.")
-    files = [file for path in paths for file in (documents_in(path) if path.is_dir() else [path])]
-    report = Report()
+    named = set(paths)
+    found = dict.fromkeys(file for path in paths for file in (files_in(path) if path.is_dir() else [path]))
+    files = [file for file in found if file in named or is_document(file)]
+    report = Report(passed_over=sorted(found.keys() - files))
     with _writing(home) as writer:
         for name in writer.under(paths):
             if not Path(name).exists():
@@ -148,8 +151,7 @@ def index_documents(
                 report.removed += 1
         if not files and not report.removed:
             raise BadInputError(f"{paths[0]} holds no documents. Name a folder with {FORMATS} files.")
-        named = set(paths)
-        for file in progress(list(dict.fromkeys(files))):
+        for file in progress(files):
             try:
                 _add(writer, file, file in named, report)
             except UnreadableError as error:

@@ -1,13 +1,11 @@
 """Sentences in their paragraphs, from a SQuAD file, a DARC-IT table or a document."""
 
-import gzip
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
 from askmesh.errors import BadInputError
 from askmesh_ingest.documents.blocks import UnreadableError
-from askmesh_ingest.documents.formats import read_passages
+from askmesh_ingest.documents.formats import read_passages, unzipped
 from askmesh_ingest.documents.plain import decode
 from askmesh_study.sentences.darc import read_table
 from askmesh_study.sentences.paragraph import Paragraph
@@ -33,12 +31,7 @@ def language_of_corpus(corpus: Sequence[Paragraph]) -> Language:
 
 
 def _read(path: Path) -> list[Paragraph]:
-    content = path.read_bytes()
-    if path.suffix.lower() == ".gz":
-        try:
-            path, content = path.with_suffix(""), gzip.decompress(content)
-        except (OSError, EOFError, zlib.error):
-            raise UnreadableError("is not a whole gzip file. Compress it again.") from None
+    path, content = unzipped(path, path.read_bytes())
     suffix = path.suffix.lower()
     if suffix == ".json":
         return read_squad(decode(content))
