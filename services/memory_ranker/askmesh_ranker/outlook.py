@@ -246,7 +246,7 @@ class Schema:
 
     def _after(self, step: int) -> Outlook:
         """From everything that `step` leads to."""
-        groups = np.flatnonzero(self.graph.group_steps == step ^ 1)
+        groups = sample(np.flatnonzero(self.graph.group_steps == step ^ 1), _SAMPLE)
         return Outlook(self, self.graph.group_offsets.searchsorted(groups, "right") - 1)
 
     def _of_type(self, node_type: int) -> Outlook:
