@@ -106,7 +106,7 @@ class Pupil:
         places = places_of(scan, nodes)
         return linker_exercise(scan, places, len(places) == 1) if places or not nodes else None
 
-    def verdict(self, question: Question, given_topics: bool = False) -> Verdict:
-        mentions = self.finder.link(question.question, question.topics if given_topics else ())
+    def verdict(self, question: Question) -> Verdict:
+        mentions = self.finder.link(question.question)
         (reply,) = rank_all(self.searcher, [RankRequest(question=question.question, mentions=mentions)])
         return judge(question, reply.answers)
