@@ -3,7 +3,8 @@
     OPENBLAS_NUM_THREADS=1 python benchmarks/graph_speed.py HOME QUESTIONS
 
 Each question is asked once, so no cache has seen it. Link and Rank are called in this process, each
-with its own encoder pass; Ask goes over gRPC to the four processes of `askmesh serve`.
+with its own encoder pass; Ask goes over gRPC to the four processes of `askmesh serve`. They take turns
+of 50 questions, so that a slow minute of the machine falls on the floor as on the rest.
 """
 
 import sys
@@ -23,12 +24,7 @@ from askmesh.words import split_words
 from askmesh_linker.service import Linker
 from askmesh_ranker.service import Ranker
 
-
-def timed(name: str, call: Callable[[str], object], questions: list[str], floor: float = 0) -> float:
-    median, slow = np.percentile(milliseconds(call, questions), [50, 99])
-    ratios = f"  {median / floor:4.1f}× and {slow / floor:.0f}× the floor" if floor else ""
-    print(f"{name:6} median {median:5.1f} ms  99th percentile {slow:6.1f} ms{ratios}")
-    return float(median)
+TURN = 50
 
 
 def main(home: Path, file: Path) -> None:
@@ -42,11 +38,22 @@ def main(home: Path, file: Path) -> None:
         mentions = linker.link(LinkRequest(question=question)).mentions
         requests[question] = RankRequest(question=question, mentions=mentions)
 
-    floor = timed("Floor", lambda text: encoder.in_context(text, split_words(text)), questions)
-    timed("Link", link, questions, floor)
-    timed("Rank", lambda question: ranker.rank(requests[question]), questions, floor)
     with served("--home", home) as address, Client(address) as client:
-        timed("Ask", lambda question: client.ask(question, source="graph"), questions, floor)
+        calls: dict[str, Callable[[str], object]] = {
+            "Floor": lambda question: encoder.in_context(question, split_words(question)),
+            "Link": link,
+            "Rank": lambda question: ranker.rank(requests[question]),
+            "Ask": lambda question: client.ask(question, source="graph"),
+        }
+        times: dict[str, list[float]] = {name: [] for name in calls}
+        for first in range(0, len(questions), TURN):
+            for name, call in calls.items():
+                times[name] += milliseconds(call, questions[first : first + TURN])
+    floor = np.median(times["Floor"])
+    for name, taken in times.items():
+        median, slow = np.percentile(taken, [50, 99])
+        ratios = f"{median / floor:5.2f}× and {slow / floor:.0f}× the floor"
+        print(f"{name:6} median {median:5.2f} ms  99th percentile {slow:5.1f} ms  {ratios}")
 
 
 if __name__ == "__main__":
