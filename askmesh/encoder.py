@@ -25,6 +25,9 @@ _FIRST_WORD = 1996
 _COMMON_WORD_COUNT = 18_000
 _MAX_TOKENS = 256
 _BATCH = 32
+# Together at most 30 MB.
+_REMEMBERED_TEXTS = 800
+_SHORT_TEXT = 24
 
 Vectors = NDArray[np.floating[Any]]
 
@@ -42,6 +45,7 @@ class Encoder:
         self._session = cpu_session(MINILM.file(MINILM_GRAPH), one_thread())
         self._common_words = np.asarray(np.load(COMMON_WORDS, mmap_mode="r"))
         self.word = lru_cache(maxsize=5000)(self._word)
+        self._remembered = lru_cache(maxsize=_REMEMBERED_TEXTS)(self._of_text)
 
     def _states(self, tokens: Array) -> Vectors:
         inputs = {
@@ -96,10 +100,23 @@ class Encoder:
         return tokens, present(tokens), inside / np.maximum(inside.sum(1, keepdims=True), 1)
 
     def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
-        return [(shares @ self._states(tokens[None])[0],) for tokens, _, shares in batch]
+        """For texts that recur, as questions do once their names are masked."""
+        return [
+            (
+                shares
+                @ (self._remembered if len(tokens) <= _SHORT_TEXT else self._of_text)(tuple(tokens.tolist())),
+            )
+            for tokens, _, shares in batch
+        ]
 
     def in_context(self, text: str, words: Sequence[Word]) -> Vectors:
-        return self.run(ENCODE, [self.inputs(text, words)])[0][0]
+        tokens, _, shares = self.inputs(text, words)
+        vectors: Vectors = shares @ self._states(tokens[None])[0]
+        return vectors
+
+    def _of_text(self, tokens: tuple[int, ...]) -> Vectors:
+        states: Vectors = self._states(np.array([tokens], np.int64))[0]
+        return states
 
 
 @cache

@@ -12,7 +12,7 @@ from askmesh.encoder import shared_encoder
 from askmesh.graph.labels import Labels
 from askmesh.graph.snapshot import NO_TYPE, Form, Graph, Kind, Node
 from askmesh.stages import Runner
-from askmesh.v1.common_pb2 import Candidate, Mention, Span
+from askmesh.v1.common_pb2 import Mention, Span
 from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh_linker.features import Sighting, sight
 from askmesh_linker.matching import Match, Spelling, find_matches
@@ -41,11 +41,16 @@ class Scan:
     question: str
     words: tuple[Word, ...]
     matches: list[Match]
+    nodes: dict[int, Node]  # Those of the matches.
+    classes: list[Mention]
+    amounts: list[Mention]
     sighting: Sighting
 
-    def mention(self, first: int, last: int, kind: Mention.Kind.ValueType) -> Mention:
-        start, end = self.words[first].start, self.words[last].end
-        return Mention(span=Span(start=start, end=end), text=self.question[start:end], kind=kind)
+
+def _mention(question: str, first: Word, last: Word, kind: Mention.Kind.ValueType) -> Mention:
+    return Mention(
+        span=Span(start=first.start, end=last.end), text=question[first.start : last.end], kind=kind
+    )
 
 
 class MentionFinder:
@@ -69,9 +74,10 @@ class MentionFinder:
         words = tuple(split_words(question))
         encoded = _beside.submit(shared_encoder().in_context, question, words)
         matches = find_matches(self.names, question, words)
-        return Scan(
-            question, words, matches, sight(self.graph, self.labels, question, words, matches, encoded)
-        )
+        nodes = self.graph.describe(match.name.node for match in matches)
+        classes, amounts = list(self._class_mentions(question, words)), list(quantities(question))
+        sighting = sight(self.graph, self.labels, question, words, matches, encoded)
+        return Scan(question, words, matches, nodes, classes, amounts, sighting)
 
     def mentions(self, scan: Scan, topics: Sequence[str] = ()) -> list[Mention]:
         [(_, probabilities, name_logits)] = self.runner.run(PREDICT, [predictor_inputs(scan.sighting)])
@@ -82,7 +88,7 @@ class MentionFinder:
             ),
             key=lambda pair: -pair[0],
         )
-        given = self.graph.find(list(topics))
+        given = self.graph.find(list(topics)) if topics else {}
         ranked = _with_given(_with_overlooked(ranked) if self.graph.compact else ranked, set(given.values()))
         # An unlikely name may still narrow the answer, as an office's title does.
         ranked = [
@@ -91,44 +97,42 @@ class MentionFinder:
             if probability >= _LEAST_PROBABILITY
             or (not self.graph.compact and (match.whole or len(match.found) > 1 or not place))
         ]
-        nodes = self.graph.describe([*given.values(), *(match.name.node for _, match in ranked)])
+        nodes = scan.nodes | self.graph.describe(given.values()) if given else scan.nodes
         by_span: dict[tuple[int, int], Mention] = {}
         explained = np.zeros(len(scan.words))
         for probability, match in ranked:
             node = match.name.node
             kind = Mention.KIND_VALUE if self.graph.kinds.item(node) == Kind.TEXT else Mention.KIND_ENTITY
             if (span := (match.first, match.last)) not in by_span:
-                by_span[span] = scan.mention(*span, kind)
+                by_span[span] = _mention(scan.question, scan.words[match.first], scan.words[match.last], kind)
             mention = by_span[span]
             if len(mention.candidates) < _CANDIDATES_PER_MENTION:
-                mention.candidates.append(self._candidate(node, nodes[node], probability))
+                self._add_candidate(mention, node, nodes[node], probability)
             explained[match.first : match.last + 1] += probability
         spelt = {match.name.node for _, match in ranked}
         unspelt = [
-            Mention(
-                kind=Mention.KIND_ENTITY, candidates=[self._candidate(given[key], nodes[given[key]], 1.0)]
-            )
+            self._add_candidate(Mention(kind=Mention.KIND_ENTITY), given[key], nodes[given[key]], 1.0)
             if key in given
             else Mention(kind=Mention.KIND_UNKNOWN_NAME, text=key)
             for key in topics
             if given.get(key) not in spelt
         ]
-        amounts = list(quantities(scan.question))
-        for date in (mention.span for mention in amounts if mention.kind == Mention.KIND_DATE):
+        for date in (mention.span for mention in scan.amounts if mention.kind == Mention.KIND_DATE):
             explained += [date.start <= word.start < date.end for word in scan.words]
         unknown = np.tanh(name_logits / 2) / 2 > explained  # Its probability exceeds that by a half.
         return [
             *unspelt,
             *by_span.values(),
             *([] if unspelt else self._unknown_names(scan, unknown.tolist())),
-            *self._class_mentions(scan),
-            *amounts,
+            *scan.classes,
+            *scan.amounts,
         ]
 
-    def _candidate(self, node: int, described: Node, probability: float) -> Candidate:
+    def _add_candidate(self, mention: Mention, node: int, described: Node, probability: float) -> Mention:
         node_type = self.graph.node_types.item(node)
         label = "" if node_type == NO_TYPE else self.graph.types[node_type].label
-        return Candidate(id=described.id, name=described.name, type=label, probability=probability)
+        mention.candidates.add(id=described.id, name=described.name, type=label, probability=probability)
+        return mention
 
     def _unknown_names(self, scan: Scan, unknown: list[bool]) -> Iterator[Mention]:
         keys = [word.key for word in scan.words]
@@ -137,16 +141,18 @@ class MentionFinder:
             if any(
                 self._schema_words.isdisjoint((keys[place], *inflections(keys[place]))) for place in places
             ):
-                yield scan.mention(places[0], places[-1], Mention.KIND_UNKNOWN_NAME)
+                yield _mention(
+                    scan.question, scan.words[places[0]], scan.words[places[-1]], Mention.KIND_UNKNOWN_NAME
+                )
 
-    def _class_mentions(self, scan: Scan) -> Iterator[Mention]:
-        keys = [word.key for word in scan.words]
+    def _class_mentions(self, question: str, words: Sequence[Word]) -> Iterator[Mention]:
+        keys = [word.key for word in words]
         for last, key in enumerate(keys):
             endings = [] if key in FUNCTION_WORDS else [key, *inflections(key)]
             for first in range(max(last - 2, 0), last + 1):
                 phrases = (" ".join([*keys[first:last], ending]) for ending in endings)
                 if found := next(filter(None, map(self._classes.get, phrases)), None):
-                    mention = scan.mention(first, last, Mention.KIND_CLASS)
+                    mention = _mention(question, words[first], words[last], Mention.KIND_CLASS)
                     mention.candidates.add(
                         id=found.id, name=found.label, probability=_CEILINGS[Spelling.EXACT]
                     )
