@@ -1,5 +1,6 @@
 """Plain questions in the data's own words, to show a user what can now be asked."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -13,6 +14,8 @@ from askmesh_teach.questions.spelling import typed
 from askmesh_teach.questions.walking import ANYTHING, ENTITIES, Found, Walker
 
 _DRAFTS = 25
+# A heading such as "in stock" makes no noun.
+_STILTED = re.compile(r"\b(?:the|an|highest|lowest) (?:in|on|at) ")
 
 
 def _forwards(walker: Walker, found: Found, kinds: tuple[Kind, ...]) -> Found:
@@ -78,7 +81,7 @@ def samples(graph: Graph, phrasebook: Phrasebook, count: int) -> list[str]:
                 drafts[query[isinstance(query[0], Start) :]] = typed(walker, text, None)[0]
             except DeadEnd:
                 continue
-        fresh = [query for query in drafts if query not in chosen]
+        fresh = [query for query in drafts if query not in chosen and not _STILTED.search(drafts[query])]
         if fresh:
             best = min(fresh, key=lambda query: (len(query), not _is_ordinary(phrasebook, query)))
             chosen[best] = drafts[best]
