@@ -111,15 +111,29 @@ def test_a_condition_that_the_graph_cannot_test_is_not_ignored(anvils):
     assert anvils.selected("How many anvils are rusty?") == []
 
 
-@pytest.mark.parametrize("question", ["How many anvils per maker?", "How many anvils does each maker have?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many anvils per maker?",
+        "How many anvils does each maker have?",
+        "How many anvils by maker?",
+        "How many makers per country?",
+    ],
+)
 def test_one_figure_is_no_answer_for_each_of_a_class(anvils, question):
     assert anvils.selected(question) == []
+
+
+def test_per_and_out_of_keep_their_other_meanings(anvils):
+    assert anvils.selected("What is the average price per anvil of Birch Foundry?") == ["325"]
+    assert anvils.selected("Which makers are based out of Portugal?") == ["Birch Foundry"]
 
 
 def test_out_of_stock_is_not_in_stock(imported):
     shop = imported({"products.csv": "name,price,in stock\nTrowel,8,12\nSpade,30,0\nRake,22,4\nHoe,19,0\n"})
     assert shop.selected("Which products are in stock?") == ["Rake", "Trowel"]
     assert shop.selected("Which products are out of stock?") == ["Hoe", "Spade"]
+    assert "Hoe" not in shop.selected("Which products are not out of stock?")
 
 
 def test_once_taught_a_figure_needs_no_class_but_must_be_in_the_graph(imported):

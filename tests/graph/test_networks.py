@@ -107,7 +107,7 @@ def test_a_gpu_that_fails_leaves_the_work_to_the_cpu(pupil, capsys, failure, att
     runner = FallingBack(start, cpu)
     for _ in range(2):
         np.testing.assert_array_equal(runner.run(LABELS, batch), cpu.run(LABELS, batch))
-    assert capsys.readouterr().err.count("ranked on the CPU") == attempts
+    assert capsys.readouterr().err.count("run on the CPU") == attempts
 
 
 def test_weights_of_another_shape_are_refused_with_both_shapes(tmp_path):

@@ -124,7 +124,7 @@ def _shapes(question: str, words: tuple[Word, ...]) -> Vectors:
         )
         for word, text in zip(words, typed, strict=True)
     ]
-    return np.array(shapes, dtype=np.float32)
+    return np.array(shapes, dtype=np.float32).reshape(len(words), 5)
 
 
 def _spelling_features(

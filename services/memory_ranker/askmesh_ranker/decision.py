@@ -58,7 +58,7 @@ def decide(search: Search) -> Decision:
         elif weight > _LEAST_PROBABILITY or not pooled:
             result = search.space.result(slot)
             weight *= prior_odds(search.space.graph, question, slot, result)
-            unused = unused_words(question, slot)
+            unused = unused_words(search.space.graph, question, slot, result)
             # What a reading leaves out is doubt about every reading, and no vote for its rivals.
             kept = weight * _UNUSED_ODDS[compact] ** len(unused)
             no_reading += weight - kept

@@ -116,11 +116,20 @@ class FallingBack:
             runner = self._runner = self._runner or self._start()
             return runner.run(stage, batch)
         except torch.OutOfMemoryError:
-            log("ranker", "gpu fallback", message="Out of memory, so this call is ranked on the CPU.")
+            log(
+                "ranker",
+                "gpu fallback",
+                message="Out of memory, so this step is run on the CPU.",
+                stage=stage.name,
+            )
             self._runner = None  # Frees its graphs.
         except RuntimeError as error:
             log(
-                "ranker", "gpu fallback", message="Calls are ranked on the CPU from now on.", cause=str(error)
+                "ranker",
+                "gpu fallback",
+                message="This model is run on the CPU from now on.",
+                stage=stage.name,
+                cause=str(error),
             )
             self._runner = self._fallback
         return self._fallback.run(stage, batch)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from askmesh.graph.query import Comparator
+from askmesh.verbs import is_participle
 from askmesh.words import FUNCTION_WORDS
 
 _NEGATING = re.compile(
@@ -48,30 +49,13 @@ _IDLE = re.compile(
 
 
 def negations(keys: Sequence[str]) -> list[int]:
-    """The places of the words that negate, other than as part of a bound such as "no more than"."""
+    """The places of the words that negate, other than in a bound such as "no more than", or "not out of"."""
     return [
         place
         for place, key in enumerate(keys)
-        if (_NEGATING.fullmatch(key) or _is_out_of(keys, place))
-        and not re.match(rf"(?:{_MORE}|{_LESS})\b", " ".join(keys[place + 1 : place + 3]))
+        if _NEGATING.fullmatch(key)
+        and not re.match(rf"(?:{_MORE}|{_LESS}|out of)\b", " ".join(keys[place + 1 : place + 3]))
     ]
-
-
-def _is_out_of(keys: Sequence[str], place: int) -> bool:
-    """As in "is out of stock"."""
-    following = keys[place + 1 : place + 3]
-    is_said_of_something = not _COPULAS.isdisjoint(keys[max(place - 2, 0) : place])
-    return (
-        keys[place] == "out"
-        and is_said_of_something
-        and following[:1] == ["of"]
-        and FUNCTION_WORDS.isdisjoint(following[1:])
-    )
-
-
-def groupings(keys: Sequence[str], class_words: Sequence[int]) -> list[int]:
-    """The places of the words that ask for a figure for each of a class: "orders per customer"."""
-    return [place - 1 for place in class_words if place and keys[place - 1] in ("per", "each")]
 
 
 def most_negations(keys: Sequence[str]) -> int:
@@ -85,6 +69,24 @@ def most_negations(keys: Sequence[str]) -> int:
 def may_deny(keys: Sequence[str], place: int) -> bool:
     """Whether the word at `place` can be denied: a negation stands before what it denies."""
     return any(_NEGATING.fullmatch(key) or _MAYBE_NEGATING.fullmatch(key) for key in keys[:place])
+
+
+def is_out_of(keys: Sequence[str], label: str) -> bool | None:
+    """For the label "units in stock": True on "out of stock", False on "not out of stock", else None."""
+    state = re.search(r"\bin (\w+)$", label)
+    said = state and re.search(rf"(not |nt )?\bout of {state[1]}\b", " ".join(keys))
+    return not said[1] if said else None
+
+
+def groupings(keys: Sequence[str]) -> list[int]:
+    """The places of the words that may ask for a figure for each of something: "orders per customer"."""
+    places = [place for place, key in enumerate(keys[:-1]) if key in ("per", "each")]
+    match keys:
+        case [*_, "for", "every", _]:
+            places.append(len(keys) - 2)
+        case [*_, before, "by", _] if not is_participle(before):
+            places.append(len(keys) - 2)
+    return places
 
 
 def asks_how_many(keys: Sequence[str]) -> bool:

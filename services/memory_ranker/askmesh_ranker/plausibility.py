@@ -1,10 +1,12 @@
 """What the facts and plain grammar say of a reading, which the network does not see."""
 
+from collections.abc import Iterator
+
 from askmesh.graph.executor import Result
-from askmesh.graph.query import Comparator, Compare, Exists, Linked, Measure, Total
+from askmesh.graph.query import Comparator, Compare, Exists, Linked, Path, Total
 from askmesh.graph.snapshot import Graph, Kind, among
 from askmesh.words import name_key
-from askmesh_ranker.grammar import asks_how_many, groupings, may_deny
+from askmesh_ranker.grammar import asks_how_many, groupings, is_out_of, may_deny
 from askmesh_ranker.question import LinkedQuestion
 from askmesh_ranker.slots import Role, Slot
 
@@ -29,8 +31,7 @@ def prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Resul
     negated = [move for move in slot.query if isinstance(move, Linked | Compare) and move.negated]
     if sum(_needs_negating_word(graph, question, move) for move in negated) > question.most_negations:
         odds *= _AGAINST_GRAMMAR_ODDS
-    # "Has some" is the very opposite of what a question that negates is after.
-    if question.negations and not negated and any(isinstance(m, Linked) and not m.nodes for m in slot.query):
+    if _inverts_a_state(graph, question, slot):
         odds *= _AGAINST_GRAMMAR_ODDS
     denied = {node for move in negated if isinstance(move, Linked) for node in move.nodes}
     anchors = (part.anchor for part in slot.parts if part.anchor and part.anchor.node in denied)
@@ -54,11 +55,39 @@ def _needs_negating_word(graph: Graph, question: LinkedQuestion, move: Linked | 
     """An opposite can stand for it: "active" for not retired, "current" for having no end."""
     if isinstance(move, Linked):
         return bool(move.nodes)
-    label = name_key(graph.relations[move.path[-1] >> 1].label).split()
-    return move.comparator is Comparator.WITHIN and any(word in question.keys for word in label[-1:])
+    label = _label(graph, move.path)
+    is_named = any(word in question.keys for word in label.split()[-1:])
+    return move.comparator is Comparator.WITHIN and is_named and not is_out_of(question.keys, label)
 
 
-def unused_words(question: LinkedQuestion, slot: Slot) -> list[str]:
+def _inverts_a_state(graph: Graph, question: LinkedQuestion, slot: Slot) -> bool:
+    """Whether it reads "out of stock" as "in stock", or the reverse."""
+    return "out" in question.keys and any(
+        is_out_of(question.keys, _label(graph, move.path)) == (not move.negated)
+        for move in slot.query
+        if (isinstance(move, Linked) and not move.nodes)
+        or (isinstance(move, Compare) and move.comparator is Comparator.WITHIN and move.low == 1)
+    )
+
+
+def _label(graph: Graph, path: Path) -> str:
+    return name_key(graph.relations[path[-1] >> 1].label)
+
+
+def _ignored_groupings(graph: Graph, question: LinkedQuestion, total: Total, result: Result) -> Iterator[str]:
+    """One figure is no answer for each of a class or a column, unless it is of that class's own values."""
+    for place in groupings(question.keys):
+        word, node_type = question.keys[place + 1], question.class_at.get(place + 1)
+        if node_type is not None:
+            is_ignored = len(total.path) != 1 or not among(result.nodes, graph.members(node_type)).all()
+        else:
+            is_column = any(relation.label == word for relation in graph.relations)
+            is_ignored = is_column and not (total.path and _label(graph, total.path) == word)
+        if is_ignored:
+            yield question.keys[place]
+
+
+def unused_words(graph: Graph, question: LinkedQuestion, slot: Slot, result: Result) -> list[str]:
     """The names, numbers and conditions of the question that a reading leaves out."""
     texts = [anchor.text for anchor in question.conditions if not anchor.words & slot.used]
     if all(part.role in (Role.MEMBERS, Role.COUNT) for part in slot.parts):
@@ -67,9 +96,8 @@ def unused_words(question: LinkedQuestion, slot: Slot) -> list[str]:
     if not any(isinstance(move, Compare | Exists) or getattr(move, "negated", False) for move in slot.query):
         taken = question.named | slot.used
         texts += [question.keys[place] for place in question.negations if not taken >> place & 1]
-    # One figure is no answer for each of many, though a mean of their own values is a figure per member.
-    if isinstance(last := slot.query[-1], Total) and not (
-        last.measure is Measure.MEAN and len(last.path) == 1 and not slot.path
-    ):
-        texts += [question.keys[place] for place in groupings(question.keys, question.class_words)]
+    if _inverts_a_state(graph, question, slot):
+        texts.append("out of")
+    if isinstance(slot.query[-1], Total):
+        texts += _ignored_groupings(graph, question, slot.query[-1], result)
     return list(dict.fromkeys(texts))

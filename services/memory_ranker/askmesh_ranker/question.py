@@ -63,6 +63,7 @@ class LinkedQuestion:
     classes: list[int] = field(default_factory=list)
     unknown: list[Anchor] = field(default_factory=list)
     asked_class: int | None = None
+    class_at: dict[int, int] = field(default_factory=dict)  # By the place of its first word.
 
     @cached_property
     def keys(self) -> list[str]:
@@ -112,15 +113,11 @@ class LinkedQuestion:
         """A bit for each word that is surely part of a name."""
         return reduce(or_, (name.words for name in self.sure_names), 0)
 
-    @cached_property
-    def class_words(self) -> list[int]:
-        places: list[int] = np.flatnonzero(self.features[:, _CLASS]).tolist()
-        return places
-
     @property
     def qualifiers(self) -> list[str]:
         """Ordinary words that narrow the one class that the question names."""
-        places = qualifiers(self.keys, self.class_words) if self.class_words else []
+        class_words = np.flatnonzero(self.features[:, _CLASS]).tolist()
+        places = qualifiers(self.keys, class_words) if class_words else []
         return [self.keys[place] for place in places if not self.features[place, [_FUNCTION, _NUMBER]].any()]
 
 
@@ -173,9 +170,9 @@ def _add_mention(
     places = [place for place, word in enumerate(question.words) if word.start < end and start < word.end]
     bits = sum(1 << place for place in places)
     if mention.kind == Mention.KIND_CLASS:
-        question.classes += [
-            class_ids[candidate.id] for candidate in mention.candidates if candidate.id in class_ids
-        ]
+        classes = [class_ids[candidate.id] for candidate in mention.candidates if candidate.id in class_ids]
+        question.classes += classes
+        question.class_at.update(zip(places[:1], classes, strict=False))
         features[places, _CLASS] = 1
         if places and question.classes and is_asked_for(question.keys, places[0], places[-1]):
             question.asked_class = (

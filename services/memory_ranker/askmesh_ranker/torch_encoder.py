@@ -1,5 +1,7 @@
 """The question encoder in torch, for a GPU."""
 
+from functools import cache
+
 import numpy as np
 import onnx
 import torch
@@ -14,6 +16,7 @@ _SHAPE = Shape(layers=6, heads=12, norm_epsilon=1e-12)
 _LEVELS = 255
 
 
+@cache  # The GPU's copy is made anew after each lack of memory.
 def _checkpoint() -> Checkpoint:
     """The CPU's own int8 weights, widened."""
     graph = onnx.load(MINILM.file(MINILM_GRAPH)).graph
