@@ -101,17 +101,16 @@ class Encoder:
 
     def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
         """For texts that recur, as questions do once their names are masked."""
-        return [
-            (
-                shares
-                @ (self._remembered if len(tokens) <= _SHORT_TEXT else self._of_text)(tuple(tokens.tolist())),
-            )
-            for tokens, _, shares in batch
-        ]
+        outputs: list[Arrays] = []
+        for tokens, _, shares in batch:
+            encode = self._remembered if len(tokens) <= _SHORT_TEXT else self._of_text
+            outputs.append((shares @ encode(tuple(tokens.tolist())),))
+        return outputs
 
     def in_context(self, text: str, words: Sequence[Word]) -> Vectors:
+        """The same for one text, which is not remembered."""
         tokens, _, shares = self.inputs(text, words)
-        vectors: Vectors = shares @ self._states(tokens[None])[0]
+        vectors: Vectors = shares @ self._of_text(tuple(tokens.tolist()))
         return vectors
 
     def _of_text(self, tokens: tuple[int, ...]) -> Vectors:

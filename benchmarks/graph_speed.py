@@ -2,9 +2,9 @@
 
     OPENBLAS_NUM_THREADS=1 python benchmarks/graph_speed.py HOME QUESTIONS
 
-Each question is asked once, so no cache has seen it. Link and Rank are called in this process, each
-with its own encoder pass; Ask goes over gRPC to the four processes of `askmesh serve`. They take turns
-of 50 questions, so that a slow minute of the machine falls on the floor as on the rest.
+Each question is asked once, with the default settings. Link and Rank are called in this process; Ask goes
+over gRPC to the four processes of `askmesh serve`. They take turns of 50 questions, so that a slow minute
+of the machine falls on the floor as on the rest.
 """
 
 import sys

@@ -202,11 +202,9 @@ class Graph:
         group_offsets, group_steps, edge_offsets = self._adjacency
         last = group_offsets[node + 1]
         group = bisect_left(group_steps, step, group_offsets[node], last)
-        return (
-            (edge_offsets[group], edge_offsets[group + 1])
-            if group < last and group_steps[group] == step
-            else (0, 0)
-        )
+        if group == last or group_steps[group] != step:
+            return 0, 0
+        return edge_offsets[group], edge_offsets[group + 1]
 
     def are_mediators(self, nodes: Ids) -> NDArray[np.bool_]:
         # A plain int, since numpy takes several times as long to compare with an enum.
