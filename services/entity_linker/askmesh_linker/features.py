@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from concurrent.futures import Future
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +36,7 @@ def sight(
     question: str,
     words: tuple[Word, ...],
     matches: list[Match],
-    encoded: Future[Vectors],
+    encoded: Callable[[], Vectors],
 ) -> Sighting:
     """All that can be done without the words' vectors comes first, while they are being `encoded`."""
     nodes = np.array([match.name.node for match in matches], dtype=np.int64)
@@ -65,7 +65,7 @@ def sight(
     )
     is_compact = np.full(len(nodes), graph.compact)
 
-    vectors = encoded.result()
+    vectors = encoded()
     word_fit, match_fit, rows = schema.fit(vectors)
     return Sighting(
         vectors,

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -14,6 +14,7 @@ from askmesh.graph.snapshot import NO_TYPE, Form, Graph, Kind, Node
 from askmesh.stages import Runner
 from askmesh.v1.common_pb2 import Mention, Span
 from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
+from askmesh_linker.beside import Beside
 from askmesh_linker.features import Sighting, sight
 from askmesh_linker.matching import Match, Spelling, find_matches
 from askmesh_linker.names import NameIndex, inflections
@@ -31,7 +32,7 @@ _CEILINGS = {
     Spelling.INITIALS: 0.95,
 }
 # The encoder's pass takes as long as looking up the names, and needs nothing from it.
-_beside = ThreadPoolExecutor(thread_name_prefix="encode")
+_beside = Beside()
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,11 @@ class MentionFinder:
 
     def scan(self, question: str) -> Scan:
         words = tuple(split_words(question))
-        encoded = _beside.submit(shared_encoder().in_context, question, words)
-        matches = find_matches(self.names, question, words)
-        nodes = self.graph.describe(match.name.node for match in matches)
-        classes, amounts = list(self._class_mentions(question, words)), list(quantities(question))
-        sighting = sight(self.graph, self.labels, question, words, matches, encoded)
+        with _beside.doing(partial(shared_encoder().in_context, question, words)) as encoded:
+            matches = find_matches(self.names, question, words)
+            nodes = self.graph.describe(match.name.node for match in matches)
+            classes, amounts = list(self._class_mentions(question, words)), list(quantities(question))
+            sighting = sight(self.graph, self.labels, question, words, matches, encoded)
         return Scan(question, words, matches, nodes, classes, amounts, sighting)
 
     def mentions(self, scan: Scan, topics: Sequence[str] = ()) -> list[Mention]:
