@@ -37,7 +37,7 @@ def _checkpoint() -> Checkpoint:
 
 
 class TorchEncoder(Transformer):
-    """Rounds as the CPU does, in single precision. Otherwise, or in half, some 2% of answers would differ."""
+    """Rounds as the CPU does, in single precision. Otherwise, or in half, over 1% of answers would differ."""
 
     def __init__(self, device: str) -> None:
         super().__init__(_checkpoint(), device, torch.float32)
