@@ -78,9 +78,9 @@ class Ranker:
     def warm(self) -> None:
         with suppress(NoDataError):
             self.rank(RankRequest(question="Is everything loaded?"))
-            _ = self._served.get()[
-                1
-            ].graph.usual_ends  # It reads every edge, which no caller should wait for.
+            searcher = self._served.get()[1]
+            # It reads every edge, which no caller should wait for.
+            _ = searcher.graph.usual_ends
 
     def rank(self, request: RankRequest) -> RankResponse:
         return next(self.rank_batch([request]))
