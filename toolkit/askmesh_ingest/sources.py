@@ -43,7 +43,6 @@ def add_sources(
             if not any(each.source.tables for each in staged):
                 raise BadInputError(f"{path} holds no records or facts. Check that it is the right one.")
             passed_over += [each.path for each in staged if not each.source.tables]
-            notes += [note for each in staged for note in each.notes]
         account = compile_graph(draft, progress, has_new_corrections=bool(mapping))
     if passed_over:
         advice = _FOR_DOCUMENTS if any(map(is_document, passed_over)) else ""
@@ -94,9 +93,9 @@ def _stage(draft: Manifest, file: Path, options: Options, progress: Progress) ->
     source.day_first, source.decimal_comma = options.day_first, options.decimal_comma
     staging = Staging(file, source, options, progress)
     read_file(staging)
-    source.save()
     if source.skipped_lines:
-        staging.notes.append(f"Broken lines skipped in {file.name}: {source.skipped_lines:,}.")
+        source.notes.append(f"Broken lines skipped in {file.name}: {source.skipped_lines:,}.")
+    source.save()
     return staging
 
 

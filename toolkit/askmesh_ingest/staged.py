@@ -9,10 +9,13 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from askmesh.home import Manifest
 
 PART_PREFIX = "source:"
 ITEM_SEPARATOR = "\x1f"  # Between the items of a cell that holds a list.
+PARENT_ROW = "parent_row"
 
 
 class Layout(StrEnum):
@@ -22,14 +25,25 @@ class Layout(StrEnum):
 
 
 @dataclass
+class ForeignKey:
+    columns: list[str]
+    table: str
+    targets: list[str]  # One for each of `columns`; none if they are the table's key.
+
+
+@dataclass
 class StagedTable:
     name: str
     layout: str
     file: str
     rows: int
     columns: list[str]
-    key: list[str] = field(default_factory=list)  # As the source declares them, like `references`.
-    references: dict[str, list[str]] = field(default_factory=dict)  # Column: [table, its column or ''].
+    key: list[str] = field(default_factory=list)  # As the source declares it, like `foreign_keys`.
+    foreign_keys: list[ForeignKey] = field(default_factory=list)
+    # For the objects of a nested list: the `file` of the table whose rows held them. Its own file then
+    # has the further column PARENT_ROW, with the place of each object's row there, from 0.
+    parent: str = ""
+    is_grid: bool = False  # Laid out by a person, in a sheet or delimited text, so not every row is a record.
 
 
 @dataclass
@@ -40,10 +54,14 @@ class Source:
     skipped_lines: int = 0
     day_first: bool | None = None
     decimal_comma: bool | None = None
+    notes: list[str] = field(default_factory=list)  # What reading it left out or guessed, for the account.
 
     def save(self) -> None:
         stored = {key: value for key, value in asdict(self).items() if key != "folder"}
         (self.folder / "source.json").write_text(json.dumps(stored, indent=1))
+
+
+_SOURCE = TypeAdapter(Source)
 
 
 def staged_sources(manifest: Manifest) -> list[Source]:
@@ -52,8 +70,7 @@ def staged_sources(manifest: Manifest) -> list[Source]:
     for part in sorted(manifest.parts):
         if part.startswith(PART_PREFIX) and (folder := manifest.folder(part)):
             stored = json.loads((folder / "source.json").read_bytes())
-            stored["tables"] = [StagedTable(**table) for table in stored["tables"]]
-            sources.append(Source(folder=folder, **stored))
+            sources.append(_SOURCE.validate_python(stored | {"folder": folder}))
     return sources
 
 

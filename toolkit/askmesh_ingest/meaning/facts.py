@@ -36,7 +36,8 @@ class Facts:
         self.types: dict[str, NodeType] = {}
         self.kinds = kinds  # For relations whose values' kind is declared.
         self.unlisted: set[str] = set()  # Relations whose values already lead to their subjects by name.
-        self.notes: list[str] = []  # Guesses and omissions that the user should hear of.
+        # Guesses and omissions that the user should hear of.
+        self.notes = [note for source in sources for note in source.notes]
         database.execute(_SCHEMA)
 
     def run(self, sql: str, *parameters: object) -> list[Any]:

@@ -38,7 +38,7 @@ def stage_grid(staging: Staging, name: str, rows: Iterable[NumberedRow]) -> None
     if _triple_columns(first, layout) or not (_usual_width(used) == 3 and _are_triples(used, staging)):
         records = _records(staging, sample[0][1], chain(sample[1:], remaining))
         _check_header(staging, sample[0][0], first)
-        stage_records(staging, name, first, records)
+        stage_records(staging, name, first, records).is_grid = True
     else:
         staging.add_rows(name, Layout.TRIPLES, _TRIPLE, _triples(staging, chain(sample, remaining)))
 
@@ -48,7 +48,7 @@ def stage_records(staging: Staging, name: str, header: list[str], rows: Iterable
     if not (places := _triple_columns(header, staging.options.layout)):
         return staging.add_rows(name, Layout.TABLE, header, rows)
     if others := [heading for index, heading in enumerate(header) if heading and index not in places]:
-        staging.notes.append(
+        staging.source.notes.append(
             f"{staging.path.name} was read as triples, without {', '.join(others)}. "
             "To keep them, import it with --as table."
         )

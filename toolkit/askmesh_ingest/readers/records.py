@@ -15,7 +15,7 @@ from sqlite_utils import Database
 from askmesh_ingest import limits
 from askmesh_ingest.readers.grid import stage_grid, stage_records
 from askmesh_ingest.readers.staging import Staging, lines_of
-from askmesh_ingest.staged import ITEM_SEPARATOR
+from askmesh_ingest.staged import ITEM_SEPARATOR, ForeignKey
 
 # Numbers stay text, as they were written.
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
@@ -87,7 +87,9 @@ def read_sqlite(staging: Staging) -> None:
                 GROUP BY id HAVING count(*) = 1""",
                 [name],
             )
-            table.references = {column: [target, key or ""] for column, target, key in references}
+            table.foreign_keys = [
+                ForeignKey([column], target, [key] if key else []) for column, target, key in references
+            ]
 
 
 def read_parquet(staging: Staging) -> None:

@@ -69,7 +69,6 @@ class Staging:
         self.options = options
         self.stem = uncompressed_name(path).stem
         self.suffix = uncompressed_name(path).suffix.lower()
-        self.notes: list[str] = []
         self._progress = progress
         self._file: IO[bytes] | None = None
 

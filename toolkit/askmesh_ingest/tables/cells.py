@@ -1,12 +1,11 @@
 """Loads every table into `cells(col, row, text)`, so that one query measures or compares all columns."""
 
-from collections import Counter
-from dataclasses import dataclass, field
-
 from askmesh_ingest.meaning.facts import Facts
-from askmesh_ingest.staged import ITEM_SEPARATOR, StagedTable
+from askmesh_ingest.staged import ITEM_SEPARATOR
+from askmesh_ingest.tables.lists import split_lists
 from askmesh_ingest.tables.model import Column, Table
-from askmesh_ingest.tables.tidy import drop_rows_that_are_not_records, split_lists
+from askmesh_ingest.tables.pieces import Piece
+from askmesh_ingest.tables.tidy import drop_rows_that_are_not_records
 
 _MISSING = r"|NULL|null|\(null\)|\\N|N/A|n/a|NaN|#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)"
 _SCHEMA = r"""
@@ -15,27 +14,6 @@ CREATE TABLE table_rows(tab INTEGER, row BIGINT, source INTEGER);
 -- The form in which a reference meets a key, whatever a spreadsheet has done to either.
 CREATE MACRO match_key(t) AS lower(regexp_replace(t, '^0*(\d+)([.,]0+)?$', '\1'));
 """
-
-
-@dataclass
-class Piece:
-    """Rows of one staged table: for each heading, the SQL for its cells."""
-
-    source: int
-    file: str
-    cells: dict[str, str]
-    condition: str = "true"
-    parameters: list[str] = field(default_factory=list)
-
-
-def whole(source: int, staged: StagedTable, file: str) -> Piece:
-    seen: Counter[str] = Counter()
-    cells = {}
-    for index, heading in enumerate(staged.columns):
-        heading = " ".join(heading.split()) or f"column {index + 1}"
-        seen[heading.lower()] += 1
-        cells[heading if seen[heading.lower()] == 1 else f"{heading} {seen[heading.lower()]}"] = f"c{index}"
-    return Piece(source, file, cells)
 
 
 class Cells:

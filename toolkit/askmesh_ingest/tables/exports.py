@@ -10,8 +10,9 @@ from dataclasses import replace
 from askmesh.graph.snapshot import NodeType, Relation
 from askmesh_ingest.english import heading_words, singular
 from askmesh_ingest.staged import ITEM_SEPARATOR
-from askmesh_ingest.tables.cells import Cells, Piece
+from askmesh_ingest.tables.cells import Cells
 from askmesh_ingest.tables.model import Column, Table
+from askmesh_ingest.tables.pieces import Piece
 
 _ROLES = {
     "id": re.compile(r"(?i)(.*):id(?:\((.*)\))?(?:\{.*\})?|~id|_id"),

@@ -6,10 +6,11 @@ from collections import defaultdict
 from askmesh_ingest.mapping import Mapping
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.staged import Layout
-from askmesh_ingest.tables.cells import Cells, whole
+from askmesh_ingest.tables.cells import Cells
 from askmesh_ingest.tables.exports import GraphExport, is_graph_export
 from askmesh_ingest.tables.identity import choose_aliases, choose_key, choose_names
 from askmesh_ingest.tables.model import Table
+from askmesh_ingest.tables.pieces import whole
 from askmesh_ingest.tables.references import find_references
 from askmesh_ingest.tables.shapes import choose_shape
 from askmesh_ingest.tables.statements import add_statements
@@ -54,6 +55,6 @@ def _load(cells: Cells, export: GraphExport) -> list[Table]:
     for (shared_name, _), group in groups.items():
         first = group[0][0]
         table = cells.load(shared_name if len(group) > 1 else first.name, [piece for _, piece in group])
-        table.declared_key, table.declared_references = first.key, first.references
+        table.declared_key, table.foreign_keys = first.key, first.foreign_keys
         tables.append(table)
     return tables

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from askmesh_ingest.english import CODE_WORDS, heading_words, singular
 from askmesh_ingest.mapping import TableMapping
+from askmesh_ingest.staged import ForeignKey
 
 _TABLE_FILLER = {"tbl", "table", "dim", "data", "dataset", "list", "export", "master", "info", "dbo", "final"}
 
@@ -72,7 +73,7 @@ class Table:
     rows: int = 0
     columns: list[Column] = field(default_factory=list)
     declared_key: list[str] = field(default_factory=list)
-    declared_references: dict[str, list[str]] = field(default_factory=dict)
+    foreign_keys: list[ForeignKey] = field(default_factory=list)
     corrections: TableMapping = field(default_factory=TableMapping)
     is_exported_graph: bool = False
     shape: Shape = Shape.THINGS

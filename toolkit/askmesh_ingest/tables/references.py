@@ -78,7 +78,7 @@ def _is_mutual(cells: Cells, overlap: _Overlap) -> bool:
 
 def _follow_declared(column: Column, tables: list[Table]) -> bool:
     own = column.table
-    declared = {heading.lower(): target for heading, target in own.declared_references.items()}
+    declared = {key.columns[0].lower(): (key.table, "".join(key.targets)) for key in own.foreign_keys}
     if column.heading in own.corrections.references:
         name, heading = own.corrections.references[column.heading], ""
         found = [table for table in tables if table.name == name]
