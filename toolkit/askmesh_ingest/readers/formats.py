@@ -20,9 +20,9 @@ from askmesh_ingest.readers.records import (
     read_json_lines,
     read_parquet,
     read_sqlite,
-    read_workbook,
 )
 from askmesh_ingest.readers.staging import Staging, uncompressed_name
+from askmesh_ingest.readers.workbook import read_workbook
 
 
 def _read_any_json(staging: Staging) -> None:

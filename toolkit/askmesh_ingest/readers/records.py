@@ -1,19 +1,17 @@
-"""Formats whose cells have types: workbooks, SQLite, Parquet and JSON."""
+"""Formats whose cells have types: SQLite, Parquet and JSON."""
 
 import json
 import sqlite3
-import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import datetime, time
 from typing import Any
 
 import pyarrow.parquet as pq
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from sqlite_utils import Database
 
 from askmesh_ingest import limits
-from askmesh_ingest.readers.grid import stage_grid, stage_records
+from askmesh_ingest.readers.grid import stage_records
 from askmesh_ingest.readers.staging import Staging, lines_of
 from askmesh_ingest.staged import ITEM_SEPARATOR, ForeignKey
 
@@ -34,40 +32,6 @@ def cell_text(value: object) -> str:
         case datetime() if value.time() == time():
             return value.date().isoformat()
     return str(value)
-
-
-def read_workbook(staging: Staging) -> None:
-    with staging.open() as file:
-        if zipfile.is_zipfile(file):
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
-            limits.check_limit(staging.path, unpacked, limits.WORKBOOK_BYTES, "bytes when unpacked")
-        file.seek(0)
-        workbook = CalamineWorkbook.from_filelike(file)
-    for sheet in workbook.sheets_metadata:
-        if sheet.visible == SheetVisibleEnum.Visible:
-            cells = _unmerged(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))
-            # A spreadsheet shows 15 digits; the rest is the noise of its arithmetic.
-            rows = (
-                [cell_text(float(f"{c:.15g}") if isinstance(c, float) else c) for c in row] for row in cells
-            )
-            is_unnamed = sheet.name.rstrip("0123456789 ").lower() in {
-                "sheet",
-                "tabelle",
-                "feuil",
-                "hoja",
-                "data",
-            }
-            stage_grid(staging, staging.stem if is_unnamed else sheet.name, enumerate(rows, 1))
-
-
-def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
-    """A cell that is merged down several rows belongs to each of them."""
-    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, last_column) in sheet.merged_cell_ranges or []:
-        if column == last_column and cells and column < len(cells[0]):
-            for row in cells[top + 1 : bottom + 1]:
-                row[column] = cells[top][column]
-    return [row[sheet.start[1] :] for row in cells] if sheet.start else []
 
 
 def read_sqlite(staging: Staging) -> None:
