@@ -988,6 +988,7 @@ class Answer(_message.Message):
     READING_FIELD_NUMBER: _builtins.int
     RIVAL_FIELD_NUMBER: _builtins.int
     WARRANT_PARTS_FIELD_NUMBER: _builtins.int
+    BESIDE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A name, a value as stored, a count in digits, "yes" or "no", or words from a text."""
     confidence: _builtins.float
@@ -1008,6 +1009,10 @@ class Answer(_message.Message):
     def warrant_parts(self) -> Global___WarrantParts:
         """The warrant's claim and keywords; set for a selected answer whose warrant the gateway wrote."""
 
+    @_builtins.property
+    def beside(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedValue]:
+        """What was not asked, but explains the answer: the sentences and steps that decide a document's yes or no."""
+
     def __init__(
         self,
         *,
@@ -1019,16 +1024,43 @@ class Answer(_message.Message):
         reading: _builtins.int | None = ...,
         rival: _builtins.bool = ...,
         warrant_parts: Global___WarrantParts | None = ...,
+        beside: _abc.Iterable[Global___NamedValue] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "reading", b"reading", "warrant_parts", b"warrant_parts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "confidence", b"confidence", "evidence", b"evidence", "reading", b"reading", "rival", b"rival", "selected", b"selected", "text", b"text", "warrant", b"warrant", "warrant_parts", b"warrant_parts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "beside", b"beside", "confidence", b"confidence", "evidence", b"evidence", "reading", b"reading", "rival", b"rival", "selected", b"selected", "text", b"text", "warrant", b"warrant", "warrant_parts", b"warrant_parts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reading: _TypeAlias = _typing.Literal["reading"]  # noqa: Y015
     _WhichOneofArgType__reading: _TypeAlias = _typing.Literal["_reading", b"_reading"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reading) -> _WhichOneofReturnType__reading | None: ...
 
 Global___Answer: _TypeAlias = Answer  # noqa: Y015
+
+@_typing.final
+class NamedValue(_message.Message):
+    """Something that is shown beside an answer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """What it is, such as "sentence" or "step". Names may repeat."""
+    value: _builtins.str
+    """The words or the figure."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        value: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NamedValue: _TypeAlias = NamedValue  # noqa: Y015
 
 @_typing.final
 class Refusal(_message.Message):
