@@ -7,7 +7,7 @@ from decimal import Decimal
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {word: str(value) for value, word in enumerate(_COUNTING.split())}
 # A leading zero makes a code, such as "007", and not a number.
-_NUMERAL = re.compile(r"-?(?:0|[1-9](?:\d*|\d{0,2}(?:,\d{3})+))(?:\.\d+)?(?:e[+-]?\d\d?)?")
+NUMERAL = re.compile(r"-?(?:0|[1-9](?:\d*|\d{0,2}(?:,\d{3})+))(?:\.\d+)?(?:e[+-]?\d\d?)?")
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _DOT_BETWEEN_INITIALS = re.compile(r"(?<=\b[a-z])\.(?=[a-z]\b)")
 _MINUS_SIGN = re.compile(r"^-(?=\d)")
@@ -23,7 +23,7 @@ def answer_key(text: str) -> str:
 
 
 def _number_key(folded: str) -> str | None:
-    if not _NUMERAL.fullmatch(folded):
+    if not NUMERAL.fullmatch(folded):
         return _NUMBER_WORDS.get(folded)
     number = Decimal(folded.replace(",", ""))
     if number != number.to_integral_value():

@@ -4,34 +4,106 @@ import gzip
 import json
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    GetPydanticSchema,
+    StrictInt,
+    TypeAdapter,
+    ValidationError,
+)
 
 from askmesh.errors import BadInputError
 from askmesh.limits import check_request
 from askmesh.v1.common_pb2 import Snippet
 
+_LABELS = ("answers", "pattern", "rows", "places", "passage", "kind")
+# What each field must be, in the words of an error message.
+_EXPECTED = {
+    "id": "a string or a whole number",
+    "answers": "a list of strings, or of lists of spellings",
+    "rows": "a list of rows, each a list of values",
+    "places": "a list of whole numbers",
+    "topics": "a list of strings",
+    "snippets": 'a list of objects, each with a "text"',
+}
+
+
+def _as_text(value: Any) -> Any:
+    """People write a number without quotes."""
+    return str(value) if type(value) in (int, float) else value
+
+
+def _as_cell(value: Any) -> Any:
+    return "" if value is None else str(value) if isinstance(value, int | float) else value
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _checked_pattern(pattern: str) -> str | None:
+    try:
+        re.compile(f"(?:{pattern})")
+    except re.error as error:
+        raise BadInputError(f'"pattern" is not a regular expression ({error.msg}). Correct it.') from None
+    return pattern or None
+
+
+class _SnippetFields(BaseModel):
+    text: str | None
+    title: str | None = None
+    url: str | None = None
+
+
+_Text = Annotated[str, BeforeValidator(_as_text)]
+_Spellings = Annotated[tuple[_Text, ...], BeforeValidator(_as_list)]
+_Row = tuple[Annotated[str, BeforeValidator(_as_cell)], ...]
+_Snippet = Annotated[
+    Snippet,
+    GetPydanticSchema(lambda _, schema_of: schema_of(_SnippetFields)),
+    BeforeValidator(lambda snippet: {"text": snippet} if isinstance(snippet, str) else snippet),
+    AfterValidator(lambda fields: Snippet(**dict(fields))),
+]
+
 
 @dataclass(frozen=True)
 class Question:
-    id: str | int
+    id: str | StrictInt
     question: str
     # The accepted spellings of each answer. Empty means unanswerable, and None unlabelled.
-    answers: tuple[tuple[str, ...], ...] | None = None
-    pattern: str | None = None
-    topics: tuple[str, ...] = ()
+    answers: tuple[_Spellings, ...] | None = None
+    pattern: Annotated[str, AfterValidator(_checked_pattern)] | None = None
+    topics: tuple[_Text, ...] = ()
     kind: str | None = None
     # Empty means a search that found nothing, and None that none was made.
-    snippets: tuple[Snippet, ...] | None = None
+    snippets: tuple[_Snippet, ...] | None = None
+    # The right table. A missing value is an empty string.
+    rows: tuple[_Row, ...] | None = None
+    # Each row's rank, where the question asks for an order. Rows that tie share one.
+    places: tuple[StrictInt, ...] | None = None
+    # The stretch of a document that answers the question.
+    passage: str | None = None
 
     @property
     def labelled(self) -> bool:
-        return self.answers is not None or self.pattern is not None
+        return self.answers is not None or bool(self.pattern or self.rows or self.passage)
+
+    def with_short_answers_only(self) -> "Question":
+        """Without its table or passage. Having had one, it does not count as unanswerable."""
+        if not (self.rows or self.passage):
+            return self
+        return replace(self, answers=self.answers or None, rows=None, places=None, passage=None)
 
 
 def read_questions(path: Path, labels: bool = True) -> list[Question]:
-    """Read and check a whole file. Without `labels`, its answers, patterns and kinds are not looked at."""
+    """Read and check a whole file. Without `labels`, its right answers and kinds are not looked at."""
     questions = []
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
@@ -59,52 +131,34 @@ def _parse(line: str, number: int, labels: bool) -> Question:
         row = None
     if not isinstance(row, dict) or not isinstance(row.get("question"), str):
         raise BadInputError('Not a question. Write one JSON object a line, as {"question": "..."}.')
-    if not labels:
-        row |= {"answers": None, "pattern": None, "kind": None}
-    identifier = _field(row, "id", (str, int), "a string or a whole number")
-    answers = _field(row, "answers", list, "a list")
-    snippets = _field(row, "snippets", list, "a list")
-    question = Question(
-        id=number if identifier is None else identifier,
-        question=row["question"],
-        answers=None if answers is None else tuple(map(_spellings, answers)),
-        pattern=_pattern(_field(row, "pattern", str, "a string")),
-        topics=_strings(_field(row, "topics", list, "a list") or [], "topics"),
-        kind=_field(row, "kind", str, "a string"),
-        snippets=None if snippets is None else tuple(map(_snippet, snippets)),
-    )
+    ignored = () if labels else _LABELS
+    given = {name: value for name, value in row.items() if value is not None and name not in ignored}
+    try:
+        question = _validator().validate_python({"id": number} | given)
+    except ValidationError as error:
+        raise BadInputError(_complaint(error)) from None
+    _check_labels(question)
     check_request(question)
     return question
 
 
-def _field(row: dict[str, Any], name: str, types: type | tuple[type, ...], expected: str) -> Any:
-    value = row.get(name)
-    if value is not None and not isinstance(value, types):
-        raise BadInputError(f'"{name}" is not {expected}. Make it one.')
-    return value
+@cache
+def _validator() -> TypeAdapter[Question]:
+    return TypeAdapter(Question)
 
 
-def _strings(values: list[Any], name: str) -> tuple[str, ...]:
-    if not all(type(value) in (str, int, float) for value in values):
-        raise BadInputError(f'"{name}" holds something that is not a string. Put each in quotes.')
-    return tuple(map(str, values))
+def _complaint(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    field, innermost = str(problem["loc"][0]), problem["loc"][-1]
+    if innermost in _SnippetFields.model_fields and problem["type"] == "string_type":
+        field = str(innermost)
+    return f'"{field}" is not {_EXPECTED.get(field, "a string")}. Make it one.'
 
 
-def _spellings(answer: Any) -> tuple[str, ...]:
-    return _strings(answer if isinstance(answer, list) else [answer], "answers")
-
-
-def _pattern(pattern: str | None) -> str | None:
-    try:
-        re.compile(f"(?:{pattern})")
-    except re.error as error:
-        raise BadInputError(f'"pattern" is not a regular expression ({error.msg}). Correct it.') from None
-    return pattern or None
-
-
-def _snippet(snippet: Any) -> Snippet:
-    if isinstance(snippet, str):
-        return Snippet(text=snippet)
-    if not isinstance(snippet, dict) or "text" not in snippet:
-        raise BadInputError('A snippet has no text. Write each as {"text": "..."}.')
-    return Snippet(**{name: _field(snippet, name, str, "a string") for name in ("text", "title", "url")})
+def _check_labels(question: Question) -> None:
+    if question.rows is not None and not any(cell.strip() for row in question.rows for cell in row):
+        raise BadInputError('"rows" holds no value. For a question without an answer, write "answers": [].')
+    if question.places is not None and len(question.places) != len(question.rows or ()):
+        raise BadInputError('"places" is not as long as "rows". Give one place for each row.')
+    if question.passage and question.answers:
+        raise BadInputError('There are both "answers" and a "passage" to judge a reply by. Keep one.')

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import textwrap
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from askmesh_teach.report import Report
 
 _SHOWN_ANSWERS = 5
+_SHOWN_CHARACTERS = 200
 _BASELINES: dict[str, options.ReaderOption] = {
     "first five snippets": "snippets",
     "first five sentences": "sentences",
@@ -26,7 +28,7 @@ _BASELINES: dict[str, options.ReaderOption] = {
 
 def evaluate(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="A question file with answers or patterns.")],
+    file: Annotated[Path, typer.Argument(help="A question file with the right answers.")],
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the figures and every miss as JSON.")
     ] = False,
@@ -66,7 +68,8 @@ def evaluate(
     questions = read_questions(file)
     if unlabelled := next((question for question in questions if not question.labelled), None):
         raise BadInputError(
-            f'{file}: question {unlabelled.id} has no "answers" or "pattern". Add one; [] is unanswerable.'
+            f'{file}: question {unlabelled.id} has no "answers", "pattern", "rows" or "passage". '
+            'Add one; "answers": [] is unanswerable.'
         )
     # The options that say how to ask are read from the context, where those of --versus can join them.
     first = configured(context.params)
@@ -143,8 +146,7 @@ def _print_report(figures: dict[str, Any], misses: list[dict[str, Any]], limit: 
 
     for miss in misses[:limit]:
         print(one_line(f"{miss['id']}: {miss['question']}"))
-        expected = miss["pattern"] or _listed([spellings[0] for spellings in miss["answers"] if spellings])
-        print("  expected  " + one_line(expected or "no answer"))
+        print("  expected  " + one_line(_expected(miss)))
         print("  got       " + one_line(_listed(miss["selected"]) or f"I don't know. {miss['refusal']}"))
         if miss["reading"]:
             print("  read as   " + one_line(miss["reading"]))
@@ -156,6 +158,15 @@ def _print_report(figures: dict[str, Any], misses: list[dict[str, Any]], limit: 
     _print_table([("all", overall), *((one_line(kind), row) for kind, row in figures["kinds"].items())])
     if "trec" in figures:
         _print_table(list(figures["trec"].items()))
+
+
+def _expected(miss: dict[str, Any]) -> str:
+    if miss["rows"]:
+        return _listed([", ".join(row) for row in miss["rows"]])
+    if miss["passage"]:
+        return textwrap.shorten(miss["passage"], _SHOWN_CHARACTERS, placeholder="…")
+    firsts = [spellings[0] for spellings in miss["answers"] if spellings]
+    return miss["pattern"] or _listed(firsts) or "no answer"
 
 
 def _listed(texts: list[str]) -> str:

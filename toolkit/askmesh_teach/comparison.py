@@ -14,10 +14,12 @@ from askmesh_teach.scoring import Verdict
 _RESAMPLES = 10_000
 
 
-def paired(first: Sequence[float], second: Sequence[float]) -> dict[str, float]:
+def paired(first: Sequence[float], second: Sequence[float], less_is_better: bool = False) -> dict[str, float]:
     """The mean gain of `second`, with its 95% bootstrap interval, and a sign test of unequal pairs."""
     gains = np.subtract(second, first)
     better, worse = int((gains > 0).sum()), int((gains < 0).sum())
+    if less_is_better:
+        better, worse = worse, better
     # Scores lie between 0 and 1, and a single pair narrows that no further.
     low, high = -1.0, 1.0
     if len(gains) > 1:
@@ -47,7 +49,10 @@ def compare(questions: Sequence[Question], first: Report, second: Report) -> dic
             changes.append(
                 {"id": question.id, "question": question.question, **replies, "gain": round(gain, 3)}
             )
-    figures = {name: paired(*zip(*pairs, strict=True)) for name, pairs in scores.items()}
+    figures = {
+        name: paired([one for one, _ in pairs], [other for _, other in pairs], less_is_better=name == "wrong")
+        for name, pairs in scores.items()
+    }
     return {"figures": figures, "changes": changes}
 
 

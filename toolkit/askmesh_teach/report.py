@@ -73,6 +73,8 @@ def _miss(question: Question, reply: AskResponse, verdict: Verdict, selected: li
         "question": question.question,
         "answers": question.answers or (),
         "pattern": question.pattern,
+        "rows": question.rows,
+        "passage": question.passage,
         "selected": selected,
         "first": first.text,
         "confidence": round(first.confidence, 3),

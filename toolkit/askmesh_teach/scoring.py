@@ -8,10 +8,16 @@ from statistics import fmean
 from askmesh.answers import answer_key
 from askmesh.questions import Question
 from askmesh.v1.common_pb2 import Answer
+from askmesh_teach.long_answers import f1_of, gives_passage, table_precision_and_f1
 
 RANKS = 5
 TREC_BYTES = 50
 _BINS = 10
+# In the order in which they are shown.
+_MEANS = (
+    *("hits1", "mrr5", "f1", "exact", "replied"),
+    *("precision_when_replied", "right_when_replied", "wrong", "refused"),
+)
 
 
 class Gold:
@@ -22,9 +28,12 @@ class Gold:
         self.keys = {key for spellings in self.answers for key in spellings}
         # Digits may not run on, or the pattern 19 would accept 1990.
         self.pattern = question.pattern and re.compile(rf"(?<!\d)(?:{question.pattern})(?!\d)", re.IGNORECASE)
-        self.answerable = bool(self.answers or self.pattern)
+        self.passage = question.passage
+        self.answerable = bool(self.answers or self.pattern or self.passage or question.rows)
 
     def accepts(self, text: str) -> bool:
+        if self.passage:
+            return gives_passage(text, self.passage)
         if self.pattern:
             return len(text.encode()) <= TREC_BYTES and self.occurs_in(text)
         return answer_key(text) in self.keys
@@ -39,13 +48,16 @@ class Gold:
     def precision_and_f1(self, texts: Iterable[str]) -> tuple[float, float]:
         """Of a set of answers, in which spellings of one answer count once."""
         given = {answer_key(text): text for text in texts}
+        if self.passage and given:
+            # The steps of a list give a passage together.
+            given = {"": " ".join(given.values())}
         right = sum(map(self.accepts, given.values()))
         if not right:
             return 0.0, 0.0
         precision = right / len(given)
         found = [any(key in given for key in spellings) for spellings in self.answers]
         recall = fmean(found) if found else 1.0
-        return precision, 2 * precision * recall / (precision + recall)
+        return precision, f1_of(precision, recall)
 
 
 def reciprocal_rank(rights: Sequence[bool]) -> float:
@@ -59,7 +71,7 @@ class Verdict:
     reciprocal_rank: float
     precision: float
     f1: float
-    # Of the first answer, if there is one.
+    # Of the first answer, or of a whole table. None if there is neither.
     confidence: float | None
 
     @property
@@ -73,28 +85,68 @@ class Verdict:
     @property
     def scores(self) -> dict[str, float]:
         """Its part in each figure that is a mean over questions which the file alone decides."""
+        wrong = {"wrong": float(self.replied and self.f1 < 1)}
         if not self.answerable:
-            return {"refused": float(not self.replied)}
+            return wrong | {"refused": float(not self.replied)}
         return {
             "hits1": float(self.hit),
             "mrr5": self.reciprocal_rank,
             "f1": self.f1,
             "exact": float(self.f1 == 1),
             "replied": float(self.replied),
-        }
+        } | wrong
+
+    @property
+    def reply_scores(self) -> dict[str, float]:
+        """Its part in each figure that is a mean over the questions with a reply."""
+        if not self.replied:
+            return {}
+        return {"precision_when_replied": self.precision, "right_when_replied": float(self.f1 == 1)}
 
 
 def judge(question: Question, answers: Sequence[Answer]) -> Verdict:
+    if question.rows:
+        return _judge_table(question.rows, question.places, answers)
     gold = Gold(question)
-    selected = [answer.text for answer in answers if answer.selected]
+    texts = [_supporting_text(answer) if gold.passage else answer.text for answer in answers]
+    selected = [text for text, answer in zip(texts, answers, strict=True) if answer.selected]
     return Verdict(
         gold.answerable,
         bool(selected),
-        reciprocal_rank([gold.accepts(answer.text) for answer in answers[:RANKS]]),
+        reciprocal_rank([gold.accepts(text) for text in texts[:RANKS]]),
         *gold.precision_and_f1(selected),
-        # The shortest decimal of a 32-bit float, so that 0.7 falls in the same bin as it does in JSON.
-        float(f"{answers[0].confidence:.7g}") if answers else None,
+        _as_in_json(answers[0].confidence) if answers else None,
     )
+
+
+def _judge_table(
+    rows: Sequence[Sequence[str]], places: Sequence[int] | None, answers: Sequence[Answer]
+) -> Verdict:
+    """A table has no runners-up, so it is a hit only if all of it is right."""
+    selected = [_cells(answer) for answer in answers if answer.selected]
+    precision, f1 = table_precision_and_f1(rows, places, selected)
+    confidence = _as_in_json(_reply_confidence(answers)) if selected else None
+    return Verdict(True, bool(selected), float(f1 == 1), precision, f1, confidence)
+
+
+def _cells(answer: Answer) -> Sequence[str]:
+    """The answer as a row of a table."""
+    return [answer.text]
+
+
+def _reply_confidence(answers: Sequence[Answer]) -> float:
+    """A reply has no confidence of its own, so that of its first answer stands for it."""
+    return answers[0].confidence
+
+
+def _supporting_text(answer: Answer) -> str:
+    """What is compared with a passage. A yes or no needs the sentences that decide it, and carries none."""
+    return "" if answer.text in ("yes", "no") else answer.text
+
+
+def _as_in_json(confidence: float) -> float:
+    """The shortest decimal of a 32-bit float, so that 0.7 falls in the same bin as it does in JSON."""
+    return float(f"{confidence:.7g}")
 
 
 def calibration_error(predictions: Sequence[tuple[float, bool]]) -> float:
@@ -105,17 +157,11 @@ def calibration_error(predictions: Sequence[tuple[float, bool]]) -> float:
     return sum(map(abs, gaps)) / len(predictions)
 
 
-def _mean_scores(verdicts: Sequence[Verdict]) -> dict[str, float]:
-    scores = [verdict.scores for verdict in verdicts]
-    return {name: fmean(each[name] for each in scores) for name in scores[0]} if scores else {}
-
-
 def summarise(verdicts: Sequence[Verdict]) -> dict[str, float]:
     """Each figure that has at least one question to be measured on."""
-    figures = _mean_scores([verdict for verdict in verdicts if verdict.answerable])
-    if precisions := [verdict.precision for verdict in verdicts if verdict.replied]:
-        figures["precision_when_replied"] = fmean(precisions)
-    figures |= _mean_scores([verdict for verdict in verdicts if not verdict.answerable])
+    scores = [verdict.scores | verdict.reply_scores for verdict in verdicts]
+    columns = {name: [each[name] for each in scores if name in each] for name in _MEANS}
+    figures = {name: fmean(column) for name, column in columns.items() if column}
     if firsts := [
         (verdict.confidence, verdict.hit) for verdict in verdicts if verdict.confidence is not None
     ]:

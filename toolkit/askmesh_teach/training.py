@@ -74,7 +74,8 @@ def reteach(home: Home, forget: bool, withdrawn: Collection[str] = ()) -> None:
 
 
 def _labelled(file: Path) -> list[Question]:
-    questions = [one for one in read_questions(file) if one.labelled and split_words(one.question)]
+    read = [one.with_short_answers_only() for one in read_questions(file)]
+    questions = [one for one in read if one.labelled and split_words(one.question)]
     if not questions:
         raise BadInputError(f'{file} has no answers to learn from. Add "answers": ["..."] to its questions.')
     return questions
