@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
-import charset_normalizer
 from markdown_it import MarkdownIt
 
+from askmesh_ingest.decoding import encoding_of
 from askmesh_ingest.documents.blocks import Block, Document, UnreadableError, row_words
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -18,12 +18,9 @@ _markdown = MarkdownIt("commonmark").enable("table").disable("inline")
 
 
 def decode(content: bytes) -> str:
-    best = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9
-    ).best()
-    if best is None or "\0" in str(best):
+    if not (encoding := encoding_of(content)) or "\0" in (text := content.decode(encoding)):
         raise UnreadableError("is not text that can be read. Save it as UTF-8.")
-    return str(best).removeprefix("\ufeff")
+    return text
 
 
 def _paragraphs(text: str) -> list[Block]:

@@ -5,6 +5,7 @@ import gc
 import gzip
 import io
 import lzma
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,17 +14,17 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from askmesh.errors import BadInputError
 from askmesh_ingest import limits
+from askmesh_ingest.decoding import encoding_of
 from askmesh_ingest.staged import Layout, Source, StagedTable
 
 _SAMPLE_BYTES = 1 << 22
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NOT_ASCII = bytes(range(128, 256))
 _BATCH_ROWS = 5_000
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -50,6 +51,16 @@ def uncompressed_name(path: Path) -> Path:
 def lines_of(text: IO[str]) -> Iterator[str]:
     """Like iterating over the file, but an endless line is cut, and so refused, before it fills memory."""
     return iter(partial(text.readline, limits.LINE_CHARACTERS + 1), "")
+
+
+def _telling_sample(file: IO[bytes]) -> bytes:
+    """The first stretch that is not plain ASCII, without a last character that was cut in two."""
+    block = next(
+        (block for block in iter(partial(file.read, _SAMPLE_BYTES), b"") if not block.isascii()), b""
+    )
+    if len(block) < _SAMPLE_BYTES:
+        return block
+    return block[:2] if block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else block.rstrip(_NOT_ASCII)
 
 
 def _tidied(cells: pa.Array) -> pa.Array:
@@ -81,16 +92,10 @@ class Staging:
     @contextmanager
     def open_text(self) -> Iterator[io.TextIOWrapper]:
         with self.open() as file:
-            sample = file.read(_SAMPLE_BYTES)
-            if len(sample) == _SAMPLE_BYTES and not sample.startswith((b"\xff\xfe", b"\xfe\xff")):
-                sample = sample[: sample.rfind(b"\n") + 1 or None]
-            best = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=9).best()
-            if not best:
+            if not (encoding := encoding_of(_telling_sample(file))):
                 raise BadInputError(f"{self.path} is not text that can be read. Save it as UTF-8.")
             file.seek(0)
-            yield io.TextIOWrapper(
-                file, "utf_8_sig" if best.encoding == "utf_8" else best.encoding, newline=""
-            )
+            yield io.TextIOWrapper(file, encoding, newline="")
 
     def broken(self, line: int, problem: str) -> None:
         if not self.options.skip_broken:
