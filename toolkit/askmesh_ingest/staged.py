@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import Literal
 
 from pydantic import TypeAdapter
 
@@ -54,6 +55,8 @@ class Source:
     skipped_lines: int = 0
     day_first: bool | None = None
     decimal_comma: bool | None = None
+    # What to do with a row that may or may not be a record. None stops the import, to ask.
+    doubtful_rows: Literal["keep", "drop"] | None = None
     notes: list[str] = field(default_factory=list)  # What reading it left out or guessed, for the account.
 
     def save(self) -> None:

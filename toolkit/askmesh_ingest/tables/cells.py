@@ -5,7 +5,6 @@ from askmesh_ingest.staged import ITEM_SEPARATOR
 from askmesh_ingest.tables.lists import split_lists
 from askmesh_ingest.tables.model import Column, Table
 from askmesh_ingest.tables.pieces import Piece
-from askmesh_ingest.tables.tidy import drop_rows_that_are_not_records
 
 _MISSING = r"|NULL|null|\(null\)|\\N|N/A|n/a|NaN|#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)"
 _SCHEMA = r"""
@@ -60,8 +59,7 @@ class Cells:
             _MISSING,
         )
         [(table.rows,)] = self.facts.run("SELECT count(*) FROM loading")
-        first, self._rows = self._rows + 1, self._rows + table.rows
-        drop_rows_that_are_not_records(self.facts, table, first, self._rows)
+        self._rows += table.rows
         self.tables.append(table)
         return table
 

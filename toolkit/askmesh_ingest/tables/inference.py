@@ -14,6 +14,7 @@ from askmesh_ingest.tables.pieces import whole
 from askmesh_ingest.tables.references import find_references
 from askmesh_ingest.tables.shapes import choose_shape
 from askmesh_ingest.tables.statements import add_statements
+from askmesh_ingest.tables.tidy import records_only
 
 
 def add_tables(facts: Facts, corrections: Mapping) -> list[Table]:
@@ -49,6 +50,7 @@ def _load(cells: Cells, export: GraphExport) -> list[Table]:
         if is_graph_export(piece):
             export.add(staged.name, piece)
         else:
+            piece = records_only(cells.facts, source, staged, piece)
             shared_name = re.sub(r"[\W_]*\d[\W\d_]*$", "", staged.name) or staged.name
             groups[shared_name, frozenset(piece.cells)].append((staged, piece))
     tables = []
