@@ -4,16 +4,17 @@ import gc
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
 from askmesh.calls import remaining_seconds
-from askmesh.errors import AskmeshError, StorageError
+from askmesh.errors import AskmeshError, NoDataError, StorageError
 from askmesh.home import Home, Manifest
 from askmesh.serving import metrics
 from askmesh.serving.logs import log
+from askmesh.storage.leases import lease
 
 View = TypeVar("View")
 # The folders that a view was loaded from.
@@ -24,13 +25,19 @@ _POLL_SECONDS = 0.5
 _QUIET_SECONDS = 0.2
 # An older version is kept for this long after it was last asked for: a linker may still be on it.
 _OVERLAP_SECONDS = 60
+# For the calls that began on the version before, to open its files before they are removed.
+_LAST_CALLS_SECONDS = 0.3
 _RETRY_SECONDS = 30
+_is_polling = threading.Event()
 _followers: WeakSet["Following[Any]"] = WeakSet()
 
 
-@dataclass
+@dataclass(eq=False)
 class _Load(Generic[View]):
-    version: str
+    version: Manifest
+    lease: ExitStack
+    # Of every version that has these parts.
+    ids: set[str] = field(default_factory=set)
     done: threading.Event = field(default_factory=threading.Event)
     ended: float = 0
     asked_for: float = 0
@@ -48,19 +55,23 @@ class Following(Generic[View]):
         self._lock = threading.Lock()
         self._loads: dict[_Key, _Load[View]] = {}
         self._in_use: _Load[View] | None = None
-        self._stored: tuple[bytes | None, list[Manifest]] = (None, [])
+        self._stored: tuple[bytes | None, Manifest] | None = None
         self._last_call = 0.0
         _followers.add(self)
 
     def get(self, snapshot: str = "") -> tuple[str, View | None]:
-        """The id and the view, if any, of the version asked for if it is still stored, else of the newest."""
+        """The id and the view, if any, of the version asked for if it is still loaded, else of the newest."""
         now = time.monotonic()
         is_busy, self._last_call = now - self._last_call < _QUIET_SECONDS, now
-        versions = self._versions()
-        wanted = next((version for version in versions if snapshot and version.id == snapshot), versions[0])
-        if None in self._key(wanted):
-            return wanted.id, None
-        load = self._start(wanted)
+        newest = self._newest()
+        if None in self._key(newest):
+            return newest.id, None
+        self._drop_overwritten()
+        for kept in self._loads.values():
+            if snapshot in kept.ids and kept.view is not None:
+                kept.asked_for = now
+                return snapshot, kept.view
+        load = self._start(newest)
         if not load.done.is_set():
             remaining = remaining_seconds()
             if self._in_use is None or remaining is None:
@@ -68,45 +79,74 @@ class Following(Generic[View]):
             elif not is_busy:
                 load.done.wait(remaining / 3)
         if load.view is not None:
-            return wanted.id, load.view
+            return newest.id, load.view
+        if load.error and self._key(self._newest()) != self._key(newest):
+            # A writer replaced the parts, and removed them, while they were being opened.
+            return self.get()
         if in_use := self._in_use:
-            return in_use.version, in_use.view
-        assert load.error
-        raise load.error
+            return in_use.version.id, in_use.view
+        raise load.error or NoDataError("The data has just been removed.")
 
     def refresh(self) -> None:
         """Load a new version before any call asks for it, and let go of old ones."""
-        newest = self._versions()[0]
+        newest = self._newest()
+        key = self._key(newest)
         # With nothing in use, a failed load would be repeated at every poll.
-        if None in self._key(newest) or (self._in_use is None and self._key(newest) in self._loads):
+        if None in key or (self._in_use is None and key in self._loads):
             return
-        self._start(newest)
-        with self._lock:
-            count, since = len(self._loads), time.monotonic() - _OVERLAP_SECONDS
-            self._loads = {key: load for key, load in self._loads.items() if load.asked_for > since}
-        if len(self._loads) < count:
+        load, now = self._start(newest), time.monotonic()
+        if load.done.is_set() and now > load.ended + _LAST_CALLS_SECONDS:
+            with self._lock:
+                for older in set(self._loads.values()) - {load}:
+                    older.lease.close()
+        if self._keep(lambda each: each is self._in_use or each.asked_for > now - _OVERLAP_SECONDS):
             # A view's caches refer back to it, so counting references would not free it.
             gc.collect()
 
     def _key(self, version: Manifest) -> _Key:
         return tuple(map(version.parts.get, self._parts))
 
-    def _versions(self) -> list[Manifest]:
+    def _newest(self) -> Manifest:
         text = self._home.manifest_text()
-        seen, versions = self._stored
-        if text != seen or not versions:
-            try:
-                versions = self._home.versions()
-            except StorageError as error:
-                if self._in_use is None:
-                    raise
-                _report_failure("", error)
-            self._stored = text, versions
-            self._report_version()
-        return versions
+        if self._stored and self._stored[0] == text:
+            return self._stored[1]
+        try:
+            newest = self._home.current()
+        except StorageError as error:
+            if self._in_use is None or self._stored is None:
+                raise
+            _report_failure("", error)
+            newest = self._stored[1]
+        self._stored = text, newest
+        if None in self._key(newest):
+            self._keep(lambda _: False)
+        self._report_version()
+        return newest
+
+    def _keep(self, is_wanted: Callable[[_Load[View]], bool]) -> bool:
+        """Let go of every other load. True if there was one."""
+        with self._lock:
+            unwanted = {key: load for key, load in self._loads.items() if not is_wanted(load)}
+            # A new dictionary, since other threads read the old one without the lock.
+            self._loads = {key: load for key, load in self._loads.items() if key not in unwanted}
+            for load in unwanted.values():
+                load.lease.close()
+                if load is self._in_use:
+                    self._in_use = None
+        return bool(unwanted)
+
+    def _drop_overwritten(self) -> None:
+        """Mapped files change with the disk, so such a view would give wrong answers."""
+        if spoilt := [
+            load
+            for load in self._loads.values()
+            if load.view is not None and any(map(load.version.is_overwritten, self._parts))
+        ]:
+            self._keep(lambda load: load not in spoilt)
 
     def _report_version(self) -> None:
-        newest = self._stored[1][0]
+        assert self._stored
+        newest = self._stored[1]
         key = self._key(newest)
         load = self._loads.get(key)
         if None in key or (load and load.view is not None):
@@ -114,13 +154,17 @@ class Following(Generic[View]):
 
     def _start(self, version: Manifest) -> _Load[View]:
         key = self._key(version)
+        started, load = time.monotonic(), self._loads.get(key)
+        if load is None or (load.error and started > load.ended + self._rest()):
+            self._keep(lambda each: each is self._in_use or each.ended == 0 or each.ended > started)
         with self._lock:
-            load = self._loads.get(key)
-            if load is None or (load.error and time.monotonic() > load.ended + self._rest()):
-                stored = {self._key(each) for each in self._stored[1]}
-                self._loads = {each: kept for each, kept in self._loads.items() if each in stored}
-                load = self._loads[key] = _Load(version.id)
-                threading.Thread(target=self._run, args=(load, version), daemon=True).start()
+            if (load := self._loads.get(key)) is None:
+                # Only a server would notice that it can let go.
+                folders = [version.store / name for name in key if name and _is_polling.is_set()]
+                load = _Load(version, lease(folders))
+                self._loads = self._loads | {key: load}
+                threading.Thread(target=self._run, args=(load,), daemon=True).start()
+            load.ids.add(version.id)
             load.asked_for = time.monotonic()
         return load
 
@@ -128,27 +172,34 @@ class Following(Generic[View]):
         """How long a failed load is left alone. With nothing else to answer from, each call tries again."""
         return _RETRY_SECONDS if self._in_use else 0
 
-    def _run(self, load: _Load[View], version: Manifest) -> None:
+    def _run(self, load: _Load[View]) -> None:
         try:
-            view = self._load(version)
+            for part in self._parts:
+                load.version.folder(part)
+            view = self._load(load.version)
         except Exception as error:
+            with self._lock:
+                load.lease.close()
             load.ended = time.monotonic()
-            load.error = error if isinstance(error, AskmeshError) else _unreadable(self._home, error)
+            load.error = error if isinstance(error, AskmeshError) else _unreadable(error)
             if self._in_use:
-                _report_failure(version.id, load.error)
+                _report_failure(load.version.id, load.error)
         else:
             load.ended, load.view = time.monotonic(), view
-            if self._in_use is None or self._key(self._stored[1][0]) == self._key(version):
-                self._in_use = load
+            with self._lock:
+                assert self._stored
+                is_newest = self._key(self._stored[1]) == self._key(load.version)
+                if load in self._loads.values() and (self._in_use is None or is_newest):
+                    self._in_use = load
             self._report_version()
             metrics.LOADS.labels("ok").inc()
         finally:
             load.done.set()
 
 
-def _unreadable(home: Home, error: Exception) -> StorageError:
+def _unreadable(error: Exception) -> StorageError:
     cause = " ".join(f"{type(error).__name__}: {error}".split())[:250]
-    unreadable = StorageError(f"Cannot load the data in {home.path} ({cause}). Restore it, or add it again.")
+    unreadable = StorageError(f"Cannot load the stored data ({cause}). Run `askmesh repair`.")
     unreadable.__cause__ = error
     return unreadable
 
@@ -168,4 +219,5 @@ def follow_in_background() -> None:
                 with suppress(StorageError):
                     follower.refresh()
 
+    _is_polling.set()
     threading.Thread(target=poll, daemon=True).start()

@@ -1,59 +1,19 @@
 """The data folder: immutable parts, and one manifest that names the current ones."""
 
-import json
-import os
 import shutil
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock
-
 from askmesh.errors import StorageError
+from askmesh.storage.files import OWNER_ONLY, flush, locked, restrict_like
+from askmesh.storage.formats import FORMAT_VERSION, check_format, check_format_in
+from askmesh.storage.leases import wait_for_leases
+from askmesh.storage.manifest import Manifest, new_name, parse_manifest
 
-FORMAT_VERSION = 1
-# The files of a part are written and read together, so this one file gives the format of them all.
-_FORMAT_FILE = "format.json"
-_SCAFFOLDING = {"store", "write.lock", "manifest.pending"}
-
-
-def check_format(path: Path, stored: int, newest: int = FORMAT_VERSION) -> None:
-    if stored > newest:
-        raise StorageError(
-            f"{path} has format {stored}, and this askmesh reads up to {newest}. Upgrade askmesh."
-        )
-
-
-def check_format_in(file: Path) -> None:
-    """Refuse a JSON file whose `format_version` is too new. Parts from the first release lack the file."""
-    try:
-        check_format(file.parent, json.loads(file.read_bytes())["format_version"])
-    except FileNotFoundError:
-        return
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise StorageError(f"Cannot read {file} ({error}). Restore it, or choose another --home.") from error
-
-
-@dataclass
-class Manifest:
-    """One version of the data: a folder in the store for each named part, such as "graph"."""
-
-    store: Path
-    id: str = ""
-    parts: dict[str, str] = field(default_factory=dict)
-
-    def folder(self, part: str) -> Path | None:
-        return self.store / self.parts[part] if part in self.parts else None
-
-    def create(self, part: str) -> Path:
-        """Return an empty folder that replaces `part` when this draft is published."""
-        self.parts[part] = uuid.uuid4().hex[:16]
-        folder = self.store / self.parts[part]
-        folder.mkdir(parents=True)
-        return folder
+__all__ = ["FORMAT_VERSION", "Home", "Manifest", "check_format", "check_format_in"]
 
 
 @dataclass(frozen=True)
@@ -64,6 +24,15 @@ class Home:
     def manifest_file(self) -> Path:
         return self.path / "manifest.json"
 
+    @property
+    def _copies(self) -> tuple[Path, Path]:
+        """The manifest, and a spare that stands in if that is lost or damaged."""
+        return self.manifest_file, self.path / "manifest.spare.json"
+
+    @property
+    def _store(self) -> Path:
+        return self.path / "store"
+
     def manifest_text(self) -> bytes | None:
         """Cheap enough for every call to see whether anything has changed."""
         try:
@@ -71,68 +40,115 @@ class Home:
         except OSError:
             return None
 
-    def versions(self) -> list[Manifest]:
-        """The current version, then the one before, which calls in flight may still use."""
-        store = self.path / "store"
-        try:
-            stored = json.loads(self.manifest_file.read_bytes())
-            check_format(self.path, stored["format_version"])
-            versions = [Manifest(store, version["id"], version["parts"]) for version in stored["versions"]]
-            for name in versions[0].parts.values():
-                check_format_in(store / name / _FORMAT_FILE)
-            return versions
-        except FileNotFoundError:
-            return [Manifest(store)]
-        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise StorageError(
-                f"Cannot read {self.manifest_file} ({error}). Restore it, or choose another --home."
-            ) from error
-
     def current(self) -> Manifest:
-        return self.versions()[0]
+        if manifest := self._read():
+            return manifest
+        if not self._folders() and not any(file.exists() for file in self._copies):
+            return Manifest(self._store)
+        # A first import may have begun since the first look.
+        if manifest := self._read():
+            return manifest
+        state = "damaged" if self.manifest_file.exists() else "missing"
+        raise StorageError(
+            f"{self.manifest_file} is {state}, and has no good spare. Nothing was changed. "
+            "Restore the data folder from a backup, or add your files again under another --home."
+        )
 
     @contextmanager
     def draft(self) -> Iterator[Manifest]:
-        """Yield a copy of the manifest to change; publish it atomically unless the block fails."""
-        is_new = not self.path.exists()
-        self.path.mkdir(parents=True, exist_ok=True)
-        # The lock has a folder's lifetime, not a draft's: removing it would let two writers in.
-        with FileLock(self.path / "write.lock"):
+        """Yield a copy of the manifest to change; publish it atomically unless the block fails.
+
+        When the block has ended, the store holds the current parts and nothing else.
+        """
+        lock = self.path / "write.lock"
+        with locked(lock) as is_new:
             before = self.current()
-            draft = Manifest(before.store, uuid.uuid4().hex[:16], dict(before.parts))
+            draft = Manifest(self._store, new_name(), dict(before.parts), dict(before.seals))
+            # A damaged manifest of format 1 can misname a folder, which must not then count as a leftover.
+            spared = set() if _is_complete(before) else self._folders() - set(before.parts.values())
             try:
+                self._store.mkdir(OWNER_ONLY, exist_ok=True)
+                self._prepare(before)
                 yield draft
                 if draft.parts != before.parts:
-                    self._publish(draft, before)
+                    self._publish(draft)
             finally:
-                self._remove_unused(draft)
-                # A running gateway may have stored feedback there in the meantime.
-                if is_new and {path.name for path in self.path.iterdir()} <= _SCAFFOLDING:
-                    shutil.rmtree(self.path)
+                current = self.current()
+                self._remove(self._folders() - set(current.parts.values()) - spared)
+                if not current.id:
+                    self._undo_first_draft(lock, is_new)
 
-    def _publish(self, draft: Manifest, before: Manifest) -> None:
-        versions = [{"id": version.id, "parts": version.parts} for version in (draft, before)]
-        pending = self.manifest_file.with_suffix(".pending")
-        pending.write_text(json.dumps({"format_version": FORMAT_VERSION, "versions": versions}, indent=1))
-        for name in set(draft.parts.values()) - set(before.parts.values()):
-            (draft.store / name / _FORMAT_FILE).write_text(json.dumps({"format_version": FORMAT_VERSION}))
-            _flush(*(draft.store / name).rglob("*"), draft.store / name, draft.store)
-        _flush(pending)
-        pending.replace(self.manifest_file)
-        _flush(self.path)
+    def _read(self) -> Manifest | None:
+        """The first copy whose parts are all there, or else the first that can be read."""
+        readable = None
+        for file in self._copies:
+            try:
+                manifest = parse_manifest(self._store, file.read_bytes())
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                raise StorageError(
+                    f"Cannot read {file} ({error.strerror}). Run askmesh as the owner of the data folder."
+                ) from error
+            if manifest and _is_complete(manifest):
+                return manifest
+            readable = readable or manifest
+        return readable
 
-    def _remove_unused(self, draft: Manifest) -> None:
-        used = {name for version in self.versions() for name in version.parts.values()}
+    def _folders(self) -> set[str]:
         # Only names of our own shape, in case --home points at a folder that already had a "store".
-        for folder in draft.store.glob("[0-9a-f]" * 16):
-            if folder.name not in used:
-                shutil.rmtree(folder, ignore_errors=True)
+        return {folder.name for folder in self._store.glob("[0-9a-f]" * 16)}
+
+    def _prepare(self, current: Manifest) -> None:
+        """Make both copies say what is current, before any part is written or removed.
+
+        A new folder so gets an empty manifest, which tells a killed first import from a lost manifest.
+        """
+        text = current.text()
+        is_unchanged = [file.exists() and file.read_bytes() == text for file in self._copies]
+        # A manifest of format 1 has no spare, and stays as it is until something changes.
+        if not all(is_unchanged) and (self._copies[1].exists() or any(is_unchanged) or not current.id):
+            self._write(text)
+
+    def _publish(self, draft: Manifest) -> None:
+        for folder in draft.seal():
+            paths = [*folder.rglob("*"), folder]
+            restrict_like(self._store, *paths)
+            flush(*paths)
+        flush(self._store)
+        self._write(draft.text())
+
+    def _write(self, text: bytes) -> None:
+        pending = self.path / "manifest.pending"
+        # The spare goes first, so that it is never the older, and falling back on it loses nothing.
+        for file in reversed(self._copies):
+            pending.touch()
+            restrict_like(self._store, pending)
+            pending.write_bytes(text)
+            flush(pending)
+            pending.replace(file)
+        flush(self.path)
+
+    def _remove(self, names: set[str]) -> None:
+        folders = [self._store / name for name in names]
+        wait_for_leases(folders)
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _undo_first_draft(self, lock: Path, is_new: bool) -> None:
+        """Leave nothing behind where nothing was ever stored."""
+        if self._folders():
+            return
+        with suppress(OSError):
+            self._store.rmdir()
+        # The lock goes last, since the next writer starts as soon as it has gone.
+        for file in (*self._copies, self.path / "manifest.pending", lock):
+            file.unlink(missing_ok=True)
+        if is_new:
+            # A running gateway may have stored feedback there in the meantime.
+            with suppress(OSError):
+                self.path.rmdir()
 
 
-def _flush(*paths: Path) -> None:
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _is_complete(manifest: Manifest) -> bool:
+    return all((manifest.store / name).is_dir() for name in manifest.parts.values())

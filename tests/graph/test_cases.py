@@ -62,6 +62,7 @@ def test_a_name_that_is_absent_or_a_near_miss_is_unknown(firms, question):
 def test_running_services_pick_up_an_import_and_honour_the_linked_version(imported):
     graph = imported(FIRMS)
     question = "Who founded Zephyr 2?"
+    assert graph.selected(question) == ["Ida Marsh"]
     before = graph.link(question)
     graph.add({"facts.tsv": FIRMS.replace("Zephyr 2", "Zephyr 12").replace("|", "\t")})
     assert graph.selected("Who founded Zephyr 12?") == ["Ida Marsh"]

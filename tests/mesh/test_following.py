@@ -84,11 +84,12 @@ def test_a_bad_version_or_manifest_keeps_the_old(home, capfd):
         publish(home, "damaged")
         assert notes.get() == notes.get() == (good, 1)
     assert capfd.readouterr().err.count("load failed") == 3
-    with pytest.raises(StorageError, match="Cannot load the data"):
+    with pytest.raises(StorageError, match="Cannot load the stored data"):
         Following(home, ["notes"], read).get()
     mended = publish(home, "2")
     assert notes.get() == (mended, 2)
-    home.manifest_file.write_text("{")
+    for file in home.path.glob("manifest*"):
+        file.write_text("{")
     assert notes.get() == (mended, 2)
 
 
@@ -106,38 +107,43 @@ def test_the_version_before_is_kept_only_while_it_is_asked_for(home, monkeypatch
     notes = Following(home, ["notes"], lambda manifest: loaded.append(read(manifest)) or True)
     first = publish(home, "1")
     notes.get()
-    publish(home, "2")
+    second = publish(home, "2")
     notes.get()
-    for seconds, loads in ((50, [1, 2]), (50, [1, 2]), (100, [1, 2, 1])):
+    for seconds, version in ((50, first), (50, first), (100, second)):
         clock.now += seconds
         notes.refresh()
-        notes.get(first)
-        assert loaded == loads
+        assert notes.get(first)[0] == version
+    assert loaded == [1, 2]
 
 
 @pytest.mark.parametrize("pattern", ["manifest.json", "store/*/format.json"])
 def test_a_newer_format_is_refused_and_left_alone(home, cli, pattern):
     publish(home, "1")
     (file,) = home.path.glob(pattern)
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"format_version": 2}))
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"format_version": 3}))
     before = {path: path.read_bytes() for path in home.path.rglob("*") if path.is_file()}
     (home.path.parent / "notes.md").write_text("Ona Quill founded Brindle Works.")
     for arguments in (["ask", "Who?"], ["index", home.path.parent / "notes.md"]):
         result = cli(*arguments, "--home", home.path)
         assert result.returncode == 1
-        assert result.stderr.endswith("has format 2, and this askmesh reads up to 1. Upgrade askmesh.\n")
+        assert result.stderr.endswith("has format 3, and this askmesh reads up to 2. Upgrade askmesh.\n")
     assert before == {path: path.read_bytes() for path in home.path.rglob("*") if path.is_file()}
 
 
 def test_newer_lessons_are_refused(home):
     with home.draft() as draft:
         draft.create("graph")
-        (draft.create("lessons") / "lessons.json").write_text('{"format_version": 2}')
+        (draft.create("lessons") / "lessons.json").write_text('{"format_version": 3}')
     with pytest.raises(StorageError, match="Upgrade askmesh"):
         graph_folders(home.current())
 
 
 def test_parts_from_the_first_release_have_no_format_file_and_still_open(home):
-    publish(home, "1")
-    (home.current().folder("notes") / "format.json").unlink()
+    (folder := home.path / "store" / ("a" * 16)).mkdir(parents=True)
+    (folder / "text").write_text("1")
+    versions = [{"id": "old", "parts": {"notes": folder.name}}]
+    home.manifest_file.write_text(json.dumps({"format_version": 1, "versions": versions}))
     assert read(home.current()) == 1
+    publish(home, "2", part="other")
+    manifest = home.current()
+    assert (read(manifest), manifest.format_of("notes"), manifest.format_of("other")) == (1, 1, 2)

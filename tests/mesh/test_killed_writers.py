@@ -81,5 +81,5 @@ def test_a_killed_command_loses_nothing(folder, tmp_path, cli, command, kills):
         assert contents(home) == before
     # The next writer finds no lock in its way, and clears up.
     assert cli("index", folder / "new.md", "--home", home).returncode == 0
-    used = {name for version in Home(home).versions() for name in version.parts.values()}
+    used = set(Home(home).current().parts.values())
     assert {path.name for path in (home / "store").iterdir()} == used

@@ -8,13 +8,15 @@ from pathlib import Path
 from askmesh.encoder import MINILM
 from askmesh.graph.served import LESSONS_RECORD, graph_folders
 from askmesh.graph.snapshot import Graph
-from askmesh.home import FORMAT_VERSION, Manifest, check_format_in
+from askmesh.home import Manifest, check_format_in
 from askmesh_teach.examples import stored_examples
 from askmesh_teach.graph.label_cache import build_labels
 from askmesh_teach.questions.generator import samples
 from askmesh_teach.questions.phrasebook import Phrasebook
 
 _SAMPLE_QUESTIONS = 5
+# Apart from the data folder's, since a record that differs has the graph taught again.
+_RECORD_FORMAT = 1
 
 
 def adapt(draft: Manifest, teach: bool) -> list[str]:
@@ -61,4 +63,4 @@ def _record(book: Phrasebook, taught: bool) -> dict[str, object]:
     # By their words, since an inferred type's id can change with the facts.
     types = [(one.label or book.type_noun(row), one.synonyms) for row, one in enumerate(book.graph.types)]
     schema = hashlib.sha256(json.dumps([book.graph.relations, types]).encode()).hexdigest()
-    return {"format_version": FORMAT_VERSION, "encoder": MINILM.revision, "schema": schema, "taught": taught}
+    return {"format_version": _RECORD_FORMAT, "encoder": MINILM.revision, "schema": schema, "taught": taught}

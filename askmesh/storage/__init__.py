@@ -1,0 +1,1 @@
+"""How the data folder is kept: its manifest, checksums, lock and permissions."""
