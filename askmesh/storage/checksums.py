@@ -70,4 +70,4 @@ def _stamp(file: Path) -> tuple[int, int, int]:
 
 def _file_checksum(file: Path) -> str:
     with file.open("rb") as stream:
-        return hashlib.file_digest(stream, xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(stream, xxh3_128).hexdigest()

@@ -53,8 +53,9 @@ async def _run_gateway(settings: Settings, supervised: bool) -> None:
 async def _run_inner(endpoint: Endpoint[Any, Any], settings: Settings, supervised: bool) -> None:
     def load() -> Handlers:
         service = create_service(endpoint, settings)
-        service.warm()
+        # First, so that the version which warming loads is leased too.
         follow_in_background()
+        service.warm()
         return service.handlers
 
     await _stoppable(Server(endpoint, settings), supervised).run(load)
