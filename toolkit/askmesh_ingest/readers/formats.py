@@ -13,23 +13,14 @@ from python_calamine import CalamineError
 
 from askmesh.errors import BadInputError
 from askmesh_ingest import limits
+from askmesh_ingest.readers import partitions
 from askmesh_ingest.readers.delimited import read_delimited
+from askmesh_ingest.readers.json_records import read_json, read_json_lines
+from askmesh_ingest.readers.parquet import read_parquet
 from askmesh_ingest.readers.rdf import SYNTAXES, read_rdf
-from askmesh_ingest.readers.records import (
-    read_json,
-    read_json_lines,
-    read_parquet,
-    read_sqlite,
-)
+from askmesh_ingest.readers.sqlite import read_sqlite
 from askmesh_ingest.readers.staging import Staging, uncompressed_name
 from askmesh_ingest.readers.workbook import read_workbook
-
-
-def _read_any_json(staging: Staging) -> None:
-    with staging.open_text() as text:
-        start = text.read(10_000)
-    (read_rdf if any(f'"@{word}"' in start for word in ("context", "graph", "id")) else read_json)(staging)
-
 
 _READERS: dict[str, Callable[[Staging], None]] = (
     dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".txt"], read_delimited)
@@ -37,7 +28,7 @@ _READERS: dict[str, Callable[[Staging], None]] = (
     | dict.fromkeys([".sqlite", ".sqlite3", ".db", ".db3"], read_sqlite)
     | dict.fromkeys([".jsonl", ".ndjson"], read_json_lines)
     | dict.fromkeys(SYNTAXES, read_rdf)
-    | {".parquet": read_parquet, ".json": _read_any_json}
+    | {".parquet": read_parquet, ".json": read_json}
 )
 _OFTEN_NOT_DATA = {".txt", ".json", ".xml"}
 _DAMAGE = (
@@ -70,17 +61,24 @@ def find_files(path: Path) -> tuple[list[Path], list[Path]]:
         return [path], []
     if not path.is_dir():
         raise BadInputError(f"{path} is not a file or a folder. Check the path.")
+    partitions.check_no_deleted_parts(path)
     visible = [
         file
         for file in sorted(path.rglob("*"))
-        if file.is_file()
-        and not any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts)
+        if file.is_file() and not any(map(_is_hidden, file.relative_to(path).parts))
     ]
     readable = [file for file in visible if _suffix(file) in _READERS and not _is_about_the_data(file)]
-    chosen = [file for file in readable if _suffix(file) not in _OFTEN_NOT_DATA] or readable
+    likely = [file for file in readable if _suffix(file) not in _OFTEN_NOT_DATA or partitions.is_part(file)]
+    chosen = likely or readable
     if not chosen:
         raise BadInputError(f"{path} holds no {_FORMATS}. Add documents with `askmesh index`.")
     return chosen, sorted(set(visible) - set(chosen))
+
+
+def _is_hidden(name: str) -> bool:
+    """Whether a program keeps this file or folder for itself, as SQLite does its log."""
+    is_marked = name.startswith((".", "~$", "__MACOSX")) or name.endswith(("-wal", "-shm", "-journal"))
+    return is_marked or partitions.is_bookkeeping(name)
 
 
 def _is_about_the_data(file: Path) -> bool:
@@ -93,8 +91,11 @@ def read_file(staging: Staging) -> None:
     reader = _READERS[staging.suffix]
     if reader is not read_delimited and staging.source.decimal_comma is None:
         staging.source.decimal_comma = False  # The other formats write numbers one way everywhere.
+    if partitions.is_part(path):
+        staging.stem = partitions.table_name(path) or staging.stem
     try:
         reader(staging)
+        partitions.add_partition_columns(staging)
     except UnicodeError as error:
         raise BadInputError(f"{path} holds invalid text ({error}). Save it as UTF-8.") from error
     except RecursionError as error:
