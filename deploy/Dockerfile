@@ -87,10 +87,14 @@ CMD ["--help"]
 FROM service-libraries AS ranker-cuda
 COPY constraints.txt /opt/build/
 RUN pip install -c /opt/build/constraints.txt torch
-COPY --from=service /opt/models /opt/models
 COPY --from=source /dist/*.whl /opt/build/
-RUN pip install --no-deps /opt/build/*.whl
-ENV ASKMESH_DEVICE=cuda
+# Pulled again, since `serve web` on a GPU loads the full-size weights that the other images delete.
+RUN pip install --no-deps /opt/build/*.whl \
+    && askmesh models pull \
+    && chmod -R a+rX /opt/models \
+    && rm -rf /tmp/cache
+# GKE mounts the driver's libraries there, and does not tell the linker.
+ENV ASKMESH_DEVICE=cuda LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 USER 10001:10001
 EXPOSE 7702 7802
 CMD ["serve", "ranker"]

@@ -35,6 +35,11 @@ CACHE_LOOKUPS = Counter("askmesh_cache_lookups_total", "Cache lookups: hit or mi
 SEARCH_CALLS = Counter("askmesh_search_calls_total", "Calls to search services.", ("backend", "outcome"))
 SEARCH_SECONDS = Histogram("askmesh_search_seconds", "Time of those calls.", ("backend",), buckets=_SECONDS)
 GPU_MEMORY = Gauge("askmesh_gpu_memory_bytes", "GPU memory: allocated, reserved or total.", ("kind",))
+GPU_BATCHES = Counter(
+    "askmesh_gpu_batches_total",
+    "Batches meant for a GPU, by where they ran: gpu or cpu.",
+    ("model", "device"),
+)
 
 
 def report_model(model: str, version: str) -> None:

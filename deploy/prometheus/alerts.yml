@@ -70,3 +70,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The ranker at {{ $labels.instance }} holds {{ $value | humanizePercentage }} of its GPU's memory."
+
+      - alert: AskmeshGpuFallback
+        expr: |
+          rate(askmesh_gpu_batches_total{device="cpu"}[5m])
+          > ignoring (device) rate(askmesh_gpu_batches_total{device="gpu"}[5m])
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "At {{ $labels.instance }}, {{ $labels.model }} mostly runs on the CPU. Look for gpu fallback in the log."

@@ -119,3 +119,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations: {summary: The ranker at a holds 95% of its GPU's memory.}
+
+  - name: a lasting fall back to the CPU alerts, and a brief one does not
+    interval: 1m
+    input_series:
+      - {series: 'askmesh_gpu_batches_total{instance="a", model="encoder", device="gpu"}', values: 50x20}
+      - {series: 'askmesh_gpu_batches_total{instance="a", model="encoder", device="cpu"}', values: 0+9x20}
+      - {series: 'askmesh_gpu_batches_total{instance="b", model="encoder", device="gpu"}', values: 50x20}
+      - {series: 'askmesh_gpu_batches_total{instance="b", model="encoder", device="cpu"}', values: 0x11 9x8}
+    alert_rule_test:
+      - alertname: AskmeshGpuFallback
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, model: encoder}
+            exp_annotations: {summary: "At a, encoder mostly runs on the CPU. Look for gpu fallback in the log."}

@@ -54,6 +54,7 @@ def test_the_manifests_and_their_pods_are_accepted(kubectl, variant):
     kubectl("create", "job", "--from=cronjob/publish", f"publish-{variant}")
     deployments = stored(kubectl, "deployments")
     assert set(deployments) == {"gateway", "linker", "ranker", "web"}
+    assert deployments["ranker"]["strategy"]["rollingUpdate"]["maxUnavailable"] == 0
     ranker = deployments["ranker"]["template"]["spec"]["containers"][0]
     assert (
         ("cuda" in ranker["image"])

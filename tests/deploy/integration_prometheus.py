@@ -82,9 +82,9 @@ def test_promtool_accepts_the_configuration_and_the_alerts_pass_their_tests(run)
 
 def test_every_query_finds_its_metrics(mesh, prometheus, queries, metrics_in):
     dashboard, alerts = queries
-    # Without a GPU, this metric is declared and has no value.
-    gpu = "askmesh_gpu_memory_bytes"
-    empty = [query.replace("$__rate_interval", "5m") for query in dashboard if gpu not in query]
+    # Without a GPU, these metrics are declared and have no value.
+    gpu = {"askmesh_gpu_memory_bytes", "askmesh_gpu_batches_total"}
+    empty = [query.replace("$__rate_interval", "5m") for query in dashboard if "askmesh_gpu" not in query]
     with Client(mesh.address, TOKEN, timeout=60) as client:
         for _ in range(10):
             for question in QUESTIONS:
@@ -96,7 +96,7 @@ def test_every_query_finds_its_metrics(mesh, prometheus, queries, metrics_in):
                 break
     assert empty == []
     stored = set(prometheus("label/__name__/values"))
-    assert metrics_in(dashboard + alerts) - stored <= {gpu} <= set(prometheus("metadata"))
+    assert metrics_in(dashboard + alerts) - stored <= gpu <= set(prometheus("metadata"))
 
 
 def test_the_alerts_run_and_see_every_service(prometheus, queries, eventually):

@@ -1,4 +1,5 @@
 # The same, with each ranker on a GPU. The cluster needs NVIDIA's device plugin.
+# An update starts each new ranker before it stops an old one, so it waits for a spare GPU.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [../base]
@@ -10,9 +11,6 @@ patches:
       kind: Deployment
       metadata: {name: ranker, namespace: askmesh}
       spec:
-        # A spare GPU for a surge is rare.
-        strategy:
-          rollingUpdate: {maxUnavailable: 1, maxSurge: 0}
         template:
           spec:
             tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
