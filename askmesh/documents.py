@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from askmesh.errors import StorageError
+from askmesh.index_migration import migrate
+from askmesh.passages import Entry, read_layout
 from askmesh.v1.common_pb2 import Passage, Snippet
 
 PART = "documents"
 FILE = "documents.sqlite"
 SCHEMA = """
-create table files (id integer primary key, path text unique, sha256 text);
+pragma user_version = 2;
+-- Replies give a file's name, and never its path. An outdated file is read again even if it has not changed.
+create table files (id integer primary key, path text unique, name text, sha256 text, is_outdated integer);
 create table passages (
     id integer primary key, file integer references files, title text, text text, url text,
-    page integer, line integer, offset integer
+    page integer, line integer, offset integer, layout text
 );
 create index passages_by_file on passages (file);
 create virtual table words using fts5 (
@@ -29,9 +33,10 @@ create trigger passage_removed after delete on passages begin
     insert into words (words, rowid, title, text) values ('delete', old.id, old.title, old.text);
 end;
 """
-_SEARCH = """
-select text, title, coalesce(url, path), page, line, offset
-from (select rowid, bm25(words) score from words where words match ? {} order by score, rowid limit ?) found
+_ENTRY = "select passages.id, text, title, coalesce(url, name), page, line, offset, layout"
+_SEARCH = f"""
+{_ENTRY}
+from (select rowid, bm25(words) score from words where words match ? {{}} order by score, rowid limit ?) found
 join passages on passages.id = found.rowid join files on files.id = passages.file
 order by score, found.rowid
 """
@@ -41,12 +46,23 @@ _COUNT = "select count(*) from words where words match ?"
 # Scoring a passage costs many times more than finding it.
 _MOST_SCORED = 10_000
 _PAIRED_WORDS = 3
-_SPREAD = """
-select text, title, coalesce(url, path), page, line, offset
-from passages join files on files.id = passages.file
+_AROUND = f"""
+{_ENTRY} from passages join files on files.id = passages.file
+where passages.id between ?1 - ?2 and ?1 + ?2
+    and (file, line) = (select file, line from passages where id = ?1)
+order by passages.id
+"""
+_SPREAD = f"""
+{_ENTRY} from passages join files on files.id = passages.file
 where passages.id % (1 + (select count(*) from passages) / ?) = 0 order by passages.id
 """
 _FILES = "select path, (select count(*) from passages where file = files.id) from files order by path"
+
+
+def open_index(folder: Path) -> tuple[sqlite3.Connection, bool]:
+    """A read-only connection that shows today's format, and whether the file itself is in an older one."""
+    connection = sqlite3.connect(f"{(folder / FILE).resolve().as_uri()}?mode=ro&immutable=1", uri=True)
+    return connection, migrate(connection)
 
 
 class DocumentIndex:
@@ -56,7 +72,7 @@ class DocumentIndex:
         self.folder = folder
         self._local = threading.local()
 
-    def search(self, words: Iterable[str], limit: int) -> list[Passage]:
+    def search(self, words: Iterable[str], limit: int) -> list[Entry]:
         """The passages that hold any of the words, best first."""
         # In quotes, nothing is an operator.
         phrases = ['"{}"'.format(word.replace('"', " ").replace("\0", " ")) for word in words]
@@ -64,10 +80,10 @@ class DocumentIndex:
             return []
         query = " OR ".join(phrases)
         if telling := self._telling(phrases):
-            found = self._passages(_SEARCH.format(_AMONG), query, telling, limit)
+            found = self._entries(_SEARCH.format(_AMONG), query, telling, limit)
             if len(found) == limit:
                 return found
-        return self._passages(_SEARCH.format(""), query, limit)
+        return self._entries(_SEARCH.format(""), query, limit)
 
     def _telling(self, phrases: list[str]) -> str:
         """Where too many passages match, a query for those with a rare phrase or two of the next rarest."""
@@ -79,18 +95,28 @@ class DocumentIndex:
         pairs = combinations(by_rarity[rare:][:_PAIRED_WORDS], 2)
         return " OR ".join([*by_rarity[:rare], *map(" AND ".join, pairs)])
 
+    def around(self, entry: Entry, reach: int) -> list[Entry]:
+        """The passage and up to so many on each side of it in its document, in order."""
+        return self._entries(_AROUND, entry.id, reach)
+
     def spread(self, about: int) -> list[Passage]:
         """All the passages, or where there are more than so many, an even sample."""
-        return self._passages(_SPREAD, about)
+        return [entry.passage for entry in self._entries(_SPREAD, about)]
 
     def files(self) -> list[tuple[str, int]]:
         """Each file's path and its number of passages, by path."""
         return self._rows(_FILES)
 
-    def _passages(self, sql: str, *parameters: str | int) -> list[Passage]:
+    def _entries(self, sql: str, *parameters: str | int) -> list[Entry]:
         return [
-            Passage(snippet=Snippet(text=text, title=title, url=url), page=page, line=line, offset=offset)
-            for text, title, url, page, line, offset in self._rows(sql, *parameters)
+            Entry(
+                Passage(
+                    snippet=Snippet(text=text, title=title, url=url), page=page, line=line, offset=offset
+                ),
+                read_layout(layout),
+                number,
+            )
+            for number, text, title, url, page, line, offset, layout in self._rows(sql, *parameters)
         ]
 
     def _rows(self, sql: str, *parameters: str | int) -> list[Any]:
@@ -103,7 +129,6 @@ class DocumentIndex:
 
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
-            address = f"{(self.folder / FILE).resolve().as_uri()}?mode=ro&immutable=1"
-            self._local.connection = sqlite3.connect(address, uri=True)
+            self._local.connection, _ = open_index(self.folder)
         connection: sqlite3.Connection = self._local.connection
         return connection

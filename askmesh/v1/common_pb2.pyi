@@ -767,7 +767,7 @@ class Snippet(_message.Message):
     title: _builtins.str
     """Title of its page or document."""
     url: _builtins.str
-    """Address of its page, or path of its file."""
+    """Address of its page, or its file's path from the folder that was indexed."""
     def __init__(
         self,
         *,

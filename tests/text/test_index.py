@@ -14,7 +14,7 @@ from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 from askmesh.documents import FILE, PART, DocumentIndex
 from askmesh.errors import BadInputError, NoDataError
 from askmesh.sentences import packed_spans, sentence_spans
-from askmesh_ingest.documents.formats import read_passages
+from askmesh_ingest.documents.formats import read_entries
 from askmesh_ingest.documents.indexer import Report, forget_documents, index_documents
 
 PROSE = "Ona Quill founded Brindle Works in 1961."
@@ -29,7 +29,7 @@ def folder(tmp_path):
 
 
 def texts(path):
-    return [passage.snippet.text for passage in read_passages(path, path.read_bytes())]
+    return [entry.passage.snippet.text for entry in read_entries(path, path.read_bytes())]
 
 
 def stored(home):
@@ -78,7 +78,7 @@ def test_each_format_is_read_with_its_table_row_by_row(folder, home, read, name,
     first = read("How long is the Marl Bridge?").answers[0]
     passage = first.evidence[0].passage
     assert (first.text, first.selected) == ("412 metres", True)
-    assert (passage.snippet.url, passage.snippet.title) == (str(folder / name), "Notes")
+    assert (passage.snippet.url, passage.snippet.title) == (f"notes/{name}", "Notes")
     assert passage.page == (2 if write is write_pdf else 0)
 
 
@@ -112,7 +112,7 @@ def test_three_markdown_files_answer_through_the_command(folder, home, cli):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_offsets_slice_the_file_however_it_was_saved(folder, home, read, encoding, newline):
-    text = "# Cafés\n\nSome are old.\n\n## Dunn\n\nThe café in Dunn\nwas opened by **Søren Sørlund**.\n"
+    text = "# Cafés\n\nSome are old.\n\n## Dunn\n\nThe café in Dunn\nwas opened by Søren Sørlund.\n"
     text = text.replace("\n", newline)
     (folder / "a.md").write_bytes(text.encode(encoding))
     index_documents(home, [folder])
@@ -126,7 +126,7 @@ def test_json_lines_keep_title_address_and_line(folder, home):
     record = {"title": "Works", "text": PROSE, "url": "https://example.org/works"}
     (folder / "a.jsonl.gz").write_bytes(gzip.compress(f'{{"text": null}}\n\n{json.dumps(record)}\n'.encode()))
     index_documents(home, [folder])
-    (passage,) = DocumentIndex(home.current().folder(PART)).search(["founding"], 5)
+    (passage,) = DocumentIndex(home.current().folder(PART)).spread(5)
     assert (passage.snippet.title, passage.snippet.url, passage.line) == ("Works", record["url"], 3)
 
 
@@ -235,9 +235,9 @@ def test_scoring_only_the_telling_passages_finds_the_same_best(home, tmp_path, m
     (tmp_path / "notes.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
     index_documents(home, [tmp_path / "notes.jsonl"])
     index = DocumentIndex(home.current().folder(PART))
-    best = index.search(words, 5)
+    best = [entry.id for entry in index.search(words, 5)]
     monkeypatch.setattr("askmesh.documents._MOST_SCORED", 20)
-    assert index.search(words, 5) == best and len(best) == 5
+    assert [entry.id for entry in index.search(words, 5)] == best and len(best) == 5
 
 
 def test_the_index_lists_its_files_with_their_passages(home, folder):

@@ -44,5 +44,10 @@ def index(
         )
     if report.passed_over:
         print(f"Not indexed, as they are not {FORMATS}: {one_line(listed(report.passed_over))}.")
+    if report.links:
+        links = one_line(listed(report.links))
+        print(
+            f"Not indexed, as they are links that lead out of their folder: {links}. To index one, name it."
+        )
     if report.skipped:
         raise typer.Exit(1)

@@ -1,15 +1,21 @@
 """What every format is read into, and how that is cut into passages."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import zip_longest
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, zip_longest
 
+from askmesh.passages import HEADING_JOINT, Entry, Piece, Role
 from askmesh.sentences import packed_spans
 from askmesh.v1.common_pb2 import Passage, Snippet
 
 LONGEST_PASSAGE = 1_000
+# Below the six levels of real headings: a line in bold, or a term that is being defined.
+MINOR_HEADING = 7
 # A paragraph shorter than this seldom stands alone, and is joined to the next.
 _FEW_WORDS = 25
+_BLANK_LINE = "\n\n"
+_CONTENTS = re.compile(r"(?i)(?:(?:table of )?contents|topics|(?:on|in) this \w+):?")
 
 
 class UnreadableError(Exception):
@@ -18,86 +24,125 @@ class UnreadableError(Exception):
 
 @dataclass(frozen=True)
 class Block:
-    """A heading, a paragraph or a table's row."""
+    """A heading, a paragraph, a list's item, some code or a table's row, as it is rendered."""
 
-    start: int
-    end: int
-    # A heading's words, or a row with its column names; None for a paragraph.
-    words: str | None = None
+    text: str
+    role: Role = Role.PARAGRAPH
+    # Above 0 for a heading. One without words only ends the section of its level.
     level: int = 0
+    # For a row: where its columns' names and its cells are.
+    cells: tuple[Piece, ...] = ()
+    # Where it starts in the document's text, or in its page's.
+    start: int = 0
+    page: int = 0
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        return self.cells or (Piece(self.role, 0, len(self.text)),)
+
+
+# It has no words, since they only repeat one of the page's headings.
+LINK_WITHIN_PAGE = Block("", Role.LINK)
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def heading(text: str, level: int) -> Block:
+    return Block(tidy(text), level=level)
+
+
+def code(text: str) -> Block:
+    return Block(text.strip("\r\n").rstrip(), Role.CODE)
+
+
+def laid_out(blocks: Iterable[Block]) -> list[Block]:
+    """Place the blocks of a format that has no text of its own, with a blank line after each."""
+    placed: list[Block] = []
+    start = 0
+    for block in blocks:
+        if placed and placed[-1].page != block.page:
+            start = 0
+        placed.append(replace(block, start=start))
+        start += len(block.text) + len(_BLANK_LINE) if block.text else 0
+    return placed
 
 
 @dataclass
 class Document:
-    text: str = ""
     blocks: list[Block] = field(default_factory=list)
     title: str = ""
     url: str = ""
-    page: int = 0
     line: int = 0
+    # The text that the blocks' offsets count in, if it is the file's own.
+    source: str = ""
 
-    def passages(self) -> Iterator[Passage]:
-        headings = {0: self.title}
-        for block in self._joined():
+    def entries(self) -> Iterator[Entry]:
+        headings: dict[int, str] = {}
+        run: list[Block] = []
+        for block in _with_lone_headings(self.blocks):
+            if run and not _goes_on(run, block):
+                yield from self._cut(run, headings)
+                run = []
             if block.level:
                 headings = {level: words for level, words in headings.items() if level < block.level}
-                headings[block.level] = block.words or ""
-                continue
-            title = " / ".join(dict.fromkeys(filter(None, headings.values())))
-            text = block.words or self.text[block.start : block.end]
-            for start, end in packed_spans(text, LONGEST_PASSAGE):
-                snippet = Snippet(text=text[start:end], title=title, url=self.url)
-                yield Passage(snippet=snippet, offset=block.start + start, page=self.page, line=self.line)
+                headings |= {block.level: block.text} if block.text else {}
+            else:
+                run.append(block)
+        if run:
+            yield from self._cut(run, headings)
 
-    def _joined(self) -> list[Block]:
-        joined: list[Block] = []
-        for block in self.blocks:
-            if joined and block.words is joined[-1].words is None and self._is_short(joined[-1]):
-                block = Block(joined.pop().start, block.end)
-            joined.append(block)
-        # A heading with nothing under it is all that its section says.
-        for place, (block, following) in enumerate(zip_longest(joined, joined[1:])):
-            if block.level and (following is None or 0 < following.level <= block.level):
-                joined[place] = Block(block.start, block.end)
-        return joined
+    def _title(self, headings: dict[int, str]) -> str:
+        first = next(iter(headings.values()), "")
+        # A web page's title mostly repeats its first heading.
+        title = "" if first and self.title in first else tidy(self.title)
+        path = [title, *(words for words in headings.values() if words != first or first not in title)]
+        return HEADING_JOINT.join(dict.fromkeys(filter(None, path)))
 
-    def _is_short(self, block: Block) -> bool:
-        return len(self.text[block.start : block.end].split()) < _FEW_WORDS
-
-
-class Extract:
-    """Builds the text of a format that has none of its own: its blocks, with a blank line after each."""
-
-    def __init__(self) -> None:
-        self._texts: list[str] = []
-        self._blocks: list[Block] = []
-
-    def add(self, text: str, level: int = 0, alone: bool = False) -> None:
-        if text := " ".join(text.split()):
-            start = self._blocks[-1].end + 2 if self._blocks else 0
-            self._blocks.append(Block(start, start + len(text), text if level or alone else None, level))
-            self._texts.append(text)
-
-    def add_table(self, rows: Iterable[Sequence[str]]) -> None:
-        filled = [row for row in rows if any(cell.strip() for cell in row)]
-        # A title above the header fills one cell, or is merged across them all.
-        while filled and len(title := {cell.strip() for cell in filled[0]} - {""}) == 1:
-            self.add(title.pop())
-            del filled[0]
-        # Two columns whose first cell ends in a colon are labels and values, with no header.
-        if len(filled) == 1 or (filled and len(filled[0]) == 2 and filled[0][0].strip().endswith(":")):
-            for row in filled:
-                self.add(" ".join(row), alone=True)
-            return
-        for row in filled[1:]:
-            self.add(row_words(filled[0], row), alone=True)
-
-    def document(self, title: str = "", page: int = 0) -> Document:
-        return Document("\n\n".join(self._texts), self._blocks, " ".join(title.split()), page=page)
+    def _cut(self, run: list[Block], headings: dict[int, str]) -> Iterator[Entry]:
+        text = ""
+        pieces: list[Piece] = []
+        for before, block in zip([None, *run], run, strict=False):
+            if before:
+                gap = self.source[before.start + len(before.text) : block.start]
+                # The file's own line ends are kept, so that offsets into plain text stay exact.
+                text += gap if gap.isspace() and ("\n" in gap or "\r" in gap) else _BLANK_LINE
+            pieces += [Piece(role, len(text) + start, len(text) + end) for role, start, end in block.pieces]
+            text += block.text
+        is_plain = not headings and all(piece.role == Role.PARAGRAPH for piece in pieces)
+        for low, high in packed_spans(text, LONGEST_PASSAGE):
+            snippet = Snippet(text=text[low:high], title=self._title(headings), url=self.url)
+            passage = Passage(snippet=snippet, offset=run[0].start + low, page=run[0].page, line=self.line)
+            inside = (
+                Piece(role, max(start, low) - low, min(end, high) - low)
+                for role, start, end in pieces
+                if start < high and end > low
+            )
+            yield Entry(passage, () if is_plain else tuple(inside))
 
 
-def row_words(header: Sequence[str], row: Sequence[str]) -> str:
-    """A row that can be read without its table: "Bridge is Marl, Length is 412 m."."""
-    cells = [(name.strip(), cell.strip()) for name, cell in zip_longest(header, row, fillvalue="")]
-    words = ", ".join(f"{name} is {cell}" if name else cell for name, cell in cells if cell)
-    return words and f"{words.removesuffix('.')}."
+def _goes_on(run: list[Block], block: Block) -> bool:
+    """Steps and code stay with the words that lead up to them. A row stands alone."""
+    if block.level or block.cells or run[-1].cells or block.page != run[-1].page:
+        return False
+    if sum(len(each.text.split()) for each in run) < _FEW_WORDS:
+        return True
+    length = sum(len(each.text) + len(_BLANK_LINE) for each in run) + len(block.text)
+    return block.role != Role.PARAGRAPH and length <= LONGEST_PASSAGE
+
+
+def _with_lone_headings(blocks: list[Block]) -> Iterator[Block]:
+    """A heading with nothing under it is all that its section says."""
+    kept = [
+        block
+        for block, following in pairwise([*blocks, Block("")])
+        if (block.level or block.text.strip())
+        and not (following.role == Role.LINK and not following.text and _CONTENTS.fullmatch(block.text))
+    ]
+    for block, following in zip_longest(kept, kept[1:]):
+        if block.level and block.text and (following is None or 0 < following.level <= block.level):
+            yield replace(block, text="")
+            yield replace(block, level=0)
+        else:
+            yield block

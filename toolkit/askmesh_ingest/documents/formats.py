@@ -7,14 +7,14 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from askmesh.v1.common_pb2 import Passage
+from askmesh.passages import Entry
 from askmesh.words import identifier_words
 from askmesh_ingest.documents.blocks import UnreadableError
 
 # By name, so that only the libraries of the formats at hand are imported.
 _READERS = {
     **dict.fromkeys([".txt", ".text", ".rst"], "plain:read_text"),
-    **dict.fromkeys([".md", ".markdown"], "plain:read_markdown"),
+    **dict.fromkeys([".md", ".markdown"], "markdown:read_markdown"),
     **dict.fromkeys([".jsonl", ".ndjson"], "plain:read_json_lines"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "web_page:read_html"),
     ".pdf": "pdf:read_pdf",
@@ -42,19 +42,21 @@ def is_document(path: Path) -> bool:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
+    """Its files, and its links to files and to folders. A link to a folder is not entered."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(_NOT_DOCUMENTS))
         paths = (Path(parent, name) for name in sorted(names) if not name.startswith(_NOT_DOCUMENTS))
         yield from filter(Path.is_file, paths)
+        yield from filter(Path.is_symlink, (Path(parent, name) for name in folders))
 
 
-def read_passages(path: Path, content: bytes) -> list[Passage]:
+def read_entries(path: Path, content: bytes) -> list[Entry]:
     if not is_document(path):
         raise UnreadableError(f"is not named as {FORMATS}. Convert it, or use `askmesh import` for data.")
     name, content = unzipped(path, content)
     read = pkgutil.resolve_name(f"{__package__}.{_READERS[name.suffix.lower()]}")
-    passages = [passage for document in read(content) for passage in document.passages()]
-    for passage in passages:
+    entries = [entry for document in read(content) for entry in document.entries()]
+    for passage in (entry.passage for entry in entries):
         if not passage.snippet.title and not passage.line:
             passage.snippet.title = identifier_words(name.stem)
-    return passages
+    return entries

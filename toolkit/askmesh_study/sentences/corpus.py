@@ -5,7 +5,7 @@ from pathlib import Path
 
 from askmesh.errors import BadInputError
 from askmesh_ingest.documents.blocks import UnreadableError
-from askmesh_ingest.documents.formats import read_passages, unzipped
+from askmesh_ingest.documents.formats import read_entries, unzipped
 from askmesh_ingest.documents.plain import decode
 from askmesh_study.sentences.darc import read_table
 from askmesh_study.sentences.paragraph import Paragraph
@@ -39,6 +39,6 @@ def _read(path: Path) -> list[Paragraph]:
     if suffix in _TABLES or (suffix == ".txt" and "\t1\t" in decode(content) and "<R>" in decode(content)):
         return [read_table(decode(content), path.stem)]
     return [
-        Paragraph(passage.snippet.title, sentences_of(passage.snippet.text))
-        for passage in read_passages(path, content)
+        Paragraph(entry.passage.snippet.title, sentences_of(entry.passage.snippet.text))
+        for entry in read_entries(path, content)
     ]

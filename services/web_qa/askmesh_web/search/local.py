@@ -8,4 +8,4 @@ _PASSAGES = 20
 
 
 def search_index(index: DocumentIndex, question: str) -> list[Passage]:
-    return index.search(content_words(question) or question.split(), _PASSAGES)
+    return [entry.passage for entry in index.search(content_words(question) or question.split(), _PASSAGES)]
