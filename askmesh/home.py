@@ -1,19 +1,23 @@
 """The data folder: immutable parts, and one manifest that names the current ones."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from askmesh.errors import StorageError
 from askmesh.storage.files import OWNER_ONLY, flush, locked, restrict_like
 from askmesh.storage.formats import FORMAT_VERSION, check_format, check_format_in
 from askmesh.storage.leases import wait_for_leases
 from askmesh.storage.manifest import Manifest, new_name, parse_manifest
+from askmesh.suggestions import drop_lost_suggestions
 
 __all__ = ["FORMAT_VERSION", "Home", "Manifest", "check_format", "check_format_in"]
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,16 @@ class Home:
             "Restore the data folder from a backup, or add your files again under another --home."
         )
 
+    def read(self, reader: Callable[[Manifest], Result]) -> Result:
+        """What `reader` makes of the current version, or of the next if a writer removes that meanwhile."""
+        while True:
+            manifest = self.current()
+            try:
+                return reader(manifest)
+            except (StorageError, FileNotFoundError):
+                if self.current().id == manifest.id:
+                    raise
+
     @contextmanager
     def draft(self) -> Iterator[Manifest]:
         """Yield a copy of the manifest to change; publish it atomically unless the block fails.
@@ -71,7 +85,7 @@ class Home:
                 self._prepare(before)
                 yield draft
                 if draft.parts != before.parts:
-                    self._publish(draft)
+                    self._publish(draft, before)
             finally:
                 current = self.current()
                 self._remove(self._folders() - set(current.parts.values()) - spared)
@@ -110,9 +124,15 @@ class Home:
         if not all(is_unchanged) and (self._copies[1].exists() or any(is_unchanged) or not current.id):
             self._write(text)
 
-    def _publish(self, draft: Manifest) -> None:
-        for folder in draft.seal():
-            paths = [*folder.rglob("*"), folder]
+    def _publish(self, draft: Manifest, before: Manifest) -> None:
+        # What was made from removed data goes with it. The checksums show what has really changed.
+        if "graph" not in draft.parts:
+            draft.parts.pop("lessons", None)
+        draft.seal()
+        drop_lost_suggestions(before, draft)
+        draft.seal()
+        for name in set(draft.parts.values()) - set(before.parts.values()):
+            paths = [*(self._store / name).rglob("*"), self._store / name]
             restrict_like(self._store, *paths)
             flush(*paths)
         flush(self._store)

@@ -1,11 +1,15 @@
 """The one table between askmesh's errors and gRPC's status codes, read in both directions."""
 
+import os
+import re
+
 from grpc import StatusCode
 
 from askmesh.errors import AskmeshError, BadInputError, NoDataError, StorageError
 
 # gRPC turns a status of more than a few KiB into RESOURCE_EXHAUSTED, and a character can take 12 bytes.
 _DETAIL_CHARACTERS = 500
+_ROOT = re.compile(r"""(?<![^\s'"(=])/""")
 
 _CODES: dict[type[AskmeshError], StatusCode] = {
     BadInputError: StatusCode.INVALID_ARGUMENT,
@@ -30,11 +34,24 @@ class CallError(AskmeshError):
 
 
 def status_of(error: AskmeshError) -> tuple[StatusCode, str]:
+    """What a caller is told of an error."""
     if isinstance(error, CallError):
         code = error.code
     else:
         code = next((code for kind, code in _CODES.items() if isinstance(error, kind)), StatusCode.UNKNOWN)
-    return code, str(error)[:_DETAIL_CHARACTERS]
+    # Other errors may quote the caller's words, which must not become a way to probe the server's folders.
+    message = _without_folders(str(error)) if isinstance(error, StorageError) else str(error)
+    return code, message[:_DETAIL_CHARACTERS]
+
+
+def _without_folders(message: str) -> str:
+    """Cut each absolute path down to its name. Folders' names may hold spaces, so the disk is asked."""
+    done = ""
+    while root := _ROOT.search(message):
+        done, message = done + message[: root.start()], message[root.start() :]
+        slashes = [slash.end() for slash in re.finditer("/", message)]
+        message = message[max(end for end in slashes if os.path.isdir(message[:end])) :]  # noqa: PTH112
+    return done + message
 
 
 def error_of(code: StatusCode, detail: str | None, peer: str) -> AskmeshError:

@@ -15,6 +15,8 @@ x-confined: &confined
 
 x-service: &service
   <<: *confined
+  # The data and the feedback are private to the user who wrote them, so any image runs as that one.
+  user: &owner "10001:10001"
   restart: unless-stopped
   read_only: true
   tmpfs: [/tmp]
@@ -88,6 +90,7 @@ services:
   toolkit:
     <<: *confined
     profiles: [toolkit]
+    user: *owner
     image: askmesh-toolkit
     build: {<<: *build, target: toolkit}
     volumes: [data:/data, feedback:/feedback]
@@ -109,6 +112,14 @@ services:
     ports: ["127.0.0.1:3000:3000"]
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${ASKMESH_TOKEN}
+      # By default it reports its use, and fetches news, plug-ins and pictures.
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      GF_NEWS_NEWS_FEED_ENABLED: "false"
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
+      GF_PLUGINS_PUBLIC_KEY_RETRIEVAL_DISABLED: "true"
+      GF_SECURITY_DISABLE_GRAVATAR: "true"
     volumes:
       - ./grafana/provisioning:/etc/grafana/provisioning:ro
       - ./grafana/dashboard.json:/etc/grafana/dashboards/askmesh.json:ro

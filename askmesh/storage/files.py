@@ -18,7 +18,8 @@ def make_private_folder(folder: Path) -> bool:
     except FileExistsError:
         # A folder that holds other files is not ours to close, and a volume's root may be another user's.
         with suppress(PermissionError, FileNotFoundError):
-            if not any(folder.iterdir()):
+            is_for_everyone = folder.stat().st_mode & stat.S_ISVTX  # As /tmp is.
+            if not is_for_everyone and not any(folder.iterdir()):
                 folder.chmod(OWNER_ONLY)
         return False
     return True

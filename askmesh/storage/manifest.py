@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from askmesh.storage.checksums import FORMAT_FILE, checksum, is_intact, is_overwritten, write_checksums
 from askmesh.storage.damage import SOURCE_PREFIX, damage_in, damage_in_sources
+from askmesh.storage.format_1 import looks_whole
 from askmesh.storage.formats import FORMAT_VERSION, check_format, check_format_in
 
 
@@ -43,7 +44,9 @@ class Manifest:
 
     def is_intact(self, part: str) -> bool:
         folder, seal = self.store / self.parts[part], self.seals.get(self.parts[part])
-        return is_intact(folder, seal.checksum) if seal and seal.checksum else folder.is_dir()
+        if seal is None:
+            return True
+        return looks_whole(folder) if seal.format == 1 else is_intact(folder, seal.checksum)
 
     def is_overwritten(self, part: str) -> bool:
         """Whether the part has been damaged under the eyes of a process that has it open."""
@@ -69,11 +72,10 @@ class Manifest:
         self.converted.add(part)
         return folder
 
-    def seal(self) -> list[Path]:
-        """Write the checksums of the new parts, and return their folders."""
-        new = [self.store / name for name in self.parts.values() if name not in self.seals]
-        self.seals |= {folder.name: Seal(FORMAT_VERSION, write_checksums(folder)) for folder in new}
-        return new
+    def seal(self) -> None:
+        """Write the checksums of the new parts, which must not change afterwards."""
+        for name in set(self.parts.values()) - self.seals.keys():
+            self.seals[name] = Seal(FORMAT_VERSION, write_checksums(self.store / name))
 
     def text(self) -> bytes:
         seals = {name: self.seals[name]._asdict() for name in self.parts.values()}

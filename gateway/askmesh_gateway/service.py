@@ -11,7 +11,7 @@ from typing import Any
 from askmesh import limits
 from askmesh.calls import current_call, remaining_seconds
 from askmesh.errors import AskmeshError, BadInputError, NoDataError
-from askmesh.status import CallError
+from askmesh.status import CallError, status_of
 from askmesh.v1 import common_pb2, gateway_pb2
 from askmesh.v1.common_pb2 import Refusal, Timing
 from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
@@ -50,7 +50,7 @@ class _Outcome:
             return
         except AskmeshError as error:
             self.error = error
-            self.reply.unreachable.add(source=service, reason=str(error))
+            self.reply.unreachable.add(source=service, reason=status_of(error)[1])
         self.reply.timings.append(_since(started, stage))
 
     def take(self, response: RankResponse | ReadResponse, stage: str) -> None:

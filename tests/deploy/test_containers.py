@@ -15,6 +15,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from askmesh.errors import BadInputError
+from askmesh.settings import Settings
+from askmesh_cli.containers import replaced
+
 PROGRAMS = {
     "example": [str(Path(__file__).parents[2] / "examples/ranker.py")],
     "crashing": ["-c", "exit('No weights here.')"],
@@ -28,6 +32,8 @@ class Engine(BaseHTTPRequestHandler):
         match self.command, urlsplit(self.path).path.rpartition("/")[2]:
             case "GET", "version":
                 self.reply({"ApiVersion": "1.41"})
+            case "GET", "info":
+                self.reply({"SecurityOptions": engine.features})
             case "GET", "networks":
                 self.reply([{"Id": "1", "Name": "bridge"}])
             case "POST", "create":
@@ -75,7 +81,7 @@ class Engine(BaseHTTPRequestHandler):
 @pytest.fixture
 def engine(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Engine) as server:
-        server.process = None
+        server.process, server.features = None, ["name=seccomp,profile=builtin"]
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         monkeypatch.setenv("DOCKER_HOST", f"tcp://127.0.0.1:{server.server_port}")
         yield server
@@ -91,6 +97,23 @@ def test_an_image_is_checked_on_loopback_with_a_token_and_read_only_data(cli, en
     host = engine.created["HostConfig"]
     assert host["PortBindings"]["7702/tcp"][0]["HostIp"] == "127.0.0.1" and host["Mounts"][0]["ReadOnly"]
     assert len(dict(entry.split("=") for entry in engine.created["Env"])["ASKMESH_TOKEN"]) == 32
+
+
+@pytest.mark.parametrize(
+    ("mode", "features", "user", "namespace"),
+    [
+        (0o700, [], f"{os.getuid()}:{os.getgid()}", None),
+        (0o700, ["name=userns"], f"{os.getuid()}:{os.getgid()}", "host"),
+        (0o700, ["name=rootless"], "0:0", None),
+        (0o755, [], None, None),
+    ],
+)
+def test_an_image_runs_as_a_user_who_can_read_the_data(engine, tmp_path, mode, features, user, namespace):
+    tmp_path.chmod(mode)
+    engine.features = features
+    with pytest.raises(BadInputError), replaced(Settings(home=tmp_path), {"ranker": "missing"}):
+        pass
+    assert (engine.created.get("User"), engine.created["HostConfig"].get("UsernsMode")) == (user, namespace)
 
 
 @pytest.mark.parametrize(("image", "cause"), [("crashing", "No weights here."), ("missing", "No such image")])

@@ -79,6 +79,18 @@ def test_compose_publishes_only_loopback_ports_that_ask_for_the_token():
             assert service["environment"]["ASKMESH_TOKEN"].startswith("${ASKMESH_TOKEN:?")
 
 
+def test_whatever_reads_the_private_data_runs_as_the_user_who_writes_it():
+    def load(name):
+        return yaml.safe_load((ROOT / "deploy" / name).read_text())
+
+    services = load("compose.yaml")["services"].values()
+    assert {service["user"] for service in services if "build" in service} == {"10001:10001"}
+    job = load("kubernetes/base/publish.yaml")["spec"]["jobTemplate"]
+    for owner in (job, load("kubernetes/base/every-deployment.yaml")):
+        assert owner["spec"]["template"]["spec"]["securityContext"]["runAsUser"] == 10001
+    assert "install -d -o 10001 -g 10001 /data /feedback" in (ROOT / "deploy/Dockerfile").read_text()
+
+
 def test_queries_name_only_metrics_that_are_declared(queries, metrics_in):
     endings = {"counter": ["_total"], "histogram": ["_bucket", "_sum", "_count"], "info": ["_info"]}
     declared = {each.name + ending for each in REGISTRY.collect() for ending in endings.get(each.type, [""])}

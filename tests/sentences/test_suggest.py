@@ -7,7 +7,7 @@ from askmesh.documents import PART, DocumentIndex
 from askmesh.errors import StorageError
 from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
-from askmesh.suggestions import store_suggestions, stored_suggestions
+from askmesh.suggestions import stored_suggestions
 from askmesh.v1.common_pb2 import Snippet
 from askmesh_cli.demo_home import demo_home
 from askmesh_ingest.documents.indexer import index_documents
@@ -134,9 +134,9 @@ def test_with_nothing_to_ask_about_nothing_is_written(cli, home):
 
 def test_the_first_stored_format_opens_and_a_later_or_broken_one_is_explained(home):
     assert stored_suggestions(home) == []
-    with home.draft() as draft:
-        store_suggestions(draft, [])
-    file = home.current().folder("suggestions") / "suggestions.json"
+    (file := home.path / "store" / ("a" * 16) / "suggestions.json").parent.mkdir(parents=True)
+    versions = [{"id": "old", "parts": {"suggestions": file.parent.name}}]
+    home.manifest_file.write_text(json.dumps({"format_version": 1, "versions": versions}))
     file.write_text('{"format_version": 1, "questions": ["Who?"]}')
     assert stored_suggestions(home) == ["Who?"]
     for content, advice in (('{"format_version": 2}', "Upgrade"), ("{", "askmesh suggest")):

@@ -12,6 +12,7 @@ from askmesh.client import ask_request
 from askmesh.errors import AskmeshError
 from askmesh.limits import MAX_ANSWERS
 from askmesh.settings import Settings
+from askmesh.status import status_of
 from askmesh.v1.common_pb2 import Answer, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
 from askmesh_cli.asking import connect
@@ -87,7 +88,7 @@ async def serve_tool(settings: Settings, address: str | None) -> None:
             try:
                 reply = await call(ask_request(question, source=source, max_answers=max_answers))
             except AskmeshError as error:
-                raise ToolError(str(error)) from None
+                raise ToolError(status_of(error)[1]) from None
             summary = _summary(reply)
             if reply.refusal.reason == Refusal.REASON_UNREACHABLE:
                 raise ToolError(" ".join([reply.refusal.message, *summary.unreachable]))

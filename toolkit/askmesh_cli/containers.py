@@ -2,10 +2,12 @@
 
 import secrets
 import signal
+import stat
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grpc import StatusCode
@@ -86,6 +88,7 @@ def _create(
         options["network_mode"] = "host"
     if settings.home.is_dir():
         options["mounts"] = [Mount("/data", str(settings.home.resolve()), type="bind", read_only=True)]
+        options |= _as_reader_of(settings.home, engine)
     if settings.device == "cuda" and endpoint.name != "linker":
         options["device_requests"] = [DeviceRequest(count=-1, capabilities=[["gpu"]])]
     container = engine.containers.create(
@@ -97,6 +100,19 @@ def _create(
         **options,
     )
     return container, join_address(_LOOPBACK, port)
+
+
+def _as_reader_of(home: Path, engine: "DockerClient") -> dict[str, str]:
+    """An image's own user cannot read a private data folder, so there it runs as the folder's owner."""
+    if all(folder.stat().st_mode & stat.S_IXOTH for folder in (home, home / "store") if folder.exists()):
+        return {}
+    features = engine.info().get("SecurityOptions") or []
+    # A rootless engine's root is the user who runs it.
+    if "name=rootless" in features:
+        return {"user": "0:0"}
+    owner = {"user": f"{home.stat().st_uid}:{home.stat().st_gid}"}
+    # Otherwise such an engine would map that number to some other user.
+    return owner | {"userns_mode": "host"} if "name=userns" in features else owner
 
 
 def replies_within(

@@ -3,12 +3,14 @@
 import hashlib
 import shutil
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
 
+from askmesh.errors import StorageError
 from askmesh.home import FORMAT_VERSION, Home
 from askmesh.suggestions import store_suggestions
 
@@ -19,10 +21,17 @@ EXAMPLES = DATA / "examples.txt"
 def demo_home() -> Path:
     folder = platformdirs.user_cache_path("askmesh") / "demo" / _fingerprint()
     finished = folder / "finished"
-    if not finished.exists():
+
+    def is_ready() -> bool:
+        with suppress(StorageError):
+            manifest = Home(folder).current()
+            return finished.exists() and bool(manifest.parts) and all(map(manifest.is_intact, manifest.parts))
+        return False
+
+    if not is_ready():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
-            if not finished.exists():
+            if not is_ready():
                 shutil.rmtree(folder, ignore_errors=True)
                 _build(Home(folder))
                 finished.touch()

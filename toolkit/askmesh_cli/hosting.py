@@ -64,7 +64,7 @@ class _Local:
 
     def _load_and_handle(self, request: Any) -> Any:
         # The service would say so itself, but only after importing its libraries.
-        if self._endpoint is not WEB and Home(self._settings.home).current().folder("graph") is None:
+        if self._endpoint is not WEB and "graph" not in Home(self._settings.home).current().parts:
             raise NoDataError("There is no graph.")
         with _IMPORTING:
             handler = self._handler or create_service(self._endpoint, self._settings).handlers[self._endpoint]

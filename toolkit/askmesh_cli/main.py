@@ -15,6 +15,7 @@ from askmesh_cli import (
     index,
     mcp,
     models,
+    repair,
     review,
     schema,
     sentences,
@@ -36,6 +37,7 @@ app.command("serve")(serve.serve)
 app.command("mcp", short_help="Offer asking as a tool to agents, by MCP.")(mcp.mcp)
 app.command("schema")(schema.schema)
 app.command("sources")(sources.sources)
+app.command("repair")(repair.repair)
 app.command("suggest", short_help="Generate questions and answers from your data.")(suggest.suggest)
 app.command("train")(train.train)
 app.command("eval", short_help="Score a question file, or compare two configurations.")(evaluate.evaluate)

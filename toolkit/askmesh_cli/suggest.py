@@ -12,7 +12,6 @@ from askmesh_cli import options
 
 if TYPE_CHECKING:
     from askmesh.home import Manifest
-    from askmesh.questions import Question
     from askmesh.settings import Settings
     from askmesh_teach.suggest.suggestion import Suggestion
 
@@ -28,10 +27,10 @@ def suggest(
 ) -> None:
     """Print a question file, with answers, generated from your facts and most question-worthy sentences."""
     from askmesh.home import Home
-    from askmesh.suggestions import store_suggestions
 
     settings = options.settings_from(demo, home=home, linker=None, ranker=None, web=None)
-    in_turns = chain.from_iterable(zip_longest(*_writers(Home(settings.home).current(), source)))
+    manifest = Home(settings.home).current()
+    in_turns = chain.from_iterable(zip_longest(*_writers(manifest, source)))
     suggestions = list(islice(filter(None, in_turns), count))
     if not suggestions:
         raise NoDataError(
@@ -42,10 +41,10 @@ def suggest(
     summary = f"Questions generated: {len(suggestions):,}."
     # The demo keeps its own examples.
     if save and not demo:
-        tried = [each.as_question(number) for number, each in enumerate(suggestions[:_TRIED_AS_EXAMPLES], 1)]
+        tried = suggestions[:_TRIED_AS_EXAMPLES]
         if examples := _answered(tried, settings):
             with Home(settings.home).draft() as draft:
-                store_suggestions(draft, examples)
+                _store(draft, examples, manifest)
         outcome = (
             "those are now the web page's examples" if examples else "the web page's examples are unchanged"
         )
@@ -76,17 +75,33 @@ def _writers(manifest: "Manifest", source: str) -> "list[Iterator[Suggestion]]":
     return writers
 
 
-def _answered(questions: "list[Question]", settings: "Settings") -> list[str]:
+def _store(draft: "Manifest", suggestions: "list[Suggestion]", made_from: "Manifest") -> None:
+    from askmesh.storage.damage import SOURCE_PREFIX
+    from askmesh.suggestions import Example, drop_lost_suggestions, store_suggestions
+
+    # The graph numbers its sources in this order.
+    parts = sorted(part for part in made_from.parts if part.startswith(SOURCE_PREFIX))
+    examples = [
+        Example(each.question, [parts[number] for number in each.sources], *each.passage)
+        for each in suggestions
+    ]
+    store_suggestions(draft, examples)
+    # Another command may have removed something while they were being written.
+    drop_lost_suggestions(made_from, draft)
+
+
+def _answered(suggestions: "list[Suggestion]", settings: "Settings") -> "list[Suggestion]":
     """Only the examples are chosen so. A file of what askmesh gets right would measure nothing."""
     from askmesh.v1.gateway_pb2 import AskResponse
     from askmesh_cli import asking
     from askmesh_teach.scoring import judge
 
+    questions = [each.as_question(number) for number, each in enumerate(suggestions, 1)]
     answered = []
 
     def check(index: int, reply: AskResponse) -> None:
         if not judge(questions[index], reply.answers).missed:
-            answered.append(questions[index].question)
+            answered.append(suggestions[index])
 
     # The questions quote the user's data, and nobody chose to send them to a search service.
     private = settings.without_outside_search().model_copy(update={"web": None})

@@ -41,7 +41,11 @@ def train(
     settings = load_settings(home=home, device=device)
     if again or forget:
         training.reteach(Home(settings.home), forget)
-        print("Taught again from the shipped weights.")
+        print(
+            "Dropped the kept examples and what they taught."
+            if forget
+            else "Taught again from the shipped weights."
+        )
         return
     marked = _from_feedback(settings) if feedback else []
     if not files and not marked:

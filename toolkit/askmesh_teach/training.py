@@ -64,6 +64,10 @@ def train(home: Home, files: Sequence[Path], device: str, feedback: Sequence[Que
 def reteach(home: Home, forget: bool, withdrawn: Collection[str] = ()) -> None:
     """Start again from the shipped weights, without the examples whose questions are `withdrawn`."""
     with home.draft() as draft:
+        # The examples outlast the last source, and may quote it.
+        if forget and "graph" not in draft.parts and "examples" in draft.parts:
+            del draft.parts["examples"]
+            return
         graph_folders(draft)
         del draft.parts["lessons"]
         if forget:

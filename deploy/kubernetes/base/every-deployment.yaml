@@ -13,6 +13,8 @@ spec:
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
+        # The data is private to the user of the publish job, so any image runs as that one.
+        runAsUser: 10001
         fsGroup: 10001
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}

@@ -21,6 +21,7 @@ spec:
           enableServiceLinks: false
           securityContext:
             runAsNonRoot: true
+            runAsUser: 10001
             fsGroup: 10001
             fsGroupChangePolicy: OnRootMismatch
             seccompProfile: {type: RuntimeDefault}

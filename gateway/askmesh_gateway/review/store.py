@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from askmesh.errors import StorageError
-from askmesh.home import check_format
 from askmesh.settings import Settings
+from askmesh.storage.files import OWNER_ONLY_FILE, make_private_folder
+from askmesh.storage.formats import check_format
 
 FORMAT_VERSION = 1
 _SCHEMA = Path(__file__).with_name("schema.sql")
@@ -38,8 +39,10 @@ class ReviewStore:
     @contextmanager
     def _transaction(self, place: Path | str, begin: str) -> Iterator[sqlite3.Connection]:
         try:
-            if place == self.file:
-                self.file.parent.mkdir(parents=True, exist_ok=True)
+            if place == self.file and not self.file.exists():
+                make_private_folder(self.file.parent)
+                # SQLite would let everyone read it. Its journal gets the file's permissions.
+                self.file.touch(OWNER_ONLY_FILE)
             with closing(sqlite3.connect(place, isolation_level=None)) as database:
                 database.row_factory = sqlite3.Row
                 # With no write-ahead log, the store stays one file that can be copied.

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
 from itertools import cycle
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ import numpy as np
 
 from askmesh.graph.executor import Result, execute
 from askmesh.graph.query import Compare, Extreme, Follow, Measure, Members, Query, Start, Total
-from askmesh.graph.snapshot import Graph, Kind
+from askmesh.graph.snapshot import Graph, Ids, Kind, distinct, spread
 from askmesh.graph.wire import Terms, nodes_in
 from askmesh.graph.wording import answer_text, in_words
 from askmesh.words import name_key
@@ -75,6 +77,7 @@ def graph_suggestions(graph: Graph) -> Iterator[Suggestion]:
     walker = _CommonWalker(graph)
     asked: set[Query | str] = set()
     uses: Counter[object] = Counter()
+    sources_of_step = cache(lambda step: _sources_in(graph, np.flatnonzero(graph.group_steps == step)))
 
     def dullness(draft: _Draft) -> tuple[int, ...]:
         is_odd = any(map(walker.is_awkward, draft.steps))
@@ -95,7 +98,20 @@ def graph_suggestions(graph: Graph) -> Iterator[Suggestion]:
             best = min(fresh, key=dullness)
             asked.update((best.query, best.suggestion.question))
             uses.update((best.steps, best.topic))
-            yield best.suggestion
+            yield replace(best.suggestion, sources=_sources(graph, best, sources_of_step))
+
+
+def _sources(graph: Graph, draft: _Draft, of_step: Callable[[int], set[int]]) -> tuple[int, ...]:
+    """Those with facts of its relations, or on the things that it names: any may have supplied a word."""
+    nodes = np.array(nodes_in(draft.query), np.int64)
+    if not len(nodes) and not draft.steps:
+        nodes = execute(graph, draft.query[:1]).nodes[:_MOST_ANSWERS]
+    return tuple(_sources_in(graph, graph.groups(nodes)[0]).union(*map(of_step, draft.steps)))
+
+
+def _sources_in(graph: Graph, groups: Ids) -> set[int]:
+    edges = spread(graph.edge_offsets[groups], graph.edge_offsets[groups + 1])[0]
+    return set(distinct(graph.edge_sources[edges]).tolist())
 
 
 def _draft(walker: _CommonWalker, kind: str) -> _Draft | None:

@@ -64,7 +64,10 @@ def text_suggestions(index: DocumentIndex) -> Iterator[Suggestion]:
         asked.add(question := _worded(best))
         spellings = tuple(dict.fromkeys(map(written, best.spellings)))
         sentence = " ".join(worthy.sentence.split())
-        suggestion = Suggestion(question, (spellings,), best.kind, sentence, worthy.snippet.url)
+        passage = worthy.snippet.title, worthy.snippet.text
+        suggestion = Suggestion(
+            question, (spellings,), best.kind, sentence, worthy.snippet.url, passage=passage
+        )
         if kinds[best.kind] > 1 + _LARGEST_SHARE * kinds.total():
             surplus.append(suggestion)
         else:

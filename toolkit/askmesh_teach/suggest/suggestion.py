@@ -15,6 +15,9 @@ class Suggestion:
     # What it was made from: a sentence and its file, or a query in words.
     basis: str
     origin: str = ""
+    # The numbers of the graph's sources that it may quote, or else the title and text of its passage.
+    sources: tuple[int, ...] = ()
+    passage: tuple[str, str] = ("", "")
 
     def as_question(self, number: int) -> Question:
         return Question(f"generated-{number}", self.question, self.answers, kind=f"generated: {self.kind}")
