@@ -7,6 +7,7 @@ from askmesh.words import identifier_words
 from askmesh_ingest.english import CODE_WORDS, heading_words, holds_codes, local_name, relation_words
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.meaning.owl import OWL, RDF, RDFS, set_vocabulary_aside, simplify_owl
+from askmesh_ingest.meaning.relative_iris import resolve_relative_iris
 from askmesh_ingest.staged import Layout
 
 _WIKIDATA = "http://www.wikidata.org/prop/direct/"
@@ -39,6 +40,7 @@ def add_rdf(facts: Facts) -> None:
             source,
             file,
         )
+    resolve_relative_iris(facts)
     simplify_owl(facts)
     _take_types(facts)
     _take_names(facts)
