@@ -15,6 +15,7 @@ from askmesh.errors import BadInputError
 from askmesh_ingest import limits
 from askmesh_ingest.readers import partitions
 from askmesh_ingest.readers.delimited import read_delimited
+from askmesh_ingest.readers.header_files import header_of, read_headed
 from askmesh_ingest.readers.json_records import read_json, read_json_lines
 from askmesh_ingest.readers.parquet import read_parquet
 from askmesh_ingest.readers.rdf import SYNTAXES, read_rdf
@@ -94,7 +95,10 @@ def read_file(staging: Staging) -> None:
     if partitions.is_part(path):
         staging.stem = partitions.table_name(path) or staging.stem
     try:
-        reader(staging)
+        if reader is read_delimited and (header := header_of(path)):
+            read_headed(staging, header)
+        else:
+            reader(staging)
         partitions.add_partition_columns(staging)
     except UnicodeError as error:
         raise BadInputError(f"{path} holds invalid text ({error}). Save it as UTF-8.") from error

@@ -64,6 +64,7 @@ def add_partition_columns(staging: Staging) -> None:
     for table in staging.source.tables:
         if table.layout != Layout.TABLE or table.parent:
             continue
+        table.is_grid &= not is_part(staging.path)  # A program wrote it, so every row is a record.
         for partition in reversed(_partitions(staging.path)):
             heading, value = map(unquote, partition.groups())
             if heading.lower() not in map(str.lower, table.columns):

@@ -47,9 +47,9 @@ def sound_quads(staging: Staging, text: IO[str], syntax: RdfFormat, base: str) -
     """The quads of every statement that is not broken. Those that are go to `staging.broken`."""
     lines = enumerate(lines_of(text), 1)
     if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
-        statements = (_Statement(number, [line]) for number, line in lines)
+        statements: Iterator[_Statement] = (_Statement(number, [line]) for number, line in lines)
     else:
-        statements = iter(_turtle_statements(staging, lines, syntax))
+        statements = _turtle_statements(staging, lines, syntax)
     reader = _Reader(staging, syntax, base)
     while batch := list(islice(statements, _BATCH)):
         yield from reader.quads(batch)
