@@ -27,7 +27,8 @@ class Losses:
         if not self._is_changed(documents.PART):
             return False
         found = self._index.search([text], _MOST_MATCHES) if self._index else []
-        return all((each.snippet.title, each.snippet.text) != (title, text) for each in found)
+        snippets = (entry.passage.snippet for entry in found)
+        return all((snippet.title, snippet.text) != (title, text) for snippet in snippets)
 
     @cached_property
     def touch_anything(self) -> bool:
@@ -53,10 +54,10 @@ class Losses:
         return old is None or new is None or self.before.seals[old] != self.after.seals.get(new)
 
 
-def _indexed_files(manifest: Manifest) -> set[tuple[str, str]]:
-    """Each one's path and digest; none if there is no index that can be read."""
+def _indexed_files(manifest: Manifest) -> set[tuple[str]]:
+    """Each one's digest; none if there is no index that can be read."""
     if documents.PART not in manifest.parts or not manifest.is_intact(documents.PART):
         return set()
     file = manifest.store / manifest.parts[documents.PART] / documents.FILE
     with closing(sqlite3.connect(f"{file.resolve().as_uri()}?immutable=1", uri=True)) as index:
-        return set(index.execute("select path, sha256 from files"))
+        return set(index.execute("select sha256 from files"))

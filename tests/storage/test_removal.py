@@ -58,7 +58,7 @@ def test_a_forgotten_document_takes_its_suggestions_along(suggested, askmesh, fi
     home = suggested
     assert asks_about(home, "Zelkova")
     askmesh(home, "index", "--forget", files / "notes/vault.txt")
-    assert not asks_about(home, "Zelkova") and len(list(home.path.glob("store/*/documents.sqlite"))) == 1
+    assert holding(home, "zelkova", "90417", "vault.txt") == []
     assert asks_about(home, "Marl Bridge") and asks_about(home, "Quenby", "Penhale")
 
 
