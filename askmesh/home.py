@@ -142,9 +142,9 @@ class Home:
         pending = self.path / "manifest.pending"
         # The spare goes first, so that it is never the older, and falling back on it loses nothing.
         for file in reversed(self._copies):
-            pending.touch()
-            restrict_like(self._store, pending)
-            pending.write_bytes(text)
+            with pending.open("wb") as stream:
+                restrict_like(self._store, pending)
+                stream.write(text)
             flush(pending)
             pending.replace(file)
         flush(self.path)
