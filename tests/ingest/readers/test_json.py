@@ -26,9 +26,10 @@ ORDERS = [
         ("orders.jsonl", "\n".join(map(json.dumps, ORDERS))),
         ("orders.json", "\r\n".join(map(json.dumps, ORDERS))),
         ("orders.json", "\n".join(json.dumps(order, indent=1) for order in ORDERS)),
+        ("orders.jsonl", json.dumps(ORDERS, indent=1)),
         ("orders.json", json.dumps({"data": {"rows": ORDERS}})),
     ],
-    ids=["list", "lines", "lines under .json", "one after another", "wrapped"],
+    ids=["list", "lines", "lines under .json", "one after another", "list under .jsonl", "wrapped"],
 )
 def test_each_list_of_objects_is_a_table(stage, name, content):
     staged = stage(name, content)

@@ -16,7 +16,7 @@ from askmesh_ingest import limits
 from askmesh_ingest.readers import partitions
 from askmesh_ingest.readers.delimited import read_delimited
 from askmesh_ingest.readers.header_files import header_of, read_headed
-from askmesh_ingest.readers.json_records import read_json, read_json_lines
+from askmesh_ingest.readers.json_records import read_json
 from askmesh_ingest.readers.parquet import read_parquet
 from askmesh_ingest.readers.rdf import SYNTAXES, read_rdf
 from askmesh_ingest.readers.sqlite import read_sqlite
@@ -27,7 +27,7 @@ _READERS: dict[str, Callable[[Staging], None]] = (
     dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".txt"], read_delimited)
     | dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook)
     | dict.fromkeys([".sqlite", ".sqlite3", ".db", ".db3"], read_sqlite)
-    | dict.fromkeys([".jsonl", ".ndjson"], read_json_lines)
+    | dict.fromkeys([".jsonl", ".ndjson"], read_json)
     | dict.fromkeys(SYNTAXES, read_rdf)
     | {".parquet": read_parquet, ".json": read_json}
 )

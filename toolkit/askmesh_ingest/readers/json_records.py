@@ -5,8 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from sys import intern
-from typing import Any
+from typing import IO, Any
 
+from askmesh.errors import BadInputError
+from askmesh_ingest import limits
 from askmesh_ingest.readers.grid import stage_grid
 from askmesh_ingest.readers.json_layouts import is_grid, with_lists_of_records
 from askmesh_ingest.readers.nested import WRAPPER, FlatTable, Flattener, Record, tell_namesakes_apart
@@ -18,6 +20,7 @@ _SUMMARY = "file summary"
 _IDENTITY = re.compile(r"(?i)([_@]|.*_)?(id|name|title|number)|.*(?-i:[a-z](Id|ID|Name|Number))")
 # A first line that is not joined to the next by a comma, a colon or a bracket.
 _LINE_OF_ITS_OWN = re.compile(r"\s*\{[^\r\n]*[^\[{,:\s][ \t]*[\r\n]\s*[^\s,:}\]]")
+_OPENS_A_DOCUMENT = re.compile(r"\s*(\[\s*\{|\{[ \t]*[\r\n])")
 _SPACE = re.compile(r"\s*")
 
 
@@ -50,45 +53,49 @@ class _Decoder(json.JSONDecoder):
         note_names(staging, remark, sorted(self.overwritten))
 
 
-def read_json_lines(staging: Staging) -> None:
-    decoder, records = _Decoder(), []
-    with staging.open_text() as text:
-        for number, line in enumerate(lines_of(text), 1):
-            try:
-                if line.strip() and isinstance(record := decoder.decode(line), dict):
-                    records.append(record)
-                elif line.strip():
-                    staging.broken(number, "expected a JSON object")
-            except json.JSONDecodeError as error:
-                staging.broken(number, f"not valid JSON ({error.msg})")
-    _stage(staging, records)
-    decoder.note_repeats(staging)
-
-
 def read_json(staging: Staging) -> None:
-    with staging.open_text() as text:
-        content = text.read()
-    if _LINE_OF_ITS_OWN.match(content):
-        read_json_lines(staging)  # Database tools write JSON Lines under this ending too.
-        return
+    """Tools write JSON Lines under `.json`, and one list under `.jsonl`, so the content tells which it is."""
     decoder = _Decoder()
-    values = list(_values(decoder, content))
-    del content
-    if len(values) == 1 and _is_linked_data(values[0]):
+    with staging.open_text() as text:
+        start = text.read(limits.LINE_CHARACTERS)
+        text.seek(0)
+        is_named_lines = staging.suffix != ".json" and not _OPENS_A_DOCUMENT.match(start)
+        if has_lines := is_named_lines or bool(_LINE_OF_ITS_OWN.match(start)):
+            values = [list(_lines(staging, decoder, text))]
+        else:
+            values = list(_values(staging, decoder, text.read()))
+    if len(values) != 1:
+        _stage(staging, [item for value in values for item in (value if type(value) is list else [value])])
+    elif staging.suffix == ".json" and not has_lines and _is_linked_data(values[0]):
+        values.clear()
         read_rdf(staging)
         return
-    if len(values) == 1:
-        _stage(staging, with_lists_of_records(values[0]))
     else:
-        _stage(staging, [item for value in values for item in (value if type(value) is list else [value])])
+        _stage(staging, with_lists_of_records(values[0]))
     decoder.note_repeats(staging)
 
 
-def _values(decoder: _Decoder, content: str) -> Iterator[Any]:
+def _lines(staging: Staging, decoder: _Decoder, text: IO[str]) -> Iterator[Record]:
+    for number, line in enumerate(lines_of(text), 1):
+        try:
+            if line.strip() and isinstance(record := decoder.decode(line), dict):
+                yield record
+            elif line.strip():
+                staging.broken(number, "expected a JSON object")
+        except json.JSONDecodeError as error:
+            staging.broken(number, f"not valid JSON ({error.msg})")
+
+
+def _values(staging: Staging, decoder: _Decoder, content: str) -> Iterator[Any]:
     """A file may hold several values in a row, as `jq` writes them."""
     end = 0
     while (space := _SPACE.match(content, end)) and space.end() < len(content):
-        value, end = decoder.raw_decode(content, space.end())
+        try:
+            value, end = decoder.raw_decode(content, space.end())
+        except json.JSONDecodeError as error:
+            raise BadInputError(
+                f"{staging.path}, line {error.lineno}: not valid JSON ({error.msg}). Fix it, or export it again."
+            ) from error
         yield value
 
 
