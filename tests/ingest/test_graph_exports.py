@@ -6,9 +6,10 @@ APART = {
     "people-header.csv": "id:ID(P){label:Person},name\n",
     "people-part1.csv": "1,Ann\n",
     "people-part2.csv": "2,Bo\n",
+    "people-part4.csv": "name,id:ID(P){label:Person}\nEd,5\n",
     "header_plays.csv": ":ID(W);title;:LABEL",
     "plays.csv": "1;Gulls;Play\n",
-    "wrote_header.csv": ":START_ID(P),:END_ID(W),:TYPE\n",
+    "wrote_header.csv": '":START_ID(P)",":END_ID(W)",":TYPE"\r\n',
     "wrote.csv": "1,1,WROTE\n2,1,WROTE\n",
 }
 
@@ -17,7 +18,7 @@ def test_header_files_apart_from_their_data(load, tmp_path):
     files = {f"graph/{name}": content for name, content in APART.items()}
     for data in load(files), load([tmp_path / "graph"]):
         assert data.facts >= {("Ann", "wrote", "Gulls"), ("Bo", "wrote", "Gulls")}
-        assert (data.members("person"), data.members("play")) == (["Ann", "Bo"], ["Gulls"])
+        assert (data.members("person"), data.members("play")) == (["Ann", "Bo", "Ed"], ["Gulls"])
     with pytest.raises(BadInputError, match=r"line 2: 3 fields where people-header\.csv has 2"):
         load({"graph/people-part3.csv": "3,Cy\n4,Di,x\n"})
 

@@ -127,3 +127,10 @@ def test_a_delta_table_with_deleted_rows_is_refused(stage, tmp_path):
     (tmp_path / "fees/_delta_log/1.json").write_text('{"remove":{"path":"part-00000-a.parquet"}}')
     with pytest.raises(BadInputError, match="Delta table"):
         stage("fees")
+
+
+def test_files_and_folders_that_only_resemble_a_writers_keep_their_names(stage, tmp_path):
+    (tmp_path / "books/sales-journal").mkdir(parents=True)
+    for name in ["sales-journal/march.csv", "data_1_staff.csv"]:
+        (tmp_path / "books" / name).write_text("name,amount\nAnn,4\n")
+    assert set(stage("books").tables) == {"march", "data_1_staff"}

@@ -78,8 +78,9 @@ def find_files(path: Path) -> tuple[list[Path], list[Path]]:
 
 def _is_hidden(name: str) -> bool:
     """Whether a program keeps this file or folder for itself, as SQLite does its log."""
-    is_marked = name.startswith((".", "~$", "__MACOSX")) or name.endswith(("-wal", "-shm", "-journal"))
-    return is_marked or partitions.is_bookkeeping(name)
+    database, _, ending = name.rpartition("-")
+    is_log = ending in ("wal", "shm", "journal") and _READERS.get(_suffix(Path(database))) is read_sqlite
+    return is_log or name.startswith((".", "~$", "__MACOSX")) or partitions.is_bookkeeping(name)
 
 
 def _is_about_the_data(file: Path) -> bool:

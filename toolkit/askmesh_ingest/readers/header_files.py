@@ -22,6 +22,7 @@ class Header:
     file: Path
     delimiter: str
     headings: list[str]
+    is_alone: bool  # No data follows it in its file.
 
 
 def header_of(file: Path) -> Header | None:
@@ -29,8 +30,9 @@ def header_of(file: Path) -> Header | None:
     name = _data_name(file)
     for own_name, header_file in _header_files(file.parent, file.parent.stat().st_mtime_ns):
         fits = name.startswith(own_name) and _PART_ENDING.fullmatch(name, len(own_name))
-        if fits and (header := _read_header(header_file)):
-            return header
+        if fits and (header := _read_header(header_file)) and header.is_alone:
+            has_its_own = file != header_file and _read_header(file)
+            return None if has_its_own else header
     return None
 
 
@@ -48,11 +50,13 @@ def _header_files(folder: Path, changed_at: int) -> list[tuple[str, Path]]:
 def _read_header(file: Path) -> Header | None:
     with file.open(encoding="utf-8-sig", errors="replace") as text:
         lines = list(islice(filter(str.strip, lines_of(text)), 2))
-    if len(lines) != 1:
+    if not lines:
         return None
     delimiter = max(",;\t|", key=lines[0].count)
-    headings = [heading.strip() for heading in next(csv.reader(lines, delimiter=delimiter))]
-    return Header(file, delimiter, headings) if are_graph_headings(headings) else None
+    headings = [
+        heading.strip().strip('"') for heading in re.findall(f'(?:"[^"]*"|[^{delimiter}])+', lines[0])
+    ]
+    return Header(file, delimiter, headings, len(lines) == 1) if are_graph_headings(headings) else None
 
 
 def read_headed(staging: Staging, header: Header) -> None:
@@ -72,7 +76,7 @@ def _rows(staging: Staging, header: Header) -> Iterator[Row]:
                 if len(cells) != len(header.headings):
                     expected = f"{header.file.name} has {len(header.headings)}"
                     staging.broken(reader.line_num, f"{len(cells)} fields where {expected}")
-                elif [cell.strip() for cell in cells] != header.headings:
+                elif staging.path != header.file:
                     yield cells
         except csv.Error as error:
             raise ValueError(f"line {reader.line_num}: {error}") from error

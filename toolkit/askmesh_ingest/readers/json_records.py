@@ -94,7 +94,7 @@ def _values(staging: Staging, decoder: _Decoder, content: str) -> Iterator[Any]:
             value, end = decoder.raw_decode(content, space.end())
         except json.JSONDecodeError as error:
             raise BadInputError(
-                f"{staging.path}, line {error.lineno}: not valid JSON ({error.msg}). Fix it, or export it again."
+                f"{staging.path}, line {error.lineno}: not valid JSON ({error.msg}). Fix it."
             ) from error
         yield value
 

@@ -14,7 +14,7 @@ from askmesh_ingest.staged import Layout
 
 _PART = re.compile(
     r"""(part(-[mr])?-\d{5}                      # Spark and Hadoop
-    | data_\d{1,3}                               # DuckDB
+    | data_\d{1,3}(?=\.)                         # DuckDB
     | 0\d{5}_\d+ | 0{4}\d{4} | \d{4}_part_\d+    # Hive, Polars and Redshift
     | (data_)?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}(?=.*\.parquet)  # Arrow, with a random name
     | part[-.]\d+(?=.*\.parquet)                 # Arrow and Dask
