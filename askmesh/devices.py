@@ -24,4 +24,7 @@ def _has_gpu() -> bool:
         return False
     import torch
 
+    # Newer versions of torch hand some products to Triton, which needs a C compiler when it first runs.
+    if compiled_on_use := getattr(torch.backends, "python_native", None):
+        compiled_on_use.disable_dispatch_keys("CUDA")
     return torch.cuda.is_available()

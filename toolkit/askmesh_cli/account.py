@@ -38,11 +38,12 @@ def progress_bar() -> Iterator["Progress"]:
         yield lambda doing, done: bar.update(task, description=one_line(doing), completed=min(done, 0.99))
 
 
-def teach_graph(draft: "Manifest", account: "Account", teach: bool) -> None:
+def teach_graph(draft: "Manifest", account: "Account", teach: bool, device: str | None = None) -> None:
+    from askmesh.settings import load_settings
     from askmesh_ingest.account import graph_folder
     from askmesh_teach.lessons import adapt
 
-    account.questions = adapt(draft, teach)
+    account.questions = adapt(draft, teach, load_settings(device=device).device)
     account.save(graph_folder(draft))
 
 

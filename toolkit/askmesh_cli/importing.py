@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from askmesh_cli.account import TeachOption, print_account, progress_bar, teach_graph
-from askmesh_cli.options import HomeOption, open_home
+from askmesh_cli.options import DeviceOption, HomeOption, open_home
 
 
 def import_files(
@@ -33,6 +33,7 @@ def import_files(
         typer.Option("--mapping", metavar="FILE", help="Corrections, as `schema --write` lays them out."),
     ] = None,
     home: HomeOption = None,
+    device: DeviceOption = None,
 ) -> None:
     """Add CSV, Excel, Parquet, JSON, SQLite, RDF or triple files, or bring them up to date."""
     from askmesh_ingest.readers.staging import Options
@@ -48,5 +49,5 @@ def import_files(
     with open_home(home).draft() as draft:
         with progress_bar() as progress:
             account = add_sources(draft, paths, options, progress, mapping)
-        teach_graph(draft, account, teach)
+        teach_graph(draft, account, teach, device)
     print_account(account)

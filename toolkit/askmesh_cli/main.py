@@ -73,6 +73,8 @@ def _fail(message: str, status: int = 1) -> NoReturn:
 def main() -> NoReturn:
     # numpy's products here are tiny, and its idle threads spin on cores that other services need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # torch's threads would spin while they wait for each other, so beside other work training would crawl.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         sys.exit(app(prog_name="askmesh", standalone_mode=False))
     except AskmeshError as error:

@@ -16,7 +16,7 @@ HomeOption = Annotated[
     typer.Option("--home", file_okay=False, help="The data folder; also ASKMESH_HOME.", metavar="FOLDER"),
 ]
 DeviceOption = Annotated[
-    str | None, typer.Option("--device", help="Where the ranker and the reader run.", metavar="auto|cpu|cuda")
+    str | None, typer.Option("--device", help="Where the networks run and learn.", metavar="auto|cpu|cuda")
 ]
 DemoOption = Annotated[bool, typer.Option("--demo", help="Use the built-in data.")]
 SourceOption = Annotated[

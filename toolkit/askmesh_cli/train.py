@@ -40,7 +40,7 @@ def train(
 
     settings = load_settings(home=home, device=device)
     if again or forget:
-        training.reteach(Home(settings.home), forget)
+        training.reteach(Home(settings.home), forget, device=settings.device)
         print(
             "Dropped the kept examples and what they taught."
             if forget
@@ -81,6 +81,6 @@ def _from_feedback(settings: "Settings") -> list["Question"]:
     if changes.uncorrected:
         print(f"Marked wrong, and still to be corrected: {changes.uncorrected:,}.")
     if changes.withdrawn:
-        reteach(home, forget=False, withdrawn=changes.withdrawn)
+        reteach(home, forget=False, withdrawn=changes.withdrawn, device=settings.device)
         print(f"Taught again without the kept examples that were marked wrong: {len(changes.withdrawn):,}.")
     return changes.new

@@ -19,7 +19,7 @@ _SAMPLE_QUESTIONS = 5
 _RECORD_FORMAT = 1
 
 
-def adapt(draft: Manifest, teach: bool) -> list[str]:
+def adapt(draft: Manifest, teach: bool, device: str = "cpu") -> list[str]:
     """Give the draft lessons that fit its graph, and return sample questions."""
     folder = draft.folder("graph")
     assert folder, "a graph is compiled before it is taught"
@@ -37,7 +37,7 @@ def adapt(draft: Manifest, teach: bool) -> list[str]:
             from askmesh_teach.graph.course import Course
             from askmesh_teach.graph.pupil import Pupil
 
-            pupil = Pupil.load(book.graph, labels, None)
+            pupil = Pupil.load(book.graph, labels, None, device)
             course = Course(pupil, book)
             if teach:
                 course.self_teach()

@@ -61,7 +61,7 @@ def train(home: Home, files: Sequence[Path], device: str, feedback: Sequence[Que
     return Outcome(len(examples), explained, len(held_back), before, outcome.after)
 
 
-def reteach(home: Home, forget: bool, withdrawn: Collection[str] = ()) -> None:
+def reteach(home: Home, forget: bool, withdrawn: Collection[str] = (), device: str = "cpu") -> None:
     """Start again from the shipped weights, without the examples whose questions are `withdrawn`."""
     with home.draft() as draft:
         # The examples outlast the last source, and may quote it.
@@ -74,7 +74,7 @@ def reteach(home: Home, forget: bool, withdrawn: Collection[str] = ()) -> None:
             draft.parts.pop("examples", None)
         elif withdrawn:
             store_examples(draft, [one for one in stored_examples(draft) if one.question not in withdrawn])
-        adapt(draft, teach=True)
+        adapt(draft, teach=True, device=device)
 
 
 def _labelled(file: Path) -> list[Question]:

@@ -7,7 +7,7 @@ from askmesh.questions import Question
 from askmesh_teach.graph.discovery import Discovery
 from askmesh_teach.graph.linker_training import LinkerExercise, linker_exercise, train_linker
 from askmesh_teach.graph.pupil import Pupil
-from askmesh_teach.graph.ranker_training import RankerExercise, train_ranker
+from askmesh_teach.graph.ranker_training import RankerExercise
 from askmesh_teach.progress import tracked
 from askmesh_teach.questions.generator import generate
 from askmesh_teach.questions.phrasebook import Phrasebook
@@ -30,7 +30,7 @@ class Course:
         wanted = _QUESTIONS_PER_RELATION * len(graph.relations) + len(graph.kinds) // 10
         count = min(max(wanted, _FEWEST_QUESTIONS), _MOST_QUESTIONS)
         linking, ranking = self._generated(count, teach_linker=True)
-        train_ranker(self._pupil.ranker, ranking, epochs=2, rate=1e-3)
+        self._pupil.teach_ranker(ranking, epochs=2, rate=1e-3)
         self._pupil.recall()
         self._rehearsal = linking[:_REHEARSED_QUESTIONS], ranking[:_REHEARSED_QUESTIONS]
 
@@ -55,7 +55,7 @@ class Course:
             repeats = max(_FEWEST_SHOWINGS // len(ranking), 1) if len(ranking) > 10 else 10
             old_linking, old_ranking = self._rehearsal
             train_linker(pupil.linker, linking * repeats + old_linking, epochs=1, rate=5e-4)
-            train_ranker(pupil.ranker, ranking * repeats + old_ranking, epochs=1 if many else 2, rate=8e-4)
+            pupil.teach_ranker(ranking * repeats + old_ranking, epochs=1 if many else 2, rate=8e-4)
             pupil.keep_precedents(list(filter(None, found)))
             pupil.recall()
         return sum(map(bool, found))

@@ -1,6 +1,8 @@
 """A linker and a ranker on one graph, and the exercises that questions about it make."""
 
+import sys
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 from random import Random
 
@@ -23,7 +25,7 @@ from askmesh_ranker.search import Searcher
 from askmesh_ranker.service import load_precedents, rank_all
 from askmesh_teach.graph.discovery import Discovery, exercise_from_answers
 from askmesh_teach.graph.linker_training import LinkerExercise, linker_exercise, places_of
-from askmesh_teach.graph.ranker_training import RankerExercise
+from askmesh_teach.graph.ranker_training import RankerExercise, train_ranker
 from askmesh_teach.graph.tensors import weights_of, with_weights
 from askmesh_teach.graph.unfolding import exercise_from_query
 from askmesh_teach.progress import tracked
@@ -41,7 +43,9 @@ class Pupil:
         linker: TopicPredictor,
         ranker: RankingNetwork,
         precedents: Precedents,
+        on_gpu: bool = False,
     ) -> None:
+        self._on_gpu = on_gpu
         self.graph = graph
         self.linker, self.ranker, self.precedents = linker, ranker, precedents
         self.finder = MentionFinder(graph, labels, predictor.compiled(weights_of(linker)))
@@ -50,11 +54,24 @@ class Pupil:
         )
 
     @classmethod
-    def load(cls, graph: Graph, labels: Labels, lessons: Path | None, device: str = "auto") -> "Pupil":
+    def load(cls, graph: Graph, labels: Labels, lessons: Path | None, device: str = "cpu") -> "Pupil":
         linker = with_weights(TopicPredictor(), read_weights(predictor.SHIPPED_WEIGHTS, lessons))
         ranker = with_weights(RankingNetwork(), read_weights(scorer.shipped_weights(graph.compact), lessons))
-        ranker.to("cuda" if wants_gpu(device) else "cpu")
-        return cls(graph, labels, linker, ranker, load_precedents(graph, lessons))
+        return cls(graph, labels, linker, ranker, load_precedents(graph, lessons), wants_gpu(device))
+
+    def teach_ranker(self, exercises: Sequence[RankerExercise], epochs: float, rate: float) -> None:
+        if self._on_gpu:
+            try:
+                # A copy learns, since nothing can be fetched back from a GPU that has failed.
+                copy = deepcopy(self.ranker).cuda()
+                train_ranker(copy, exercises, epochs, rate)
+                with_weights(self.ranker, weights_of(copy))
+                return
+            except RuntimeError as error:
+                cause = str(error).partition("\n")[0]
+                print(f"The GPU failed, so training goes on with the CPU. {cause}", file=sys.stderr)
+                self._on_gpu = False
+        train_ranker(self.ranker, exercises, epochs, rate)
 
     def recall(self) -> None:
         """Answer with what has been learnt so far."""
