@@ -28,6 +28,19 @@ def import_files(
         Literal["point", "comma"] | None,
         typer.Option("--decimal", help="The decimal mark, for 1,250 or 1.250."),
     ] = None,
+    doubtful_rows: Annotated[
+        Literal["keep", "drop"] | None,
+        typer.Option(
+            "--doubtful-rows", help="For a row that could be a record, or a total or a section's name."
+        ),
+    ] = None,
+    all_rows: Annotated[
+        bool, typer.Option("--all-rows", help="Take every row below the header as a record, even a total.")
+    ] = False,
+    tables: Annotated[
+        Literal["one", "several"] | None,
+        typer.Option("--tables", help="Whether empty rows and columns on a sheet part several tables."),
+    ] = None,
     mapping: Annotated[
         Path | None,
         typer.Option("--mapping", metavar="FILE", help="Corrections, as `schema --write` lays them out."),
@@ -45,6 +58,9 @@ def import_files(
         layout=Layout(layout) if layout else None,
         day_first=dates == "day-first" if dates else None,
         decimal_comma=decimal == "comma" if decimal else None,
+        doubtful_rows=doubtful_rows,
+        all_rows=all_rows,
+        tables=tables,
     )
     with open_home(home).draft() as draft:
         with progress_bar() as progress:

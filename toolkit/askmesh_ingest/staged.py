@@ -45,6 +45,13 @@ class StagedTable:
     # has the further column PARENT_ROW, with the place of each object's row there, from 0.
     parent: str = ""
     is_grid: bool = False  # Laid out by a person, in a sheet or delimited text, so not every row is a record.
+    # Where a grid's rows came from, so that a message can name a cell.
+    sheet: str = ""
+    first_column: int = 0
+    # A NumPy file. For each row that is not on the line after the last: the row, its line, and whether an
+    # empty line comes before it.
+    lines: str = ""
+    caption: str = ""  # The title just above its header.
 
 
 @dataclass
@@ -57,6 +64,7 @@ class Source:
     decimal_comma: bool | None = None
     # What to do with a row that may or may not be a record. None stops the import, to ask.
     doubtful_rows: Literal["keep", "drop"] | None = None
+    all_rows: bool = False  # Every row is a record, even one that looks like a total.
     notes: list[str] = field(default_factory=list)  # What reading it left out or guessed, for the account.
 
     def save(self) -> None:

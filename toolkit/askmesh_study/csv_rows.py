@@ -1,4 +1,4 @@
-"""The rows of a study's CSV file, read as `askmesh import` would read it."""
+"""The rows of a study's CSV file or workbook, read as `askmesh import` would read it."""
 
 import tempfile
 from pathlib import Path
@@ -18,17 +18,20 @@ class _Strict(Staging):
         raise BadInputError(f"{self.path}, line {line}: {problem}. Fix that line.")
 
 
-def read_rows(path: Path) -> list[dict[str, str]]:
-    """Each row by its headings, in lower case. There is at least one."""
+def read_tables(path: Path) -> list[list[dict[str, str]]]:
+    """The rows of each sheet, by their headings in lower case. There is a sheet, and each has a row."""
     with tempfile.TemporaryDirectory() as scratch:
         source = Source(str(path), Path(scratch))
-        staging = _Strict(path, source, Options(layout=Layout.TABLE), no_progress)
+        staging = _Strict(path, source, Options(layout=Layout.TABLE, tables="one"), no_progress)
         if staging.suffix not in (".csv", ".tsv", ".xlsx"):
             raise BadInputError(f"{path} is not a table. Give a CSV, TSV or xlsx file.")
         read_file(staging)
         if not source.tables:
             raise BadInputError(f"{path} has no rows. Put headings on its first line, and rows below them.")
-        table = source.tables[0]
-        rows = pq.read_table(source.folder / table.file).to_pylist()
-    headings = [heading.lower() for heading in table.columns]
-    return [dict(zip(headings, row.values(), strict=True)) for row in rows]
+        return [
+            [
+                dict(zip(map(str.lower, table.columns), row.values(), strict=True))
+                for row in pq.read_table(source.folder / table.file).to_pylist()
+            ]
+            for table in source.tables
+        ]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,7 +13,8 @@ import duckdb
 
 from askmesh.errors import BadInputError
 from askmesh_ingest import limits
-from askmesh_ingest.readers.grid import NumberedRow, stage_grid
+from askmesh_ingest.layout.lines import NumberedRow
+from askmesh_ingest.readers.grid import stage_grid
 from askmesh_ingest.readers.staging import Staging, lines_of
 
 _SAMPLE_LINES = 2_000
@@ -58,16 +60,31 @@ def _sniff(lines: list[str], scratch: Path) -> tuple[str, bool]:
 def _rows(staging: Staging, text: io.TextIOWrapper, delimiter: str, is_quoted: bool) -> Iterator[NumberedRow]:
     csv.field_size_limit(limits.LINE_CHARACTERS)
     quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
-    reader = csv.reader(
-        lines_of(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
-    )
-    line = 1
+    unread = lines_of(text)
+    again: deque[str] = deque()
+    record: list[str] = []  # The lines of the record that is being read.
+
+    def lines() -> Iterator[str]:
+        while line := again.popleft() if again else next(unread, ""):
+            record.append(line)
+            yield line
+
+    number, fields = 1, 0
     while True:
         try:
-            for cells in reader:
-                yield line, cells
-                line = reader.line_num + 1
+            for cells in csv.reader(
+                lines(), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+            ):
+                # A quotation mark further down can close one that was left open, and swallow whole records.
+                if len(record) > 1 and len(cells) != fields > 1 and record[1].count(delimiter) == fields - 1:
+                    raise csv.Error("it is closed on a later line")
+                yield number, cells
+                number, fields = number + len(record), len(cells) or fields
+                record.clear()
             return
         except csv.Error as error:
-            staging.broken(line, f"a quotation mark is unmatched, or a field too long ({error})")
-            line = reader.line_num + 1
+            staging.broken(number, f"a quotation mark is unmatched, or a field too long ({error})")
+            # Only the first line is known to be broken.
+            again.extendleft(reversed(record[1:]))
+            record.clear()
+            number += 1

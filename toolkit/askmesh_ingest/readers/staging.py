@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -42,6 +42,9 @@ class Options:
     layout: Layout | None = None  # For a table of three columns; None to judge from its content.
     day_first: bool | None = None
     decimal_comma: bool | None = None
+    doubtful_rows: Literal["keep", "drop"] | None = None  # These two are as in `Source`.
+    all_rows: bool = False
+    tables: Literal["one", "several"] | None = None  # On a sheet; None to judge from its layout.
 
 
 def uncompressed_name(path: Path) -> Path:

@@ -1,59 +1,127 @@
-"""Undoes what people do to a table for the eye: a row of units, a row of totals."""
+"""Keeps the records of a table that a person laid out, and leaves out what is there for the eye."""
 
 from dataclasses import replace
 
+import numpy as np
+import pyarrow.parquet as pq
+
+from askmesh.errors import BadInputError
+from askmesh_ingest.layout.asides import Labels, are_units, rules, stray_headers
+from askmesh_ingest.layout.body import Body
+from askmesh_ingest.layout.cells import filled
+from askmesh_ingest.layout.places import Places, gist, quoted
+from askmesh_ingest.layout.totals import Totals
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.staged import StagedTable
 from askmesh_ingest.tables.pieces import Piece
 
+_DEEPEST_SECTION = 3
+
 
 def records_only(facts: Facts, source: int, staged: StagedTable, piece: Piece) -> Piece:
-    """The piece without the rows that are not records, which the account names."""
-    if not staged.is_grid or staged.rows < 3:
+    """The piece without the rows that are not records, which the account names. Sections become a column."""
+    if not staged.is_grid or facts.sources[source].all_rows or staged.rows < 2:
         return piece
-    facts.run(
-        f"""CREATE OR REPLACE TABLE margins AS SELECT * FROM (
-            SELECT file_row_number AS row, unnest([{", ".join(piece.cells.values())}]) AS text,
-                unnest(range({len(piece.cells)})) AS col
-            FROM read_parquet(?, file_row_number = true)) WHERE text <> ''""",
-        piece.file,
-    )
-    last = staged.rows - 1
-    [(has_no_digit, says_total)] = facts.run(
-        r"""SELECT NOT max(regexp_matches(text, '\d')) FILTER (row = 0),
-            max(regexp_full_match(text, '(?i)(grand )?(totals?|sum):?')) FILTER (row = $1)
-        FROM margins WHERE row IN (0, $1)""",
-        last,
-    )
-    condition = piece.condition
-    if has_no_digit and _are_units(facts, last):
-        facts.notes.append(f"The row under the header of {staged.name} was left out, as units.")
-        condition += " AND file_row_number > 0"
-    if says_total and _adds_up(facts, last):
-        facts.notes.append(f"The last row of {staged.name} was left out, as totals.")
-        condition += f" AND file_row_number < {last}"
-    facts.run("DROP TABLE margins")
-    return replace(piece, condition=condition)
+    rows = _Rows(facts, source, staged, piece.file)
+    body = rows.body
+    rows.leave_out("a line of dashes", rules(body))
+    if len(body.columns) > 1 and rows.is_record.any():
+        first = int(np.argmax(rows.is_record))
+        rows.leave_out("units", [first] if are_units(body, first) else [])
+        labels = Labels(body, rows.is_record, bool(staged.caption))
+        rows.leave_out("notes", labels.notes)
+        sections = labels.sections
+        if labels.is_doubtful:
+            sections = rows.settle(sections, "the name of a section")
+        rows.is_record[sections] = False
+        totals = Totals(body, rows.is_record.copy(), sections)
+        rows.leave_out("totals", [*totals.found, *rows.settle(sorted(totals.doubtful), "a total")])
+        advice = " If it is a header, put an empty row above it."
+        rows.leave_out("a header", rows.settle(stray_headers(body, rows.is_record), "a header", advice))
+        if sections:
+            piece = rows.with_sections(piece, {row: labels.text(row) for row in sections})
+    facts.notes += rows.places.notes()
+    if rows.is_record.all():
+        return piece
+    left_out = ", ".join(map(str, np.flatnonzero(~rows.is_record)))
+    return replace(piece, condition=f"({piece.condition}) AND file_row_number NOT IN ({left_out})")
 
 
-def _are_units(facts: Facts, last: int) -> bool:
-    """Whether the first row has only short words, and those only above numbers."""
-    [(are_units,)] = facts.run(
-        """WITH read AS (FROM readings_of('margins') WHERE row < least(?, 50)),
-        numeric AS (SELECT col FROM read WHERE row > 0 GROUP BY col HAVING min(is_measured))
-        SELECT min(col IN (FROM numeric) AND strlen(text) < 12) AND max(NOT is_gap) FROM read
-        WHERE row = 0""",
-        last,
-    )
-    return bool(are_units)
+class _Rows:
+    def __init__(self, facts: Facts, source: int, staged: StagedTable, file: str) -> None:
+        self.facts, self.staged, self.source = facts, staged, facts.sources[source]
+        self.places = Places(facts.source_names[source], staged.sheet)
+        self.is_record = np.ones(staged.rows, bool)
+        self._jumps = np.load(self.source.folder / staged.lines) if staged.lines else np.zeros((0, 3), int)
+        is_apart = np.zeros(staged.rows, bool)
+        is_apart[self._jumps[:, 0]] = self._jumps[:, 2]
+        table = pq.ParquetFile(file).read([f"c{index}" for index in range(len(staged.columns))])
+        self.body = Body(table, staged.columns, is_apart, self.source.decimal_comma)
+
+    def _describe(self, row: int) -> tuple[str, str]:
+        """Where a row is, and how it starts."""
+        cells = self.body.row(row)
+        column, text = filled(cells)[0], gist(cells)
+        if not len(self._jumps):
+            return f"row {row + 1} below the header", text
+        start, line, _ = self._jumps[np.searchsorted(self._jumps[:, 0], row, "right") - 1]
+        return self.places.name(int(line + row - start), self.staged.first_column + column), text
+
+    def leave_out(self, reason: str, rows: list[int]) -> None:
+        self.is_record[rows] = False
+        for row in sorted(rows):
+            self.places.leave_out(reason, *self._describe(row))
+
+    def settle(self, rows: list[int], otherwise: str, advice: str = "") -> list[int]:
+        """Of rows that may be records, those that the user wants taken for something else."""
+        if not rows or self.source.doubtful_rows == "drop":
+            return rows
+        place, text = self._describe(rows[0])
+        doubt = f"{self.places.title}, {place}: {quoted(text)} could be a record or {otherwise}"
+        doubt += f", like {len(rows) - 1:,} more." if len(rows) > 1 else "."
+        if not self.source.doubtful_rows:
+            raise BadInputError(
+                f"{doubt}{advice} Import it with --doubtful-rows keep or --doubtful-rows drop."
+            )
+        self.facts.notes.append(f"{doubt} It was kept; to leave it out, import with --doubtful-rows drop.")
+        return []
+
+    def with_sections(self, piece: Piece, labels: dict[int, tuple[int, str]]) -> Piece:
+        """Names that follow one another are those of a section and of its parts."""
+        runs: list[list[int]] = []
+        for row in labels:
+            if row - 1 not in labels:
+                runs.append([])
+            runs[-1].append(row)
+        opens = not self.is_record[: runs[0][0]].any()
+        cells = dict(piece.cells)
+        added: list[str] = []
+        for level in range(min(len(runs[0]) if opens else 1, _DEEPEST_SECTION), 0, -1):
+            rows = [run[-level] for run in runs if len(run) >= level]
+            names = ["" if opens else self.staged.caption, *(labels[row][1].rstrip(": ") for row in rows)]
+            column, heading = labels[rows[0]][0], "subsection" if added else "section"
+            keys = {name.partition(": ")[0] for name in names if name}
+            if len(keys) == 1 and all(": " in name for name in names if name):  # As in "Region: North".
+                heading, names = keys.pop(), [name.partition(": ")[2] for name in names]
+            if not self.body.filled[self.is_record, column].any() and self.staged.columns[column]:
+                heading = list(piece.cells)[column]  # The column is there for these names alone.
+            else:
+                while heading.lower() in map(str.lower, cells):
+                    heading += " name"
+            cells[heading] = _choice([0, *rows], names)
+            added.append(heading)
+        place, text = self._describe(runs[0][0])
+        self.facts.notes.append(
+            f"In {self.places.title}, {len(labels):,} row{'s' * (len(labels) > 1)} such as {place} "
+            f"({quoted(text)}) became the column {' and '.join(added)}."
+        )
+        return replace(piece, cells=cells)
 
 
-def _adds_up(facts: Facts, last: int) -> bool:
-    """Whether the last row is the sum of the rest, and so not a company called Total."""
-    [(adds_up,)] = facts.run(
-        """SELECT max(abs(2 * total - whole) <= 0.001 * abs(total)) FROM (
-            SELECT max(coalesce(point, comma)) FILTER (row = ?) AS total, sum(coalesce(point, comma)) AS whole
-            FROM readings_of('margins') GROUP BY col)""",
-        last,
-    )
-    return adds_up is not False  # A formula that was never computed leaves no number at all.
+def _choice(starts: list[int], names: list[str]) -> str:
+    """SQL for the name that goes with the last start at or before a row. It halves the list at each step."""
+    if len(names) == 1:
+        return "'{}'".format(names[0].replace("'", "''"))
+    half = len(names) // 2
+    before, after = _choice(starts[:half], names[:half]), _choice(starts[half:], names[half:])
+    return f"CASE WHEN file_row_number < {starts[half]} THEN {before} ELSE {after} END"

@@ -1,11 +1,12 @@
 """Reads a review's arguments, and its qualifying test, from tables."""
 
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from askmesh.errors import BadInputError
 from askmesh_gateway.review.arguments import NewArgument
-from askmesh_study.csv_rows import read_rows
+from askmesh_study.csv_rows import read_tables
 
 BUILT_IN_TEST = Path(__file__).with_name("qualifying-test.csv")
 _CELL_CHARACTERS = 2_000
@@ -20,12 +21,15 @@ class Intake(NamedTuple):
 
 
 def read_arguments(path: Path) -> Intake:
-    rows = read_rows(path)
     # In a debate, the topic is the claim.
-    claim = "topic" if "claim" not in rows[0] and "topic" in rows[0] else "claim"
-    complete = _complete_rows(path, rows, (claim, "premise"))
+    tables = [
+        [{"claim": row["topic"]} | row if "topic" in row else row for row in rows]
+        for rows in read_tables(path)
+    ]
+    rows = _rows_with(path, tables, ("claim", "premise"))
+    complete = [row for row in rows if row["claim"] and row["premise"]]
     arguments = [
-        NewArgument(row.get("topic") or row[claim], row[claim], row["premise"], row.get("warrant", ""))
+        NewArgument(row.get("topic") or row["claim"], row["claim"], row["premise"], row.get("warrant", ""))
         for row in complete
         if row.get("stance", "").lower() not in _OPPOSING
     ]
@@ -34,20 +38,26 @@ def read_arguments(path: Path) -> Intake:
 
 def read_test(path: Path) -> list[list[str]]:
     columns = ("claim", "premise", "warrant", "distractor")
-    rows = read_rows(path)
-    if _complete_rows(path, rows, columns) != rows:
+    rows = _rows_with(path, read_tables(path), columns)
+    if not all(row[column] for row in rows for column in columns):
         raise BadInputError(f"{path} has empty cells. Fill in {', '.join(columns)} on every row.")
     return [[row[column] for column in columns] for row in rows]
 
 
-def _complete_rows(path: Path, rows: list[dict[str, str]], columns: tuple[str, ...]) -> list[dict[str, str]]:
-    for column in columns:
-        if column not in rows[0]:
-            raise BadInputError(f"{path} has no column {column}. Give it the headings {', '.join(columns)}.")
+def _rows_with(
+    path: Path, tables: list[list[dict[str, str]]], columns: tuple[str, ...]
+) -> list[dict[str, str]]:
+    """The rows of every sheet that has these columns."""
+    fitting = [rows for rows in tables if rows[0].keys() >= {*columns}]
+    if not fitting:
+        nearest = max((rows[0].keys() for rows in tables), key=lambda headings: len(headings & {*columns}))
+        missing = next(column for column in columns if column not in nearest)
+        raise BadInputError(f"{path} has no column {missing}. Give it the headings {', '.join(columns)}.")
+    for rows, column in product(fitting, columns):
         for number, row in enumerate(rows, 1):
             if len(row[column]) > _CELL_CHARACTERS:
                 raise BadInputError(
                     f"{path}, row {number} below the headings: the {column} has {len(row[column]):,} "
                     f"characters, and the limit is {_CELL_CHARACTERS:,}. Shorten it."
                 )
-    return [row for row in rows if all(row[column] for column in columns)]
+    return [row for rows in fitting for row in rows]

@@ -1,0 +1,171 @@
+"""Totals, notes, units and sections."""
+
+import pytest
+
+from askmesh.errors import BadInputError
+
+HEAD = "shop,area,sales"
+EAST, WEST = "Ely,East,110 / Diss,East,240", "Wells,West,55 / Frome,West,75"
+PLAIN = f"{HEAD} / {EAST} / {WEST}"
+
+DRESSED = {
+    "total": f"{PLAIN} / Total,,480",
+    "total and note": f"{PLAIN} / Total,,480 / Source: the ledger,,",
+    "notes with too few fields": f"{PLAIN} / Total,,480 /  / Source: the ledger, 2024 / Ask Ona for more",
+    "footnotes": f"{PLAIN} / * shut in May,, / Figures were rounded by the head office,,",
+    "signature": f"{PLAIN} / ,, / Prepared by,Ona,",
+    "longer label": f"{PLAIN} / Total sales,,480",
+    "any label": f"{PLAIN} / Whole firm,,480",
+    "another language": f"{PLAIN} / Gesamt,,480",
+    "label in another column": f"{PLAIN} / ,TOTAL:,480",
+    "every cell filled": f"{PLAIN} / All shops,All,480",
+    "no label": f"{PLAIN} / ,,480",
+    "above": f"{HEAD} / Total,,480 / {EAST} / {WEST}",
+    "above and below": f"{HEAD} / Total,,480 / {EAST} / {WEST} / Total,,480",
+    "subtotals": f"{HEAD} / {EAST} / Total,East,350 / {WEST} / Total,West,130 / Grand Total,,480",
+    "named subtotals": f"{HEAD} / {EAST} / East total,,350 / {WEST} / West total,,130",
+    "unlabelled subtotals": f"{HEAD} / {EAST} / ,,350 / {WEST} / ,,130 / ,,480",
+    "subtotals above": f"{HEAD} / East,,350 / {EAST} / West,,130 / {WEST} / Total,,480",
+    "total above subtotals": f"{HEAD} / Firm,,480 / {EAST} / Subtotal,,350 / {WEST} / Subtotal,,130",
+    "one subtotal": f"{HEAD} / {EAST} / {WEST} / Total,West,130",
+    "subtotals at the end": f"{PLAIN} / Total East,,350 / Total West,,130 / Total,,480",
+    "statistics": f"{PLAIN} / Total,,480 / Average,,120 / Median,,92.5 / Max,,240 / Count,,4",
+    "unlabelled mean": f"{PLAIN} / ,,120",
+    "uncomputed": f"{HEAD} / {EAST} / Subtotal,, / {WEST} / Subtotal,, / Total,,",
+    "stale": f"{PLAIN} / Total,,455",
+    "with a currency": f'{PLAIN} / Total,,"€480.00"',
+    "count": f"{PLAIN} / Total,4 shops,480",
+    "dashes": f"{HEAD} / -,-,- / {EAST} / {WEST} / ,,===== / Total,,480",
+    "units": f"{HEAD} / -,-,£000 / {EAST} / {WEST}",
+    "titles": f"Sales,, / Printed on,2024-05-01, / Author:,Ona, / ,, / {PLAIN}",
+    "pages": f"Sales / {HEAD} / {EAST} / Page 1 / Sales / {HEAD} / {WEST} / Page 2",
+}
+
+
+@pytest.mark.parametrize("way", DRESSED)
+def test_only_records_are_kept_and_the_rest_is_named(read, way):
+    result = read(DRESSED[way])
+    assert result.text == PLAIN
+    for number, line in enumerate(DRESSED[way].split(" / "), 1):
+        if line.strip(",") and line not in PLAIN.split(" / "):
+            assert f"line {number} (" in result.notes
+
+
+@pytest.mark.parametrize(
+    ("records", "total"),
+    [
+        ("shop;sales / Ely;1.100,50 € / Diss;240,25 €", "Summe;1.340,75 €"),
+        ("shop;sales / Ely;1.100 / Diss;240", "Total;1.340"),
+        ('shop,sales / Ely,"$1,100.50" / Diss,(40)', 'Total,"$1,060.50"'),
+        ("shop,share / Ely,33.3% / Diss,33.3% / Wells,33.3%", "Total,100%"),
+        ("shop,sales / Ely,104 / Diss,208 / Wells,57", "Total,370"),
+        ("shop,sales / Ely,10 / Diss,20", "Average,15"),
+        ("shop,sales / Ely,10", "Total,10"),
+        ("year,sales / 2022,10 / 2023,20", ",30"),
+        ("id,shop,price,sold / 1,Ely,2.5,10 / 2,Diss,4,20", "Total,,3.25,30"),
+        ("land,people,farms / Avon,1203,41 / Brel,877,30 / Cair,2310,12", "World,4390,83"),
+        ("shop,area,owner / Ely,East,Ona / Diss,East,Bram", "Total: 2 shops,,"),
+    ],
+)
+def test_totals_however_their_figures_are_written(read, records, total):
+    assert read(f"{records} / {total}").rows == read(records).rows
+    assert len(read(records).rows) == records.count(" / ") + 1
+
+
+def test_subtotals_that_look_like_any_record(read):
+    text = "place,people / Ely,113 / Diss,241 / East,354 / Wells,57 / Frome,75 / West,132 / Britain,486"
+    assert [row[0] for row in read(text).rows[1:]] == ["Ely", "Diss", "Wells", "Frome"]
+
+
+RECORDS = {
+    "a firm among words": "firm,land,city / Aral,Germany,Bochum / Total,France,Paris",
+    "a firm among figures": "firm,land,staff / Aral,Germany,40 / Eni,Italy,70 / Total,France,300",
+    "a smaller firm": "firm,staff / Aral,40 / Eni,70 / Total,55",
+    "a film": "film,gross / Up,40 / It,70 / Total Recall,95",
+    "a song": "year,song,rank,disc / 1996,Rain,4,One / 1997,Sun,-,One / 1997,All Day,-,One / 1998,Fog,6,Two",
+    "a person": "name,town,score / Ona,Ely,40 / Bram,Diss,70 / Max,,90",
+    "a category": "day,eclipse,span / Mon,Total,2 / Tue,Part,1 / Wed,Total,4 / Thu,Total,3 / Fri,Total,9",
+    "a rating": "cafe,rating,seats / Oak,Good,10 / Elm,Poor,30 / Ash,Average,20",
+    "a sum by chance": "shop,sales / Ely,10 / Diss,20 / Wells,30",
+    "a column of totals": "shop,Q1,Q2,Total / Ely,1,2,3 / Diss,4,5,9",
+    "only a name": f"{HEAD} / {EAST} / Bath,, / {WEST} / Dover,,",
+    "no name": f"{HEAD} / {EAST} / ,West,55",
+    "unknown values": f"{HEAD} / Bath,West,n/a / {EAST}",
+}
+
+
+@pytest.mark.parametrize("way", RECORDS)
+def test_records_that_look_like_something_else_stay(read, way):
+    result = read(RECORDS[way])
+    assert (result.text, result.notes) == (RECORDS[way], "")
+
+
+@pytest.mark.parametrize("last", ["Total,410", "Total,900", "Britain,405"])
+def test_a_doubtful_row_stops_the_import_until_it_is_settled(read, last):
+    records = "shop,sales / Ely,110 / Diss,240 / Wells,55"
+    text = f"{records} / {last}"
+    with pytest.raises(BadInputError, match=rf'shops.csv, line 5: "{last[:5]}.*--doubtful-rows keep'):
+        read(text)
+    assert read(text, doubtful_rows="drop").text == records
+    kept = read(text, doubtful_rows="keep")
+    assert kept.text == text
+    assert "line 5" in kept.notes
+
+
+def test_all_rows_can_be_kept(read):
+    assert read(DRESSED["subtotals"], all_rows=True).text == DRESSED["subtotals"]
+
+
+FRUIT, ROOTS = "Fig,2,30 / Plum,1,45", "Beet,3,12 / Yam,4,16"
+SECTIONS = {
+    "plain": f"crop,price,stock / Fruit,, / {FRUIT} / Root,, / {ROOTS}",
+    "short lines": f"crop,price,stock / Fruit / {FRUIT} /  / Root / {ROOTS}",
+    "subtotals": f"crop,price,stock / Fruit,, / {FRUIT} / Total,,75 / Root,, / {ROOTS} / Total,,28",
+    "captions": f"Fruit / crop,price,stock / {FRUIT} /  / Root / crop,price,stock / {ROOTS}",
+}
+
+
+@pytest.mark.parametrize("way", SECTIONS)
+def test_sections_become_a_column(read, way):
+    result = read(SECTIONS[way])
+    assert (
+        result.text
+        == "crop,price,stock,section / Fig,2,30,Fruit / Plum,1,45,Fruit / Beet,3,12,Root / Yam,4,16,Root"
+    )
+    assert "became the column section" in result.notes
+
+
+def test_sections_in_a_column_of_their_own_or_on_two_levels(read):
+    own = read("kind,crop,stock / Ann's,, / ,Fig,3 / Root,, / ,Yam,4")
+    assert own.text == "kind,crop,stock / Ann's,Fig,3 / Root,Yam,4"
+    nested = read(
+        "crop,price,stock / Food,, / Fruit,, / Fig,2,3 / Root,, / Yam,4,5 / Fuel,, / Wood,, / Ash,1,9"
+    )
+    assert [row[3:] for row in nested.rows[1:]] == [["Food", "Fruit"], ["Food", "Root"], ["Fuel", "Wood"]]
+
+
+def test_sections_of_two_columns_need_a_further_sign(read, book):
+    rows = [["crop", "stock"], ["Fruit"], ["Fig", 3], ["Plum", 8], ["Root"], ["Beet", 5], ["Yam", 1]]
+    with pytest.raises(BadInputError, match=r'cell A2: "Fruit" could be a record or the name of a section'):
+        read(book(rows))
+    merged = read(book(rows, merged=["A2:B2", "A5:B5"]))
+    assert merged.rows == read(book(rows), doubtful_rows="drop").rows
+    assert merged.rows[-1] == ["Yam", "1", "Root"]
+
+
+def test_a_long_table_with_many_subtotals(read):
+    lines = [HEAD]
+    for area in range(300):
+        lines += [f"s{area}-{shop},a{area},{area + shop}" for shop in range(9)] + [
+            f"Total,a{area},{9 * area + 36}"
+        ]
+    result = read(" / ".join(lines))
+    assert len(result.rows) == 2701
+    assert "and 292 more" in result.notes
+
+
+def test_each_file_loses_its_own_totals_and_other_formats_lose_none(load):
+    lines = '{"shop": "Ely", "sales": 1}\n{"shop": "Diss", "sales": 2}\n{"shop": "Total", "sales": 3}'
+    text = DRESSED["total"].replace(" / ", "\n")
+    notes = load({"shops-1.csv": text, "shops-2.csv": text, "stalls.jsonl": lines}).account.notes
+    assert [note.split()[3] for note in notes if "as totals" in note] == ["shops-1.csv,", "shops-2.csv,"]
