@@ -60,6 +60,11 @@ graph-models: networks
 accuracy: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" benchmarks/accuracy.sh $(DATA) build/accuracy
 
+# Imports each public database, and compares its stored counts and sums with its own: two minutes.
+.PHONY: check-import
+check-import: install
+	$(BIN)/pytest -rP tests/ingest/integration_databases.py
+
 # Every feature through every interface, on generated data.
 .PHONY: bench bench-scale
 bench: install

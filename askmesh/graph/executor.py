@@ -21,9 +21,9 @@ from askmesh.graph.query import (
     Total,
     reverse,
 )
-from askmesh.graph.snapshot import Graph, Ids, among, distinct
+from askmesh.graph.snapshot import Graph, Ids, Kind, among, distinct
+from askmesh.graph.times import Numbers, as_exact_as, has_times
 
-Numbers = NDArray[np.float64]
 _HUB_EDGES_PER_NODE = 500
 NOTHING: Ids = np.zeros(0, dtype=np.int64)
 
@@ -92,18 +92,23 @@ def measures(
     graph: Graph, nodes: Ids, path: Path, measure: Measure, where: Move | None = None
 ) -> tuple[Ids, Numbers]:
     """Pairs of a position in `nodes` and a number. A node with no value has no pair, but a count of 0."""
-    origins, ends = walk(graph, nodes, path, where)
     if measure is Measure.COUNT:
-        counts = np.bincount(_distinct(graph, origins, ends)[0], minlength=len(nodes))
-        return np.arange(len(nodes)), counts.astype(np.float64)
-    values = graph.magnitudes[ends]
-    known = ~np.isnan(values)
-    origins, values = origins[known], values[known]
+        counted = _distinct(graph, *walk(graph, nodes, path, where))[0]
+        return np.arange(len(nodes)), np.bincount(counted, minlength=len(nodes)).astype(np.float64)
+    origins, ends = _measured(graph, nodes, path, where)
+    values = graph.utc_magnitudes[ends]
     if measure is Measure.VALUE:
         return origins, values
     present, groups, counts = np.unique(origins, return_inverse=True, return_counts=True)
     sums = np.bincount(groups, values).astype(np.float64)
     return present, sums if measure is Measure.SUM else sums / counts
+
+
+def _measured(graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> tuple[Ids, Ids]:
+    """As `walk`, but only to the ends that have a magnitude."""
+    origins, ends = walk(graph, nodes, path, where)
+    known = ~np.isnan(graph.magnitudes[ends])
+    return origins[known], ends[known]
 
 
 def _distinct(graph: Graph, origins: Ids, nodes: Ids) -> tuple[Ids, Ids]:
@@ -156,13 +161,13 @@ def _linked(graph: Graph, nodes: Ids, move: Linked) -> NDArray[np.bool_]:
 
 
 def _compared(graph: Graph, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
-    origins, values = measures(graph, nodes, move.path, move.measure)
+    origins, values, bounds = _sides(graph, nodes, move)
     low: Numbers | float = move.low
     high: Numbers | float = move.high
-    if move.rival is not None:
-        low, high = _ranges(graph, np.array([move.rival]), move.path, move.measure)
-    elif move.own is not None:
-        low, high = _ranges(graph, nodes, (move.own,), Measure.VALUE)[:, origins]
+    if bounds and move.rival is not None:
+        low, high = _ranges(1, *bounds)
+    elif bounds:
+        low, high = _ranges(len(nodes), *bounds)[:, origins]
     passed = {
         Comparator.WITHIN: (values >= low) & (values <= high),
         Comparator.ABOVE: values > high,
@@ -173,10 +178,32 @@ def _compared(graph: Graph, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
     return _mask(len(nodes), origins[passed])
 
 
-def _ranges(graph: Graph, nodes: Ids, path: Path, measure: Measure) -> Numbers:
-    """Each node's least and greatest measure, as two rows; NaN, which passes no test, if it has none."""
-    origins, values = measures(graph, nodes, path, measure)
-    ranges = np.full((2, len(nodes)), np.nan)
+def _sides(graph: Graph, nodes: Ids, move: Compare) -> tuple[Ids, Numbers, tuple[Ids, Numbers] | None]:
+    """The nodes' measures, then the rival's or their own other values, on a scale that they share."""
+    rival = None if move.rival is None else (np.array([move.rival]), move.path)
+    other = rival if move.own is None else (nodes, (move.own,))
+    if move.measure is not Measure.VALUE:
+        theirs = (
+            measures(graph, other[0], other[1], move.measure if rival else Measure.VALUE) if other else None
+        )
+        return *measures(graph, nodes, move.path, move.measure), theirs
+    origins, ends = _measured(graph, nodes, move.path)
+    values, are_dates = graph.magnitudes[ends], len(ends) and graph.kinds.item(ends[0]) == Kind.DATE
+    if not other:
+        # A question's day or hour is that of the place, whatever the zone.
+        return origins, as_exact_as(values, move.high) if are_dates else values, None
+    owners, other_ends = _measured(graph, *other)
+    bounds = graph.magnitudes[other_ends]
+    if are_dates and (rival or (has_times(values) and has_times(bounds))):
+        values, bounds = graph.utc_magnitudes[ends], graph.utc_magnitudes[other_ends]
+    elif are_dates:  # What is sent at noon on the day that it is due is not late.
+        values, bounds = np.floor(values), np.floor(bounds)
+    return origins, values, (owners, bounds)
+
+
+def _ranges(size: int, origins: Ids, values: Numbers) -> Numbers:
+    """Each origin's least and greatest value, as two rows; NaN, which passes no test, if it has none."""
+    ranges = np.full((2, size), np.nan)
     np.fmin.at(ranges[0], origins, values)
     np.fmax.at(ranges[1], origins, values)
     return ranges

@@ -5,6 +5,7 @@ graph.sqlite
     relations(relation PRIMARY KEY, id, label, owner, synonyms)
     types(type PRIMARY KEY, id, label, synonyms)   synonyms are JSON lists
     sources(source PRIMARY KEY, name)
+    currencies(currency PRIMARY KEY, name)
     names(rank PRIMARY KEY, key indexed, node, form)   best-connected nodes first
     name_words                                     FTS5 over names.key, with rank as its rowid
     words(length, word)                            every word of the keys, for typos
@@ -97,9 +98,18 @@ class Graph:
             # A plain view indexes several times faster than the memmap subclass.
             return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
 
+        def if_needed(name: str) -> NDArray[Any] | None:
+            return mapped(name) if (folder / f"{name}.npy").exists() else None
+
         self.kinds: NDArray[np.uint8] = mapped("kinds")
-        # A number itself, a date as yyyymmdd (00 where unknown), a boolean as 0 or 1; else NaN.
+        # A number itself, a boolean as 0 or 1, or a date as written: yyyymmdd (00 where unknown), with the
+        # time of day as the fraction. Else NaN.
         self.magnitudes: NDArray[np.float64] = mapped("magnitudes")
+        # The same with every time in UTC, for putting values in order. It is stored only if it differs.
+        in_utc = if_needed("utc_magnitudes")
+        self.utc_magnitudes: NDArray[np.float64] = self.magnitudes if in_utc is None else in_utc
+        # Each amount's place in `currencies`, from 1. Both are stored only if a relation mixes currencies.
+        self.node_currencies: Ids | None = if_needed("node_currencies")
         self.node_types: Ids = mapped("node_types")  # The most telling type, or NO_TYPE.
         self.group_offsets: Ids = mapped("group_offsets")
         self.group_steps: Ids = mapped("group_steps")
@@ -126,6 +136,10 @@ class Graph:
             for key, label, synonyms in self.rows("SELECT id, label, synonyms FROM types ORDER BY type")
         ]
         self.sources = [name for (name,) in self.rows("SELECT name FROM sources ORDER BY source")]
+        mixed = (
+            [] if self.node_currencies is None else self.rows("SELECT name FROM currencies ORDER BY currency")
+        )
+        self.currencies: list[str] = [name for (name,) in mixed]
 
     @property
     def compact(self) -> bool:

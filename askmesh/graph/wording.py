@@ -16,6 +16,7 @@ from askmesh.graph.query import (
     Total,
 )
 from askmesh.graph.snapshot import NO_TYPE, Graph, Kind
+from askmesh.graph.times import written
 from askmesh.graph.wire import Terms
 
 _COMPARATORS = {
@@ -120,16 +121,13 @@ class _Wording:
             return f"{measured} {comparator} its {self._step(move.own)}"
         low, high = (f"{bound:.15g}" for bound in (move.low, move.high))
         if kind == Kind.DATE:
-            low, high = _dates(int(move.low), int(move.high))
+            low, high = _dates(move.low, move.high)
         if low == high:
             return f"{measured} {comparator} {low}"
         return f"{measured} {'from' if move.comparator is Comparator.WITHIN else comparator} {low} to {high}"
 
 
-def _dates(low: int, high: int) -> tuple[str, str]:
+def _dates(low: float, high: float) -> tuple[str, str]:
     """Both ends, as exact as the first was given."""
-    length = 4 if low % 10_000 == 0 else 7 if low % 100 == 0 else 10
-    first, last = (
-        f"{date // 10_000:04}-{date // 100 % 100:02}-{date % 100:02}"[:length] for date in (low, high)
-    )
-    return first, last
+    parts = 1 if low % 10_000 == 0 else 2 if low % 100 == 0 else 3
+    return written(low, parts), written(high, parts)

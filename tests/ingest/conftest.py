@@ -1,8 +1,11 @@
 import itertools
+from functools import cached_property
 
+import duckdb
 import numpy as np
 import pytest
 
+from askmesh.catalog.tables import ROWS_FILE, Catalog
 from askmesh.graph.snapshot import Graph, Kind
 from askmesh.home import Home
 from askmesh_ingest.readers.staging import Options
@@ -14,7 +17,9 @@ class Imported:
 
     def __init__(self, home, account=None):
         self.home, self.account = home, account
-        self.graph = graph = Graph(home.current().folder("graph"))
+        folder = home.current().folder("graph")
+        self.graph = graph = Graph(folder)
+        self.catalog, self._rows_file = Catalog.load(folder), folder / ROWS_FILE
         self.nodes = graph.describe(range(len(graph.kinds)))
         self.edges = []
         for number, relation in enumerate(graph.relations):
@@ -24,6 +29,16 @@ class Imported:
             ]
         self.facts = {(self.nodes[s].name, label, self.nodes[o].name) for s, label, o in self.edges}
         self.labels = {relation.label for relation in graph.relations}
+
+    @cached_property
+    def _rows(self):
+        return duckdb.connect(self._rows_file, read_only=True)
+
+    def sql(self, query):
+        return self._rows.execute(query).fetchall()
+
+    def table(self, name):
+        return next(table for table in self.catalog.tables if table.name == name)
 
     def meaning(self):
         """The facts, with each number, date and flag as its kind and magnitude, however it was spelt."""

@@ -45,8 +45,8 @@ def test_a_label_in_the_id_heading_comes_before_the_others(load):
 @pytest.mark.parametrize(
     "header",
     [
-        "_id,_labels,name,talent,_start,_end,_type,roles",
-        "_id:id,_labels:label,name,talent,_start:id,_end:id,_type:label,roles",
+        "_id,_labels,name,skills,_start,_end,_type,roles",
+        "_id:id,_labels:label,name,skills,_start:id,_end:id,_type:label,roles",
     ],
 )
 def test_apoc_lists(load, header):
@@ -58,16 +58,16 @@ def test_apoc_lists(load, header):
         ',,,,"1","2","WROTE",""',
     ]
     data = load({"all.csv": "\n".join([header, *rows])})
-    assert data.values("talent") == {"song, dance", "mime", "[citation needed]"}
+    assert data.values("skills") == {"song, dance", "mime", "[citation needed]"}
     assert data.records() == [{"play": "Gulls", "roles": "Nina"}]
     assert ("Bo", "wrote", "Gulls") in data.facts
 
 
 def test_neptunes_escapes(load):
-    nodes = "~id,~label,name:String(single),tag:String[],a\\:b:Int\n1,port,Hull\\; East,x\\;y;z,4\n"
+    nodes = "~id,~label,name:String(single),tags:String[],a\\:b:Int\n1,port,Hull\\; East,x\\;y;z,4\n"
     assert load({"nodes.csv": nodes}).facts == {
-        ("Hull; East", "tag", "x;y"),
-        ("Hull; East", "tag", "z"),
+        ("Hull; East", "tags", "x;y"),
+        ("Hull; East", "tags", "z"),
         ("Hull; East", "a b", "4"),
     }
 

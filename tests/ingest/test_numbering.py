@@ -13,7 +13,7 @@ def test_every_id_is_found_once_however_many_piles_there_are(rows, monkeypatch):
     monkeypatch.setattr(interning, "_PILE", 16)
     random = Random(rows)
     pairs = [(f"é{random.randrange(200)}", random.choice(["", "hub", "é1"])) for _ in range(rows)]
-    facts = Facts(duckdb.connect(config={"arrow_large_buffer_size": True}), [], {})
+    facts = Facts(duckdb.connect(config={"arrow_large_buffer_size": True}), [])
     facts.put("pairs", "one TEXT, other TEXT", pairs)
     ids, codes = interning.intern(facts, [("pairs", "one"), ("typings", "node"), ("pairs", "other")])
     ids = ids.to_pylist()

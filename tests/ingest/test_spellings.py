@@ -1,6 +1,7 @@
 """A table saved another ordinary way means the same."""
 
 import unicodedata
+from datetime import date, datetime
 
 import pytest
 
@@ -93,7 +94,51 @@ Nut,114,80331,DE,about 3,0,1,#DIV/0!,
     assert data.values("stock") == {(Kind.NUMBER, 0), (Kind.NUMBER, 1)}
     assert data.values("built") == {(Kind.DATE, 19610000), (Kind.DATE, 19750000)}
     assert "picture" not in data.labels
-    assert '"about 3"' in data.account.notes[0]
+    missing, others = data.account.notes
+    assert "country (1, such as NULL)" in missing and '"about 3"' in others
+
+
+def test_one_padded_number_does_not_make_codes(load):
+    data = load({"bins.csv": "name,stock,bay,ticket\nAsh,100,7,0042\nElm,05,08,1077\nOak,015,12,0930\n"})
+    assert data.values("stock") == {(Kind.NUMBER, 100), (Kind.NUMBER, 5), (Kind.NUMBER, 15)}
+    assert data.values("bay") == {(Kind.NUMBER, 7), (Kind.NUMBER, 8), (Kind.NUMBER, 12)}
+    assert data.values("ticket") == {"0042", "1077", "0930"}
+
+
+def test_two_digit_years_put_no_birth_in_the_future(load):
+    soon = date.today().year + 2
+    data = load(
+        {"cards.csv": f"name,born,expires\nAnn,03/14/{soon % 100},03/14/{soon % 100}\nBo,07/21/85,\n"}
+    )
+    assert data.values("born") == {(Kind.DATE, (soon - 100) * 10_000 + 314), (Kind.DATE, 19850721)}
+    assert data.values("expires") == {(Kind.DATE, soon * 10_000 + 314)}
+
+
+def test_times_and_zones(load):
+    in_utc = {
+        "2020-01-02+02:00": "2020-01-02 00:00",
+        "2020-01-02T10:30:00+02:00[Europe/Athens]": "2020-01-02 08:30",
+        "2020-07-02 10:30 Europe/Stockholm": "2020-07-02 08:30",
+        "2 Jan 2020 11:30 PM EST": "2020-01-03 04:30",
+        "2020-01-02 10:30:00.250-0330": "2020-01-02 14:00:00.250",
+        "2020-01-02T10:30Z": "2020-01-02 10:30",
+        "2020-01-02 12:05 am": "2020-01-02 00:05",
+    }
+    rows = "".join(f"Log {n},{text},{1577961000 + n}000,{1577961000 + n}\n" for n, text in enumerate(in_utc))
+    data = load({"logs.csv": "name,sent,created_at,views\n" + rows})
+    assert data.sql('SELECT "sent (UTC)" FROM logs') == [
+        (datetime.fromisoformat(each),) for each in in_utc.values()
+    ]
+    assert data.sql("SELECT created_at, views FROM logs")[1] == (datetime(2020, 1, 2, 10, 30, 1), 1577961001)
+
+
+def test_amounts_with_their_currencies(load):
+    amounts = {"US$5": 5, "$(40)": -40, "-$1.5": -1.5, "USD 1,200": 1200, "($7)": -7, "8 USD": 8, "$-2": -2}
+    data = load(
+        {"bills.tsv": "name\tamount\n" + "".join(f"Bill {n}\t{text}\n" for n, text in enumerate(amounts))}
+    )
+    assert data.sql("SELECT amount FROM bills") == [(each,) for each in amounts.values()]
+    assert data.graph.currencies == []
 
 
 def test_a_company_called_total_is_kept(load):

@@ -43,7 +43,7 @@ def test_a_folder_of_tables_is_understood(load):
         ("Bolt", "length", "30"),
         ("Bolt", "weight", "2"),
     }
-    assert {"order": "order 7001", "part": "Bolt", "quantity": "40"} in data.records()
+    assert {"id": "1", "order": "order 7001", "part": "Bolt", "quantity": "40"} in data.records()
     assert {each.label for each in data.graph.types} == {
         "client",
         "worker",
@@ -51,6 +51,8 @@ def test_a_folder_of_tables_is_understood(load):
         "part",
         "order",
         "order line",
+        "favourite part",
+        "part size",
     }
     assert not data.labels & {"company name", "part name", "name"}
     for key, name in {"7001": "order 7001", "bt 10": "Bolt", "acme": "Acme Tools", "spain": "Spain"}.items():

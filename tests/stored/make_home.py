@@ -4,19 +4,25 @@ Run it once for each release, with that release installed. An archive is never m
 """
 
 import io
+import sqlite3
 import subprocess
 import sys
 import tarfile
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 from safetensors.numpy import load_file, save
 
 FILES = {
     "tables/boats.csv": "boat_id,name,tons\nB1,Marl Swift,40\nB2,Fenn Star,65\n",
     "tables/crew.csv": "badge,name,boat_id,grade,wage\n"
     "C1,Ona Quill,B1,pilot,310\nC2,Bram Marsh,B1,cook,220\nC3,Ida Tolliver,B2,pilot,305\n",
+    "tables/expenses.csv": "name,amount\nTar,10\nTar,10\nTar,30\nRope,25\nRope,25\nPaint,40\n",
+    "tables/fares.csv": "name,fare\nFerry,€100.00\nBarge,€40.75\nTug,€25.00\n",
+    "tables/sheds.csv": "name,rent\nNorth,100\nSouth,250\nTotal rent,350\n",
     "firms.tsv": "Brindle Works\tfounder\tEdda Voss\nZephyr Yard\tfounder\tTom Askew\n",
     "mapping.toml": '[tables.crew]\nignore = ["wage"]\n[aliases]\n"Marl Swift" = ["Old Faithful"]\n',
     "examples.jsonl": '{"id": 1, "question": "Who founded Zephyr Yard?", "answers": ["Tom Askew"]}\n',
@@ -34,6 +40,17 @@ def store_data(folder):
     for name, text in FILES.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
+    book = openpyxl.Workbook()
+    for row in [["name", "discount"], ["Spring offer", 0.15], ["Winter offer", 0.3]]:
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 2).number_format = "0%"
+    book.save(folder / "tables" / "offers.xlsx")
+    with closing(sqlite3.connect(folder / "tables" / "yard.sqlite")) as database:
+        database.executescript("""
+            CREATE TABLE crane (k INTEGER PRIMARY KEY, name);
+            CREATE TABLE hook (k INTEGER PRIMARY KEY, name, x REFERENCES crane);
+            INSERT INTO crane VALUES (1, 'Goliath'), (2, 'Samson');
+            INSERT INTO hook VALUES (1, 'Ramshorn', 2)""")
     askmesh(folder, "import", "tables", "firms.tsv", "--mapping", "mapping.toml")
     askmesh(folder, "train", "examples.jsonl")
     askmesh(folder, "index", "notes.md")

@@ -4,16 +4,20 @@ The first release had no suggestions or review, so its home has only what `store
 """
 
 import json
+import re
 import tarfile
 from pathlib import Path
 
+import duckdb
 import pytest
 
-from askmesh.home import Home
+from askmesh.catalog.tables import ROWS_FILE
+from askmesh.home import FORMAT_VERSION, Home
 from askmesh.suggestions import stored_suggestions
 from askmesh.v1.gateway_pb2 import SendFeedbackRequest
 from askmesh.v1.review_pb2 import ReportRequest
 from askmesh.weights import read_weights
+from askmesh_cli.upgrading import upgraded
 from askmesh_gateway.review.feedback import stored_feedback
 from askmesh_gateway.review.service import Review
 from askmesh_gateway.review.store import ReviewStore
@@ -79,8 +83,10 @@ def test_a_released_home_answers_and_takes_more_data(archive, cli, tmp_path):
 @pytest.mark.parametrize("archive", WITH_REVIEW, ids=lambda archive: archive.name)
 def test_a_released_home_keeps_its_suggestions_feedback_and_reviews(archive, tmp_path):
     home = unpacked(archive, tmp_path)
+    suggestions = stored_suggestions(home)
+    upgraded(home)
     review = Review(home, ReviewStore(home.path / "review.sqlite"))
-    assert "Which boat has the most tons?" in stored_suggestions(home)
+    assert len(suggestions) == 3 and stored_suggestions(home) == suggestions
     row = review.report(ReportRequest()).rows[0]
     assert (row.method, row.topic, row.scores, row.mean) == ("imported", "Close the pier", 1, 2)
     review.send_feedback(SendFeedbackRequest(question="Who sank?", verdict="VERDICT_UNANSWERABLE"))
@@ -88,3 +94,38 @@ def test_a_released_home_keeps_its_suggestions_feedback_and_reviews(archive, tmp
         ("Who steers the Marl Swift?", ["Bram Marsh"], "corrected", ["Ona Quill"]),
         ("Who sank?", [], "unanswerable", []),
     ]
+
+
+def test_an_upgrade_brings_back_rows_and_names_the_files_to_import_again(tmp_path, capsys):
+    home = unpacked(Path(__file__).with_name("home-042d6df.tar.xz"), tmp_path)
+    weights = (home.current().folder("lessons") / "ranker.safetensors").read_bytes()
+    manifest = upgraded(home).current()
+    assert {manifest.format_of(part) for part in manifest.parts} == {FORMAT_VERSION}
+    assert (manifest.folder("lessons") / "ranker.safetensors").read_bytes() == weights
+    with duckdb.connect(manifest.folder("graph") / ROWS_FILE, read_only=True) as rows:
+        assert rows.sql("SELECT count(*), sum(amount) FROM expenses").fetchall() == [(6, 140)]
+        assert rows.sql("SELECT count(*), sum(rent) FROM sheds").fetchall() == [(2, 350)]
+        assert "wage" not in rows.table("crew").columns
+    account = stored_account(manifest)
+    assert account.mapping.tables["hook"].references == {"x": "crane"}
+    told = capsys.readouterr().err
+    for lines in (told.splitlines(), account.notes):
+        assert re.findall(r"Import \S*/(\S+) again", "\n".join(lines)) == ["fares.csv", "offers.xlsx"]
+    assert upgraded(home).current().id == manifest.id and not capsys.readouterr().err
+
+
+def test_an_upgrade_ignores_secrets_that_were_stored(tmp_path):
+    home = unpacked(ARCHIVES[0], tmp_path)
+    for file in home.path.glob("store/*/source.json"):
+        file.write_text(file.read_text().replace('"grade"', '"password"'))
+    account = stored_account(upgraded(home).current())
+    assert account.mapping.tables["crew"].ignore == ["password", "wage"]
+    assert any("crew.csv again" in note and "password" in note for note in account.notes)
+
+
+def test_a_home_that_cannot_be_upgraded_is_left_as_it_was(tmp_path, capsys):
+    home = unpacked(ARCHIVES[0], tmp_path)
+    before = home.current()
+    (before.folder(next(part for part in before.parts if "crew" in part)) / "0.parquet").write_bytes(b"PAR1")
+    assert upgraded(home).current().parts == before.parts
+    assert "not upgraded" in (told := capsys.readouterr().err) and "crew.csv is damaged" in told

@@ -34,7 +34,7 @@ def check(
     from askmesh_teach.contract.checking import check_service
 
     addresses = {"linker": None, "ranker": None, "web": None, service: address}
-    settings = options.settings_from(demo, None, home=home, device=device, **addresses)
+    settings = options.settings_from(demo, None, upgrade=True, home=home, device=device, **addresses)
     counts: Counter[str] = Counter()
     with (
         replaced(settings, {} if image is None else {service: image}) as settings,

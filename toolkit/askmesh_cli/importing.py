@@ -41,6 +41,13 @@ def import_files(
         Literal["one", "several"] | None,
         typer.Option("--tables", help="Whether empty rows and columns on a sheet part several tables."),
     ] = None,
+    copies: Annotated[
+        Literal["replace", "keep"] | None,
+        typer.Option("--copies", help="What to do with an earlier file that has many of the same rows."),
+    ] = None,
+    keep_secrets: Annotated[
+        bool, typer.Option("--keep-secrets", help="Also store columns of passwords, hashes and API keys.")
+    ] = False,
     mapping: Annotated[
         Path | None,
         typer.Option("--mapping", metavar="FILE", help="Corrections, as `schema --write` lays them out."),
@@ -55,6 +62,8 @@ def import_files(
 
     options = Options(
         skip_broken=skip_broken,
+        copies=copies,
+        keep_secrets=keep_secrets,
         layout=Layout(layout) if layout else None,
         day_first=dates == "day-first" if dates else None,
         decimal_comma=decimal == "comma" if decimal else None,

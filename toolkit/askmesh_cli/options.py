@@ -36,14 +36,16 @@ RankerOption = Annotated[str | None, typer.Option("--ranker", help="Use the rank
 WebOption = Annotated[str | None, typer.Option("--web", help="Use the web QA there.", metavar="ADDR")]
 
 
-def open_home(path: Path | None) -> "Home":
+def open_home(path: Path | None, upgrade: bool = True) -> "Home":
     from askmesh.home import Home
     from askmesh.settings import load_settings
+    from askmesh_cli.upgrading import upgraded
 
-    return Home(load_settings(home=path).home)
+    home = Home(load_settings(home=path).home)
+    return upgraded(home) if upgrade else home
 
 
-def settings_from(demo: bool, server: str | None = None, **options: Any) -> "Settings":
+def settings_from(demo: bool, server: str | None = None, upgrade: bool = True, **options: Any) -> "Settings":
     """The settings of a command that answers; with `demo`, their home is the built-in data."""
     from askmesh.settings import load_settings
 
@@ -55,4 +57,6 @@ def settings_from(demo: bool, server: str | None = None, **options: Any) -> "Set
         from askmesh_cli.demo_home import demo_home
 
         return settings.model_copy(update={"home": demo_home()})
+    if upgrade and server is None:
+        open_home(settings.home)
     return settings

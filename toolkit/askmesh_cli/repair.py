@@ -35,7 +35,7 @@ def repair(
     from askmesh.storage.damage import SOURCE_PREFIX
     from askmesh_cli.display import one_line
 
-    folder = open_home(home)
+    folder = open_home(home, upgrade=False)
     report = []
     with folder.draft() as draft:
         if not draft.parts:

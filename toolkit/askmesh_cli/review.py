@@ -19,7 +19,7 @@ app = typer.Typer(help="Set up the review of warrants, and see its results.", ri
 def _store(home: Path | None, demo: bool) -> "ReviewStore":
     from askmesh_gateway.review.store import ReviewStore
 
-    return ReviewStore.of(settings_from(demo, home=home, linker=None, ranker=None, web=None))
+    return ReviewStore.of(settings_from(demo, upgrade=False, home=home, linker=None, ranker=None, web=None))
 
 
 def _select_keywords(store: "ReviewStore") -> None:

@@ -37,6 +37,8 @@ def serve(
         )
     settings = options.settings_from(
         demo,
+        # A service that runs alone shares its data folder with others, and only ever reads it.
+        upgrade=service is None,
         home=home,
         port=port,
         http_port=http_port,

@@ -1,16 +1,12 @@
 """`askmesh sources`."""
 
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from askmesh_cli.account import TeachOption, progress_bar, teach_graph
 from askmesh_cli.options import HomeOption, open_home
-
-if TYPE_CHECKING:
-    from askmesh.home import Manifest
 
 
 def sources(
@@ -34,7 +30,7 @@ def sources(
 
         with folder.draft() as draft:
             with progress_bar() as progress:
-                account = remove_sources(draft, _after_damaged(draft, remove), progress)
+                account = remove_sources(draft, remove, progress)
             if account:
                 teach_graph(draft, account, teach)
     manifest = folder.current()
@@ -53,21 +49,3 @@ def sources(
         for path, passages in files:
             print(f"{passages:>9,} passages  {one_line(path)}")
     print(f"The data folder is {one_line(str(folder.path))}.", file=sys.stderr)
-
-
-def _after_damaged(draft: "Manifest", names: list[str]) -> list[str]:
-    """Take out the damaged sources that are named, which cannot be listed, and return the other names."""
-    from askmesh.storage.damage import SOURCE_PREFIX
-
-    paths = {
-        part: Path(part.removeprefix(SOURCE_PREFIX)) for part in draft.parts if part.startswith(SOURCE_PREFIX)
-    }
-    damaged = {part: path for part, path in paths.items() if not draft.is_intact(part)}
-    others = []
-    for name in names:
-        named = [part for part, path in damaged.items() if name == path.name or Path(name).resolve() == path]
-        for part in named:
-            draft.parts.pop(part, None)
-        if not named:
-            others.append(name)
-    return others

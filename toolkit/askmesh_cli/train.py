@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from askmesh.errors import BadInputError
-from askmesh_cli.options import DeviceOption, HomeOption
+from askmesh_cli.options import DeviceOption, HomeOption, open_home
 
 if TYPE_CHECKING:
     from askmesh.questions import Question
@@ -38,7 +38,7 @@ def train(
     from askmesh.settings import load_settings
     from askmesh_teach import training
 
-    settings = load_settings(home=home, device=device)
+    settings = load_settings(home=open_home(home).path, device=device)
     if again or forget:
         training.reteach(Home(settings.home), forget, device=settings.device)
         print(

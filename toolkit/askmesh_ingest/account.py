@@ -85,9 +85,10 @@ def _as_mapping(table: Table) -> TableMapping:
         key=table.key.heading if table.key else "",
         name=[column.heading for column in table.names],
         aliases=[column.heading for column in table.aliases],
-        ignore=[column.heading for column in table.columns if column.is_ignored and column.filled],
+        ignore=[column.heading for column in table.columns if column.is_left_out and column.filled],
         lists=[column.heading for column in table.columns if column.is_list],
-        references={column.heading: column.target.table.name for column in table.used if column.target},
+        references={column.heading: column.target.table.name for column in table.used if column.target}
+        | {join.heading: join.target.name for join in table.joins if join.columns},
     )
 
 
@@ -97,11 +98,22 @@ def _in_words(table: Table) -> str:
         role = f"more about {entry.references[table.owner.heading]}"
     elif table.shape == Shape.LINKS:
         role = "links"
+    elif table.shape == Shape.SERIES:
+        role = f"several for each {table.series_noun}, named by {' + '.join(entry.name or [])}"
     else:
         role = f"named by {' + '.join(entry.name)}" if entry.name else f'named "{table.noun} …"'
+    # Each is a fact about the named thing, so a sum counts it once however many rows repeat it.
+    once = [
+        column.heading
+        for column in table.used
+        if column.is_of_name and not column.is_text and not column.target
+    ]
     parts = [
-        f"{table.rows:,} rows, {role}",
+        f"{table.rows:,} rows, {role}" if table.rows else "no rows",
+        once and f"one {' and '.join(once)} for each {table.series_noun}",
         entry.key and f"key {entry.key}",
+        table.compound_key and f"key {' + '.join(column.heading for column in table.compound_key)}",
+        ", ".join(join.heading for join in table.joins if not join.columns),
         entry.aliases and f"also known by {', '.join(entry.aliases)}",
         ", ".join(f"{heading} → {target}" for heading, target in entry.references.items()),
         entry.lists and f"lists in {', '.join(entry.lists)}",

@@ -7,41 +7,58 @@ from pathlib import Path
 
 import duckdb
 
+from askmesh.catalog.tables import Catalog
 from askmesh.errors import BadInputError
 from askmesh.graph.snapshot import NodeType
-from askmesh.home import Manifest
-from askmesh_ingest.account import Account, give_account
+from askmesh.home import FORMAT_VERSION, Manifest
+from askmesh_ingest.account import Account, give_account, graph_folder, stored_account
 from askmesh_ingest.corrections import add_aliases, check_corrections, declared_kinds, reword
-from askmesh_ingest.english import relation_words
+from askmesh_ingest.english import heading_key, relation_words
+from askmesh_ingest.fitting import Headings, fit_corrections, keep_ignoring
 from askmesh_ingest.mapping import stored_corrections
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.meaning.rdf import add_rdf
 from askmesh_ingest.meaning.triples import add_triples
 from askmesh_ingest.meaning.values import define_readings, read_values
+from askmesh_ingest.migration import convert_sources
 from askmesh_ingest.readers.staging import Progress
 from askmesh_ingest.snapshot.node_types import assign_types
 from askmesh_ingest.snapshot.numbering import number_graph
+from askmesh_ingest.snapshot.rows import write_rows
 from askmesh_ingest.snapshot.writer import write_arrays, write_database
 from askmesh_ingest.staged import staged_sources
-from askmesh_ingest.tables.inference import add_tables
+from askmesh_ingest.tables.cells import Cells
+from askmesh_ingest.tables.exports import GraphExport
+from askmesh_ingest.tables.inference import add_tables, load_tables
 
 _TASK = "Building the graph"
 
 
 def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool = False) -> Account:
     """Replace the draft's graph. Older corrections that no longer name anything are passed over."""
+    convert_sources(draft)
     corrections = stored_corrections(draft)
+    before = None if has_new_corrections else _headings_before(draft) if corrections.tables else {}
     folder = draft.create("graph")
     with _workspace(folder) as database:
         progress(_TASK, 0.0)
-        facts = Facts(database, staged_sources(draft), declared_kinds(corrections))
+        facts = Facts(database, staged_sources(draft))
         define_readings(facts)
-        tables = add_tables(facts, corrections)
+        cells = Cells(facts)
+        export = GraphExport(cells)
+        load_tables(cells, export)
+        facts.notes += keep_ignoring(corrections, cells.tables, before)
+        corrections = fit_corrections(corrections, cells.tables)
+        for table in cells.tables:
+            table.corrections = corrections.tables.get(table.name, table.corrections)
+        facts.kinds |= declared_kinds(corrections)
+        add_tables(cells, export)
         add_triples(facts)
         add_rdf(facts)
         progress(_TASK, 0.15)
         read_values(facts)
         adjacency = number_graph(facts)
+        write_rows(facts, cells, folder)
         add_aliases(facts, corrections)
         progress(_TASK, 0.3)
         relations = [facts.relation(key) for (key,) in facts.run("SELECT id FROM relations ORDER BY number")]
@@ -56,16 +73,39 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
             for (key,) in facts.run("SELECT DISTINCT type FROM members ORDER BY type")
         ]
         if has_new_corrections:
-            check_corrections(facts, tables, corrections)
+            check_corrections(facts, cells.tables, corrections)
         relations, types = reword(relations, types, corrections)
         progress(_TASK, 0.4)
         write_arrays(facts, adjacency, types, folder)
         progress(_TASK, 0.5)
         write_database(facts, adjacency, relations, types, folder)
-        account = give_account(facts, adjacency, tables, relations, types, corrections)
+        account = give_account(
+            facts,
+            adjacency,
+            [t for t in cells.tables if t not in export.edges],
+            relations,
+            types,
+            corrections,
+        )
     account.save(folder)
     progress(_TASK, 1.0)
     return account
+
+
+def _headings_before(draft: Manifest) -> Headings:
+    is_known = (
+        "graph" in draft.parts and draft.is_intact("graph") and draft.format_of("graph") == FORMAT_VERSION
+    )
+    if not is_known:
+        return {}
+    ignored = stored_account(draft).mapping.tables
+    return {
+        table.name: {
+            *(heading_key(column.heading) for column in table.columns),
+            *map(heading_key, (table.name in ignored and ignored[table.name].ignore) or ()),
+        }
+        for table in Catalog.load(graph_folder(draft)).tables
+    }
 
 
 @contextmanager

@@ -51,7 +51,8 @@ def check_corrections(facts: Facts, tables: list[Table], corrections: Mapping) -
         named = [entry.key or "", *(entry.name or []), *(entry.aliases or []), *(entry.ignore or [])]
         named += entry.lists or []
         headings = [column.heading for column in by_name[name].columns]
-        _check(f"column of {name}", [*filter(None, named), *entry.references], headings)
+        referring = [h for key in entry.references for h in ([key] if key in headings else key.split(", "))]
+        _check(f"column of {name}", [*filter(None, named), *referring], headings)
         _check("table", [*filter(None, entry.references.values())], by_name)
     _check("type", corrections.types, facts.types)
     _check("relation", corrections.relations, facts.relations)

@@ -18,7 +18,20 @@ _LABEL_NOT_QUANTITY = re.compile(
 _QUANTITY = re.compile(
     r"\b(count|number of|quantity|total|amount|price|cost|fee|level|score|rank|rating|stars|size|units|weight"
     r"|length|height|elevation|altitude|area|salary|capacity|speed|distance|population|discount|goals|points"
-    r"|age|days|hours|minutes|seconds|months|years|stock|kg|km|cm|mm|mg|percent)\b"
+    r"|age|days|hours|minutes|seconds|months|years|stock|kg|km|cm|mm|mg|percent|revenue|profit|balance)\b"
+)
+_MONEY = re.compile(
+    r"\b(amount|price|cost|fee|fare|salary|wage|pay|payment|paid|revenue|sale|profit|loss|income|turnover|balance"
+    r"|budget|spend|spent|expense|charge|rent|tax|vat|total|subtotal|value|net|gross|debit|credit|refund|bonus"
+    r"|commission|freight|shipping|premium|deposit|tip|discount|margin|earning|donation|principal)s?\b"
+)
+_NOT_MONEY = re.compile(
+    r"%|\b(count|number|quantity|units|items|percent|percentage|weight|days|hours|date)\b"
+)
+_PERSON = re.compile(
+    r"\b(employee|staff|person|people|user|member|author|owner|manager|supervisor|boss|lead|leader|head|chair"
+    r"|captain|skipper|pilot|crew|rep|agent|assignee|assigned|advisor|coach|teacher|doctor|driver|buyer|seller"
+    r"|reviewer|reporter|worker|player|student|patient|customer|client|athlete|artist|director)$"
 )
 _DOTTED_PATH = re.compile(r"/?(?:\w+[./])*(\w{2,})[./](\w+)")
 _PREPOSITIONS = frozenset(
@@ -88,6 +101,8 @@ def singular(words: str) -> str:
     # The library takes these endings for Latin plurals, or plain ones: "data", "campus", "atlas".
     if words.endswith(("a", "i", "us", "is", "atlas", "gas", "canvas", "ics", "lens")):
         return words
+    if words.rpartition(" ")[2] in ("pies", "ties"):
+        return words[:-1]
     if words.endswith(("bases", "caves", "drives", "valves", "curves", "leaves", "cookies", "calories")):
         return words[:-1]
     return str(singularize(words))
@@ -100,6 +115,19 @@ def holds_codes(label: str) -> bool:
 
 def holds_quantities(label: str) -> bool:
     return bool(_QUANTITY.search(label))
+
+
+def holds_money(label: str) -> bool:
+    return bool(_MONEY.search(label)) and not _NOT_MONEY.search(label)
+
+
+def is_person(noun: str) -> bool:
+    return bool(_PERSON.search(noun))
+
+
+def heading_key(heading: str) -> str:
+    """What stays the same when a heading is re-spelt, as `birth_date` is to "Birth Date"."""
+    return heading_words(heading).replace(" ", "") + "%" * ("%" in heading)
 
 
 def ends_in_preposition(label: str) -> bool:

@@ -22,7 +22,8 @@ _PREAMBLE = """\
 # [tables.*]     key: the column that identifies a row, or ""      name: the columns that name it
 #                aliases: columns of other names and codes         ignore: columns to leave out
 #                lists: columns with several values in a cell, parted by , ; or |
-#                references: column = "table", or "" if it holds plain values
+#                references: column = "table", or "" if it holds plain values;
+#                "column, column" = "table" for a key of several columns
 # [types.*]      label, synonyms: what people call such a thing
 # [relations.*]  label, synonyms; kind: text, number, date or boolean
 # [aliases]      "an id or a name" = ["other", "names"]
@@ -98,6 +99,7 @@ def _corrections(edited: dict[str, Any], current: dict[str, Any], earlier: dict[
         if isinstance(value, dict):
             if inner := _corrections(value, current.get(key, {}), earlier.get(key, {})):
                 kept[key] = inner
-        elif key in earlier or value != current.get(key):
+        # What is ignored now may be so only because of a correction under the table's old name.
+        elif key in earlier or value != current.get(key) or (key == "ignore" and value):
             kept[key] = value
     return kept

@@ -5,16 +5,18 @@ Nothing is interpreted at this stage, so a correction or a later release needs n
 
 import json
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
 from askmesh.home import Manifest
 
 PART_PREFIX = "source:"
+SOURCE_FILE = "source.json"
 ITEM_SEPARATOR = "\x1f"  # Between the items of a cell that holds a list.
 PARENT_ROW = "parent_row"
 
@@ -52,6 +54,7 @@ class StagedTable:
     # empty line comes before it.
     lines: str = ""
     caption: str = ""  # The title just above its header.
+    withheld: list[str] = field(default_factory=list)  # Headings of secrets, whose cells were not kept.
 
 
 @dataclass
@@ -66,29 +69,45 @@ class Source:
     doubtful_rows: Literal["keep", "drop"] | None = None
     all_rows: bool = False  # Every row is a record, even one that looks like a total.
     notes: list[str] = field(default_factory=list)  # What reading it left out or guessed, for the account.
+    imported_on: date = field(default_factory=date.today)  # It settles the century of a two-digit year.
 
     def save(self) -> None:
-        stored = {key: value for key, value in asdict(self).items() if key != "folder"}
-        (self.folder / "source.json").write_text(json.dumps(stored, indent=1))
+        stored = _SOURCE.dump_python(self, exclude={"folder"})
+        (self.folder / SOURCE_FILE).write_text(json.dumps(stored, indent=1, default=str))
 
 
 _SOURCE = TypeAdapter(Source)
 
 
+def source_paths(manifest: Manifest) -> list[Path]:
+    """Each source's file, in the order that numbers them in the snapshot. It reads no part."""
+    return [
+        Path(part.removeprefix(PART_PREFIX))
+        for part in sorted(manifest.parts)
+        if part.startswith(PART_PREFIX)
+    ]
+
+
 def staged_sources(manifest: Manifest) -> list[Source]:
-    """Every source of this version, in the order that numbers them in the snapshot."""
-    sources = []
-    for part in sorted(manifest.parts):
-        if part.startswith(PART_PREFIX) and (folder := manifest.folder(part)):
-            stored = json.loads((folder / "source.json").read_bytes())
-            sources.append(_SOURCE.validate_python(stored | {"folder": folder}))
-    return sources
+    folders = (manifest.folder(f"{PART_PREFIX}{path}") for path in source_paths(manifest))
+    return [
+        read_source(folder, json.loads((folder / SOURCE_FILE).read_bytes())) for folder in folders if folder
+    ]
+
+
+def read_source(folder: Path, stored: dict[str, Any]) -> Source:
+    return _SOURCE.validate_python(stored | {"folder": folder})
 
 
 def source_names(sources: list[Source]) -> list[str]:
-    """Each file's name, with its folder's where two files have the same name."""
-    paths = [Path(source.path) for source in sources]
-    counts = Counter(path.name for path in paths)
-    names = [path.name if counts[path.name] == 1 else f"{path.parent.name}/{path.name}" for path in paths]
-    counts = Counter(names)
-    return [name if counts[name] == 1 else str(path) for name, path in zip(names, paths, strict=True)]
+    return file_names([Path(source.path) for source in sources])
+
+
+def file_names(files: list[Path]) -> list[str]:
+    """Each file's name, with just as many of its folders as tell it from the others."""
+    paths = [file.parts[1:] for file in files]
+    endings = Counter(parts[start:] for parts in paths for start in range(len(parts)))
+    return [
+        "/".join(next((parts[-n:] for n in range(1, len(parts)) if endings[parts[-n:]] == 1), parts))
+        for parts in paths
+    ]

@@ -48,6 +48,16 @@ def adapt(draft: Manifest, teach: bool, device: str = "cpu") -> list[str]:
     return samples(book.graph, book, _SAMPLE_QUESTIONS)
 
 
+def carry_over(draft: Manifest) -> list[str]:
+    """As `adapt`, but keep the weights. They know relations by their words, so they fit a graph rebuilt."""
+    book = Phrasebook(Graph(graph_folders(draft)[0]))
+    lessons = copy_lessons(draft)
+    was_taught = json.loads((lessons / LESSONS_RECORD).read_text())["taught"]
+    build_labels(book).save(lessons)
+    (lessons / LESSONS_RECORD).write_text(json.dumps(_record(book, was_taught)))
+    return samples(book.graph, book, _SAMPLE_QUESTIONS)
+
+
 def copy_lessons(draft: Manifest) -> Path:
     """A new folder for the draft's lessons, starting as a copy of the old."""
     old = graph_folders(draft)[1]

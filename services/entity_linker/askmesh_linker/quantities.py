@@ -25,14 +25,25 @@ _MONTH = (
 )
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
 _MONTH_NUMBER = r"(?P<month>1[0-2]|0?[1-9])"
+# An hour needs its minutes, or "am" or "pm".
+_TIME = (
+    r"(?P<hour>2[0-3]|[01]?\d)(?=:[0-5]\d| ?[ap]m\b)(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?)?"
+    r"(?: ?(?P<half>[ap])m)?"
+)
+_DAYS = (
+    rf"{_YEAR}[-/]{_MONTH_NUMBER}[-/]{_DAY}",
+    rf"{_DAY} (?:of )?{_MONTH},? {_YEAR}",
+    rf"{_MONTH} {_DAY},? {_YEAR}",
+)
 _DATES = [
     re.compile(rf"\b{pattern}\b", re.IGNORECASE | re.ASCII)
     for pattern in (
-        rf"{_YEAR}[-/]{_MONTH_NUMBER}(?:[-/]{_DAY})?",
-        rf"{_DAY} (?:of )?{_MONTH},? {_YEAR}",
-        rf"{_MONTH} {_DAY},? {_YEAR}",
+        *(rf"{_TIME} on {day}" for day in _DAYS),
+        *(rf"{day}(?:(?:,? at |,? |T){_TIME})?" for day in _DAYS),
+        rf"{_YEAR}[-/]{_MONTH_NUMBER}",
         rf"{_MONTH},? (?:of )?{_YEAR}",
         r"(?P<decade>(?:[12]\d)?\d0)['’]?s",
+        _TIME,
     )
 ]
 _NUMBER = re.compile(
@@ -68,6 +79,11 @@ def _date(fields: dict[str, str]) -> Range:
     if decade := fields.get("decade"):
         first = int(decade) + (0 if len(decade) == 4 else 1900 if int(decade) > 20 else 2000)
         return Range(low=first * 10_000, high=(first + 9) * 10_000 + 1231)
+    if hour := fields.get("hour"):
+        hours = int(hour) % 12 + 12 * (half.lower() == "p") if (half := fields["half"]) else int(hour)
+        seconds = 3600 * hours + 60 * int(fields["minute"] or 0) + int(fields["second"] or 0)
+        moment = (_date(fields | {"hour": ""}).low if "year" in fields else 0) + seconds / 86_400
+        return Range(low=moment, high=moment)
     low = int(fields["year"]) * 10_000
     if not (month := fields.get("month")):
         return Range(low=low, high=low + 1231)

@@ -189,6 +189,8 @@ class Constraints:
             relation = self._labels.relation_row(route.path[-1])
             field = "date" if route.kind == Kind.DATE else "number"
             bounds = [(anchor, bound) for anchor in quantities if (bound := getattr(anchor, field))]
+            if route.kind == Kind.DATE:
+                bounds = [pair for pair in bounds if self._schema.can_test(route.path[-1], pair[1][1])]
             for anchor, (low, high) in bounds:
                 # "In 2011" is about a time, never a count or a sum.
                 is_time = anchor.date and anchor.comparators == (Comparator.WITHIN,)

@@ -1,11 +1,13 @@
 """From the search's scores to a decision: which reading to give, how surely, or why none."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from askmesh.graph.executor import Result
-from askmesh.graph.query import Follow, Query, scoped
+from askmesh.graph.currencies import mixed_currencies
+from askmesh.graph.executor import NOTHING, Result
+from askmesh.graph.query import Follow, Measure, Query, Total, scoped
 from askmesh.v1.common_pb2 import Refusal
 from askmesh_ranker.plausibility import prior_odds, unused_words
 from askmesh_ranker.question import Anchor, LinkedQuestion
@@ -68,7 +70,22 @@ def decide(search: Search) -> Decision:
     for interpretation in pooled.values():
         interpretation.probability /= total
     ranked = sorted(pooled.values(), key=lambda interpretation: -interpretation.probability)
+    mixed = [mixed_currencies(search.space.graph, each.query, each.result) for each in ranked]
+    for interpretation in compress(ranked, mixed):
+        # The reading stands, but what it computes means nothing, even as a runner-up.
+        interpretation.result = Result((NOTHING,))
+    if mixed and mixed[0] and ranked[0].probability > no_reading / total:
+        return Decision(ranked, _different_currencies(ranked[0].query, mixed[0]))
     return Decision(ranked, _refusal(question, ranked, no_reading / total, compact))
+
+
+def _different_currencies(query: Query, totals: dict[str, float]) -> Refusal:
+    is_sum = isinstance(last := query[-1], Total) and last.measure is Measure.SUM and len(query) == 2
+    each = [f"{name} {round(total, 8):.15g}" if is_sum else name for name, total in totals.items()]
+    message = (
+        f"The amounts are in different currencies, which cannot be added or compared: {', '.join(each)}."
+    )
+    return Refusal(reason=Refusal.REASON_AMBIGUOUS, message=message)
 
 
 def _refusal(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from askmesh.graph.executor import measures
 from askmesh.graph.query import Measure, Path
 from askmesh.graph.snapshot import NO_TYPE, Graph, Ids, Kind, among, distinct, spread
+from askmesh.graph.times import has_times, is_clock
 
 _SAMPLE = 4000
 _SAMPLE_IN_LARGE_SCHEMA = 100
@@ -243,6 +244,13 @@ class Schema:
             if among(nodes, self.graph.members(node_type)).mean() >= _AGREEMENT:
                 return node_type
         return commonest
+
+    def can_test(self, step: int, date: float) -> bool:
+        """Whether the dates that `step` leads to have what this one gives: a day, a time of day, or both."""
+        dates = self.graph.magnitudes[self.after(step).nodes] if date % 1 or is_clock(date) else None
+        if dates is not None and not has_times(dates):
+            return False
+        return is_clock(date) or not is_clock(self.graph.magnitudes[self.graph.usual_ends[step]])
 
     def _after(self, step: int) -> Outlook:
         """From everything that `step` leads to."""

@@ -22,20 +22,34 @@ CREATE TABLE typings(node TEXT, type TEXT);
 CREATE TABLE subclasses(type TEXT, parent TEXT);
 CREATE TABLE mediators(node TEXT);
 CREATE TABLE row_keys(tab INTEGER, key TEXT, node TEXT);
+-- Nodes that have a name to be shown by, but are not to be found by it.
+CREATE TABLE unfound(node TEXT);
+-- Types that a node has beside its main one.
+CREATE TABLE further_typings(node TEXT, type TEXT);
+-- For amounts whose currency is given in another column.
+CREATE TABLE stated_currencies(subject TEXT, relation TEXT, currency TEXT);
 """
 
 
+def sql_text(text: str) -> str:
+    """A string for SQL that is put together, where a parameter cannot stand."""
+    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def sql_name(name: str) -> str:
+    return '"' + name.replace('"', '""').replace("\0", "") + '"'
+
+
 class Facts:
-    def __init__(
-        self, database: duckdb.DuckDBPyConnection, sources: list[Source], kinds: dict[str, Kind]
-    ) -> None:
+    def __init__(self, database: duckdb.DuckDBPyConnection, sources: list[Source]) -> None:
         self.database = database
         self.sources = sources
         self.source_names = source_names(sources)
         self.relations: dict[str, Relation] = {}
         self.types: dict[str, NodeType] = {}
-        self.kinds = kinds  # For relations whose values' kind is declared.
+        self.kinds: dict[str, Kind] = {}  # For relations whose values' kind is declared.
         self.unlisted: set[str] = set()  # Relations whose values already lead to their subjects by name.
+        self.lists: set[str] = set()  # Relations in which a subject can have one value twice.
         # Guesses and omissions that the user should hear of.
         self.notes = [note for source in sources for note in source.notes]
         database.execute(_SCHEMA)
@@ -47,6 +61,9 @@ class Facts:
         """The rows of a long result. Arrow converts them in less than half of `fetchmany`'s time."""
         for batch in self.database.sql(sql).to_arrow_reader(10_000):
             yield from zip(*(column.to_numpy(zero_copy_only=False).tolist() for column in batch), strict=True)
+
+    def table(self, sql: str, *parameters: object) -> pa.Table:
+        return self.database.sql(sql, params=parameters or None).to_arrow_table()
 
     def arrays(self, sql: str) -> list[NDArray[Any]]:
         return [np.asarray(column) for column in self.database.execute(sql).fetchnumpy().values()]

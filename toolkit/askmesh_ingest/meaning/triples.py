@@ -3,7 +3,7 @@
 from askmesh.graph.snapshot import Form, NodeType
 from askmesh_ingest.english import holds_codes, local_name
 from askmesh_ingest.meaning.facts import Facts
-from askmesh_ingest.meaning.values import NEARLY_ALL
+from askmesh_ingest.meaning.kinds import NEARLY_ALL
 from askmesh_ingest.staged import Layout
 
 # By owner and label.

@@ -45,6 +45,8 @@ class Options:
     doubtful_rows: Literal["keep", "drop"] | None = None  # These two are as in `Source`.
     all_rows: bool = False
     tables: Literal["one", "several"] | None = None  # On a sheet; None to judge from its layout.
+    keep_secrets: bool = False
+    copies: Literal["replace", "keep"] | None = None  # For a file with many of an earlier one's rows.
 
 
 def uncompressed_name(path: Path) -> Path:

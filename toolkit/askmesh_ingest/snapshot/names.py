@@ -27,7 +27,7 @@ def name_entries(facts: Facts, adjacency: Adjacency) -> Iterator[tuple[str, int,
                 AND len(string_split(name, ' ')) <= {_MOST_WORDS_IN_A_VALUE})""")
     rows = facts.stream(f"""
         WITH names AS (
-            SELECT node, name, {Form.NAME} AS form, degree FROM named
+            SELECT node, name, {Form.NAME} AS form, degree FROM named WHERE id NOT IN (FROM unfound)
             UNION ALL
             SELECT named.node, labels.name, greatest(form, {Form.ALIAS}), degree FROM labels
                 JOIN named ON labels.node = id

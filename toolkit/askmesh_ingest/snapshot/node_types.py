@@ -45,7 +45,9 @@ def assign_types(facts: Facts, adjacency: Adjacency, relations: list[Relation]) 
             SELECT node, arg_min(type, (implied.node IS NOT NULL, -fit, size, type)) AS type
             FROM candidates LEFT JOIN implied USING (node, type)
                 JOIN (SELECT type, count(*) AS size FROM members GROUP BY type) USING (type)
-            GROUP BY node""")
+            GROUP BY node;
+        INSERT INTO members SELECT DISTINCT nodes.node, type FROM further_typings further
+            JOIN nodes ON id = further.node""")
 
 
 def _survey_ends(facts: Facts, adjacency: Adjacency) -> None:

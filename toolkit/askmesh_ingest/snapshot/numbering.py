@@ -8,23 +8,16 @@ from askmesh.graph.snapshot import Form, Ids, Kind
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.snapshot.adjacency import Adjacency, Links, adjacency_of
 from askmesh_ingest.snapshot.interning import intern
+from askmesh_ingest.snapshot.value_nodes import add_value_nodes
 
 _UNNAMED = r"[mg]\.[01][0-9a-z_]+|_:.+"  # Freebase's mediators, and blank nodes.
 
 
 def number_graph(facts: Facts) -> Adjacency:
-    """Create `nodes(node, id, name, kind, magnitude)`, `relations(number, id)` and `typed(node, type)`.
-
-    The rows of `nodes` are in order.
+    """Create `nodes(node, id, name, kind, magnitude, utc, currency)`, `relations(number, id)` and
+    `typed(node, type)`. The rows of `nodes` are in order.
     """
-    facts.database.execute("""
-        CREATE TABLE value_nodes AS
-            SELECT relation || '=' || text AS id, min(text) AS name, min(kind) AS kind,
-                min(magnitude) AS magnitude
-            FROM values_read GROUP BY ALL;
-        INSERT INTO links SELECT subject, relation, relation || '=' || text, source
-            FROM literals SEMI JOIN values_read USING (relation, text, source);
-        DROP TABLE literals""")
+    add_value_nodes(facts)
     ids, codes = intern(facts, [("links", "subject"), ("links", "object"), ("typings", "node")])
     pa.default_memory_pool().release_unused()
     relations, sources = _number_relations(facts)
@@ -58,12 +51,13 @@ def _number_nodes(facts: Facts, ids: pa.ChunkedArray) -> Ids:
                 SELECT node AS id, arg_min(name, (rank, name)) AS name FROM labels WHERE form = {Form.NAME}
                 GROUP BY node
             ), described AS (
-                SELECT id, code, coalesce(value_nodes.name, shown.name) AS label, magnitude, coalesce(kind,
+                SELECT id, code, coalesce(value_nodes.name, shown.name) AS label, magnitude, utc, currency,
+                    coalesce(kind,
                     if(label IS NULL AND (id IN (FROM mediators) OR regexp_full_match(id, '{_UNNAMED}')),
                         {Kind.MEDIATOR}, {Kind.ENTITY})) AS kind
                 FROM ids LEFT JOIN value_nodes USING (id) LEFT JOIN shown USING (id))
             SELECT code, id, if(kind = {Kind.MEDIATOR}, '', coalesce(label, id)) AS name,
-                kind::UTINYINT AS kind, magnitude
+                kind::UTINYINT AS kind, magnitude, utc, currency
             FROM described ORDER BY id""")
     facts.run("CREATE VIEW nodes AS SELECT rowid::INTEGER AS node, * EXCLUDE code FROM ordered_nodes")
     [codes] = facts.arrays("SELECT code FROM ordered_nodes")

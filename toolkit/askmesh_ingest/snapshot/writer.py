@@ -35,6 +35,10 @@ def write_arrays(facts: Facts, adjacency: Adjacency, types: list[NodeType], fold
         "member_offsets": owners.searchsorted(np.arange(len(types) + 1)),
         "type_members": members.astype(np.int64),
     }
+    if facts.run("FROM value_nodes WHERE utc <> magnitude LIMIT 1"):
+        [arrays["utc_magnitudes"]] = facts.arrays("SELECT coalesce(utc, magnitude, 'NaN') FROM nodes")
+    if facts.run("FROM currencies LIMIT 1"):
+        [arrays["node_currencies"]] = facts.arrays("SELECT coalesce(currency, 0) FROM nodes")
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", array)
 
@@ -62,6 +66,7 @@ def write_database(
             ((n, each.id, each.label, json.dumps(each.synonyms)) for n, each in enumerate(types)),
         )
         _fill(database, "sources", {"source": int, "name": str}, enumerate(facts.source_names))
+        _fill(database, "currencies", {"currency": int, "name": str}, facts.run("FROM currencies"))
         entries = ((rank, *entry) for rank, entry in enumerate(name_entries(facts, adjacency)))
         _fill(database, "names", {"rank": int, "key": str, "node": int, "form": int}, entries)
         database.table("nodes").create_index(["id"], unique=True)

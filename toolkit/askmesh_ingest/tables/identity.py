@@ -16,7 +16,8 @@ _CONTACT = re.compile(r"mail|address|phone|url|note|comment")
 # Rows that record an event go by their number, whatever else they mention.
 _EVENT = re.compile(
     r"\b(order|invoice|payment|transaction|sale|purchase|booking|reservation|shipment|delivery|visit|admission"
-    r"|appointment|rental|loan|claim|review|ticket|trip|flight|transfer|match|game|session|contract)$"
+    r"|appointment|rental|loan|claim|review|ticket|trip|flight|match|game|session|contract"
+    r"|expense|donation|refund|receipt|bill|charge|transfer|deposit|withdrawal|entry|event|call|shift|vote)$"
 )
 
 
@@ -42,8 +43,9 @@ def _key_merit(column: Column) -> int:
     is_own = column.has_code_heading and (not column.stem or table.is_called(column.stem))
     if is_own and column.is_unique:
         return 5 if column.words.endswith("id") else 4 if column is table.used[0] or column.coded > 0.9 else 0
-    if column.words in ("id", f"{table.noun} id") and column.distinct >= 0.95 * table.rows:
-        return 3  # A few repeated or missing ids are slips.
+    is_nearly_unique = column.distinct >= 0.95 * table.rows or column.is_unique_in_each_file
+    if column.words in ("id", f"{table.noun} id") and is_nearly_unique:
+        return 3  # A few repeated or missing ids are slips, and each year's file may start again at 1.
     if column.is_unique and column.words.endswith(" id") and table.noun.startswith(column.stem):
         return 1
     if column.is_unique and column.is_text and column.has_code_heading and records_events(table):

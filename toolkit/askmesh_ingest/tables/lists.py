@@ -7,7 +7,7 @@ from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.tables.model import Column
 
 _PROSE = re.compile(r"\b(notes|comments|details|remarks|instructions|directions|lyrics|contents)$")
-_SEPARATOR = r"\s*[,;|]\s*"
+SEPARATOR = r"\s*[,;|]\s*"
 
 
 def split_lists(facts: Facts, columns: list[Column]) -> None:
@@ -19,9 +19,11 @@ def split_lists(facts: Facts, columns: list[Column]) -> None:
         ), items AS (SELECT col, text, unnest(regexp_split_to_array(text, ?)) AS item FROM lists)
         SELECT col, count(DISTINCT item) / count(DISTINCT text) FROM items
         GROUP BY col HAVING avg(len(string_split(item, ' '))) <= 3 AND max(strlen(item)) <= 60""",
-        _SEPARATOR,
+        SEPARATOR,
     )
-    variety = dict(rows)
+    # Where the source has lists of its own, a comma is part of an item.
+    listing = facts.run("SELECT col FROM cells GROUP BY col HAVING count(*) > count(DISTINCT row)")
+    variety = {number: share for number, share in rows if (number,) not in listing}
     for column in columns:
         if column.table.corrections.lists is not None:
             column.is_list = column.heading in column.table.corrections.lists
@@ -33,7 +35,7 @@ def split_lists(facts: Facts, columns: list[Column]) -> None:
         facts.run(
             """CREATE TABLE items AS SELECT DISTINCT col, row, unnest(regexp_split_to_array(text, ?)) AS text
             FROM cells WHERE list_contains(?, col)""",
-            _SEPARATOR,
+            SEPARATOR,
             lists,
         )
         facts.run("DELETE FROM cells WHERE list_contains(?, col)", lists)

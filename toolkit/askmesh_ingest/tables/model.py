@@ -7,14 +7,17 @@ from functools import cached_property
 from askmesh_ingest.english import CODE_WORDS, heading_words, singular
 from askmesh_ingest.mapping import TableMapping
 from askmesh_ingest.staged import ForeignKey
+from askmesh_ingest.tables.pieces import Piece
 
 _TABLE_FILLER = {"tbl", "table", "dim", "data", "dataset", "list", "export", "master", "info", "dbo", "final"}
 
 
 class Shape(StrEnum):
-    THINGS = "things"  # A row is an entity; rows with one key are one entity.
-    SERIES = "series"  # An entity has many rows, which are mediators: a country in each year.
-    DETAILS = "details"  # A row says more about a row of another table.
+    """How the graph shows a table. In each shape, no two rows share a node."""
+
+    THINGS = "things"  # A row is an entity.
+    SERIES = "series"  # A row is a mediator, and rows with one name share an entity: a country in each year.
+    DETAILS = "details"  # A row says more about one row of another table, and shares its node.
     LINKS = "links"  # A row is a mediator between the rows that it refers to.
 
 
@@ -31,9 +34,12 @@ class Column:
     coded: float = 0.0  # The share that are one word, with a digit or in capitals.
     mean_words: float = 0.0
     lowest: float = 0.0
-    is_ignored: bool = False
+    highest: float = 0.0
+    are_plain_integers: bool = False  # Every value is written just as an integer prints.
+    is_unique_in_each_file: bool = False
+    is_left_out: bool = False  # By the mapping, or as a secret or binary data.
     is_list: bool = False
-    varies: bool = False  # Between rows with the same name.
+    is_of_name: bool = False  # In a series: it is a fact about the named thing, and not about the row.
     target: "Column | None" = field(default=None, repr=False)
 
     @cached_property
@@ -44,6 +50,10 @@ class Column:
     def stem(self) -> str:
         """The heading without "id", "code" or "name": what it says of the thing that it stands for."""
         return " ".join(word for word in self.words.split() if word not in CODE_WORDS | {"name"})
+
+    @property
+    def is_ignored(self) -> bool:
+        return self.is_left_out or not self.filled
 
     @property
     def has_code_heading(self) -> bool:
@@ -64,13 +74,34 @@ class Column:
 
 
 @dataclass(eq=False)
+class Join:
+    """A reference that no one column holds: a key of several columns, or none, from a nested list's item."""
+
+    table: "Table" = field(repr=False)
+    target: "Table" = field(repr=False)
+    columns: list[Column] = field(default_factory=list)
+    targets: list[Column] = field(default_factory=list)
+
+    @property
+    def heading(self) -> str:
+        return ", ".join(column.heading for column in self.columns) or f"in {self.target.name}"
+
+    @property
+    def relation(self) -> str:
+        return f"{self.table.name}.{self.heading}"
+
+
+@dataclass(eq=False)
 class Table:
     number: int
     name: str
     title: str  # The name, before anything was added to tell it from another table's.
     source: int
     space: str  # What its nodes' ids begin with.
+    pieces: list[Piece]
     rows: int = 0
+    # Its name as it would be if fewer files had been imported, such as "sales-2023" for "sales".
+    other_names: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)
     declared_key: list[str] = field(default_factory=list)
     foreign_keys: list[ForeignKey] = field(default_factory=list)
@@ -81,7 +112,10 @@ class Table:
     names: list[Column] = field(default_factory=list)
     aliases: list[Column] = field(default_factory=list)
     owner: Column | None = None  # In a table of details, the reference to the row that they belong to.
-    merges_namesakes: bool = False
+    joins: list[Join] = field(default_factory=list)
+    # Where each row only pairs two things, the graph also leads straight from the first to the second.
+    pair: tuple[Column, Column] | None = None
+    series_noun: str = ""  # What the names of a series are names of.
 
     @cached_property
     def noun(self) -> str:
@@ -101,6 +135,12 @@ class Table:
 
     def column(self, heading: str) -> Column | None:
         return next((column for column in self.used if column.heading.lower() == heading.lower()), None)
+
+    @property
+    def compound_key(self) -> list[Column]:
+        """The declared key, if it has several columns."""
+        found = self.find(self.declared_key)
+        return found if len(found) == len(self.declared_key) > 1 and not self.key else []
 
     def find(self, headings: list[str]) -> list[Column]:
         return [column for heading in headings if (column := self.column(heading))]

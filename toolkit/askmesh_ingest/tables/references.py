@@ -3,18 +3,16 @@
 import re
 from typing import NamedTuple
 
-from askmesh_ingest.english import ends_in_preposition, holds_quantities, singular
+from askmesh_ingest.english import KEY_WORDS, ends_in_preposition, holds_quantities, is_person, singular
+from askmesh_ingest.staged import ForeignKey
 from askmesh_ingest.tables.cells import Cells
 from askmesh_ingest.tables.identity import has_person_names
-from askmesh_ingest.tables.model import Column, Table
+from askmesh_ingest.tables.model import Column, Join, Table
 
 _HIERARCHY = re.compile(r"\b(reports?|manager|supervisor|boss|parent|mentor|successor|predecessor|spouse)\b")
-_PERSON = re.compile(
-    r"\b(employee|staff|person|user|member|author|owner|manager|supervisor|boss|lead|leader|head|chair|captain"
-    r"|rep|agent|assignee|assigned|advisor|coach|teacher|doctor|driver|buyer|seller|reviewer|reporter)\b"
-)
 _CALENDAR = re.compile(r"\b(year|month|day|week|date)\b")
 _LIKELY = 2
+_NO_CHANCE = 1e-6
 
 
 class _Overlap(NamedTuple):
@@ -36,7 +34,7 @@ def _targets(table: Table) -> list[Column]:
 
 
 def find_references(cells: Cells, tables: list[Table]) -> None:
-    settled = {column for table in tables for column in table.used if _follow_declared(column, cells.tables)}
+    settled = {column for table in tables for column in _follow_declared(table, cells.tables)}
     overlaps = [
         overlap
         for overlap in _overlaps(cells)
@@ -47,6 +45,8 @@ def find_references(cells: Cells, tables: list[Table]) -> None:
             overlap.column.target = overlap.target
     # Judged only now, because a table that nothing refers to yet is the likelier target.
     referred = {column.target.table for table in tables for column in table.references if column.target}
+    joined = {column for table in tables for join in table.joins for column in join.columns}
+    overlaps = [overlap for overlap in overlaps if overlap.column not in joined]
     merits = {overlap: _evidence(overlap, referred) for overlap in overlaps if not overlap.column.target}
     for overlap in sorted(merits, key=lambda o: (merits[o], o.target.is_unique), reverse=True):
         if not overlap.column.target and not overlap.target.target and merits[overlap]:
@@ -76,21 +76,29 @@ def _is_mutual(cells: Cells, overlap: _Overlap) -> bool:
     return bool(agreement and agreement >= 0.8)
 
 
-def _follow_declared(column: Column, tables: list[Table]) -> bool:
-    own = column.table
-    declared = {key.columns[0].lower(): (key.table, "".join(key.targets)) for key in own.foreign_keys}
-    if column.heading in own.corrections.references:
-        name, heading = own.corrections.references[column.heading], ""
-        found = [table for table in tables if table.name == name]
-    elif column.heading.lower() in declared:
-        name, heading = declared[column.heading.lower()]
-        found = [table for table in tables if table.title.lower() == name.lower()]
-    else:
-        return False
-    if found:
+def _follow_declared(own: Table, tables: list[Table]) -> list[Column]:
+    """Follow the mapping's references and then the source's, and return the columns that they settle."""
+    corrected = [
+        ForeignKey([heading] if own.column(heading) else heading.split(", "), name, [])
+        for heading, name in own.corrections.references.items()
+    ]
+    keys = {tuple(own.find(key.columns)): key for key in own.foreign_keys + corrected}
+    settled: list[Column] = []
+    for columns, key in keys.items():
+        is_corrected = any(key is each for each in corrected)
+        found = [table for table in tables if table.name == key.table] if is_corrected else []
+        found = found or [t for t in tables if key.table.lower() in map(str.lower, [t.title, *t.other_names])]
+        if len(columns) == len(key.columns) == 1:
+            settled += columns
+        if not found or len(columns) < len(key.columns):
+            continue
         table = min(found, key=lambda table: table.source != own.source)
-        column.target = table.column(heading) or next(iter(_targets(table)), None)
-    return True
+        if len(columns) == 1:
+            targets = [*table.find(key.targets), *_targets(table)]
+            columns[0].target = next((each for each in targets[:1] if each is not columns[0]), None)
+        elif len(targets := table.find(key.targets or table.declared_key or key.columns)) == len(columns):
+            own.joins.append(Join(own, table, list(columns), targets))
+    return settled
 
 
 def _overlaps(cells: Cells) -> list[_Overlap]:
@@ -139,7 +147,11 @@ def _is_plausible(overlap: _Overlap) -> bool:
         # "orders" and "shipping days" hold numbers about a table, not keys to it.
         if holds_quantities(column.words) or singular(column.words) != column.words:
             return False
-        if likeness < _LIKELY and not ends_in_preposition(column.words):
+        # Many a word has its letters in order in a longer one, as "line" has in "licence".
+        is_cut_short = likeness == _LIKELY and (
+            target.table.noun.startswith(column.stem) or not re.search("[aeiou].*[aeiou]", column.stem)
+        )
+        if likeness <= _LIKELY and not is_cut_short and not ends_in_preposition(column.words):
             return False
     if likeness >= 3:
         return overlap.contained >= (0.2 if column.has_code_heading else 0.5)
@@ -158,7 +170,7 @@ def _evidence(overlap: _Overlap, referred: set[Table]) -> float:
         return _name_evidence(overlap)
     if overlap.contained < 0.95:
         return 0
-    if column.is_text:
+    if column.is_text and column.integers < 1:
         return 1 + overlap.covered if overlap.shared > 1 or column.mean_words == 1 else 0
     if column.integers < 1 or holds_quantities(column.words) or _CALENDAR.search(column.words):
         return 0
@@ -171,30 +183,40 @@ def _name_evidence(overlap: _Overlap) -> float:
     own, other = column.table, target.table
     # A copy of a name, beside a key to the same table, adds nothing.
     is_copy = other.key is not None and any(each.target is other.key for each in own.references)
-    if not column.is_text or overlap.shared < 2 or (is_copy and target is not other.key):
+    if (
+        not column.is_text
+        or column.integers == 1
+        or overlap.shared < 2
+        or (is_copy and target is not other.key)
+    ):
         return 0
     enough = 0.6 if overlap.shared >= 10 and other is not own else 0.9
     return overlap.contained if overlap.contained >= enough else 0
 
 
 def _number_evidence(overlap: _Overlap, is_unreferred: bool) -> float:
-    """Small numbers fall among any table's keys, so they need the heading's support."""
+    """Numbers fall among a table's keys by chance, so the heading must say that they point to its rows."""
     column, target = overlap.column, overlap.target
     own, other = column.table, target.table
-    is_people = has_person_names(other) or bool(_PERSON.search(other.noun))
-    is_role = bool(_PERSON.search(column.words))
+    is_people = has_person_names(other) or is_person(other.noun)
+    # "Staff" and "crew" are as often a head count.
+    role = re.sub(r" (to|by)$", "", column.stem)
+    is_role = is_person(role) and column.words not in ("staff", "crew", "people")
     if _HIERARCHY.search(column.words) and other is own and (is_people or not is_role):
         return 4
     if is_role and is_people:
         return 3 + overlap.covered / 2
-    is_pointer = (column.has_code_heading and bool(column.stem)) or ends_in_preposition(column.words)
-    is_chance = overlap.shared < 3 or overlap.covered < 0.1 or column.words.endswith("ed")
-    if target.lowest >= 100 and (is_pointer or not is_chance):
-        return 2 + overlap.covered / 2
-    if other is own or not other.names or singular(column.words) != column.words:
+    if other is own:
         return 0
-    if column.words.endswith(" by") and has_person_names(other):
-        return 1.5 + overlap.covered / 2
-    if is_pointer and overlap.covered >= (0.5 if is_unreferred else 0.9):
-        return overlap.covered + is_unreferred
-    return overlap.covered if is_unreferred and overlap.covered >= 0.9 and overlap.shared >= 8 else 0
+    if column.words.endswith(" by") and is_people:
+        return 2 + overlap.covered / 2
+    if not column.stem or not (
+        KEY_WORDS.intersection(column.words.split()) or ends_in_preposition(column.words)
+    ):
+        return 0
+    # The heading says that it is a key, but not to what. Scattered keys are not hit by chance, and a run of
+    # them is the likely one only if nearly all of it is used, and nothing else refers to it.
+    density = target.distinct / (target.highest - target.lowest + 1)
+    if min(density, 1) ** overlap.shared < _NO_CHANCE:
+        return 2
+    return float(is_unreferred and overlap.covered >= 0.9 and overlap.shared >= 8)

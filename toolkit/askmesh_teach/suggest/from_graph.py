@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askmesh.graph.currencies import mixed_currencies
 from askmesh.graph.executor import Result, execute
 from askmesh.graph.query import Compare, Extreme, Follow, Measure, Members, Query, Start, Total
 from askmesh.graph.snapshot import Graph, Ids, Kind, distinct, spread
@@ -171,6 +172,8 @@ def _is_unmistakable(walker: Walker, topic: int | None) -> bool:
 
 def _answers(graph: Graph, query: Query, result: Result) -> list[str]:
     """None, unless they are few and short enough to check by eye."""
+    if mixed_currencies(graph, query, result):
+        return []
     if result.computed is not None:
         return [] if result.computed in ("0", "1") else [result.computed]
     if result.size > (1 if isinstance(query[-1], Extreme) else _MOST_ANSWERS):
