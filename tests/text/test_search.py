@@ -12,6 +12,7 @@ from askmesh.v1.common_pb2 import Refusal, Snippet
 from askmesh.v1.web_qa_pb2 import ReadRequest
 from askmesh_web.search.http import plain_query
 from askmesh_web.search.outside import OutsideSearch
+from askmesh_web.search.services import MediaWiki
 from askmesh_web.service import WebQa
 
 QUESTION = "Who founded Brindle Works?"
@@ -46,7 +47,63 @@ def test_searxng_recording(replay, recorded):
     results = searcher(searxng_url=server.url)()
     assert (server.calls[0].path, server.calls[0].query["format"]) == ("/search", "json")
     assert [snippet.url.split("/")[2] for snippet in results.snippets] == ["coffee.stackexchange.com"]
-    assert "duckduckgo (CAPTCHA)" in results.warning
+    assert results.warning == "Some of its engines failed: duckduckgo (CAPTCHA)."
+
+
+# The SearXNG replies below are shaped by `get_json_response` in its searx/webutils.py.
+@pytest.mark.parametrize("why", ["Suspended: CAPTCHA", "Ausgesetzt: zu viele Anfragen"])
+def test_a_suspended_engine_matters_only_if_nothing_is_found(replay, why):
+    suspended = {"unresponsive_engines": [["startpage", why]]}
+    server = replay(FOUND | suspended, {"results": []} | suspended)
+    search = searcher(searxng_url=server.url)
+    assert search().warning == search().warning == "" and len(server.calls) == 1
+    assert "startpage" in search("Who sank?").warning
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"answers": ["Ona Quill founded Brindle Works."]},
+        {"answers": [{"template": "answer/weather.html"}, {"answer": "Ona Quill founded Brindle Works."}]},
+        {"infoboxes": [{"infobox": "Brindle Works", "content": "Ona Quill founded it.", "id": None}]},
+        {
+            "infoboxes": [
+                {"infobox": "Brindle Works", "attributes": [{"label": "Founder", "value": "Ona Quill"}]}
+            ]
+        },
+    ],
+)
+def test_searxng_answers_and_infoboxes_are_read(home, replay, fields):
+    settings = Settings(searxng_url=replay({"results": []} | fields).url)
+    assert WebQa(home, settings).read(ReadRequest(question=QUESTION)).answers[0].text == "Ona Quill"
+
+
+@pytest.mark.parametrize(
+    ("setting", "reply", "advice"),
+    [
+        ("searxng_url", (429, {}), "pass_ip"),
+        ("mediawiki_url", (429, {}), "ASKMESH_SEARCH_CONTACT"),
+        ("mediawiki_url", {"error": {"code": "readapidenied"}}, "is private"),
+    ],
+)
+def test_a_refusal_comes_with_advice_that_works(replay, setting, reply, advice):
+    assert advice in searcher(**{setting: replay(reply).url})().warning
+
+
+@pytest.mark.parametrize(("contact", "allowed"), [("", 10), ("ona@example.org", 200)])
+def test_wikimedia_is_called_no_faster_than_it_allows(contact, allowed):
+    # Making the back end calls nothing.
+    wiki = MediaWiki(Settings(mediawiki_url="https://en.wikipedia.org/w/api.php", search_contact=contact))
+    assert allowed / 2 < 2 * 60 * wiki.calls_per_second <= allowed
+
+
+@pytest.mark.parametrize(
+    ("question", "words"), [("When was The Who formed?", "The Who formed"), ("WHO MADE IT", "MADE")]
+)
+def test_a_wiki_is_searched_for_the_small_words_of_a_name(replay, question, words):
+    server = replay({"query": {"search": []}})
+    searcher(mediawiki_url=server.url)(question)
+    assert server.calls[0].query["srsearch"] == words
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from askmesh.words import split_words
 
@@ -26,6 +27,19 @@ def stem(key: str) -> str:
 def content_words(text: str) -> list[str]:
     """As they are written, for a search engine to fold in its own way."""
     return [text[word.start : word.end] for word in split_words(text) if word.key not in FUNCTION_WORDS]
+
+
+def search_words(question: str) -> list[str]:
+    """Its content words, and the small words that are part of a name: "The Who", "US"."""
+    words = [question[word.start : word.end] for word in split_words(question)]
+    capitals_tell = any(map(str.islower, words))
+    return [
+        word
+        for before, word in pairwise(["", *words])
+        if word.lower() not in FUNCTION_WORDS
+        or (before and capitals_tell and word[0].isupper() and word != "I")
+        or (before.lower(), word) == ("the", "who")
+    ]
 
 
 def stems(text: str) -> list[str]:

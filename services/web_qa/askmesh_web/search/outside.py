@@ -77,7 +77,8 @@ class _Guarded:
             turn = max(now, self._next_call)
             # A call that is left too little time would fail, and be held against the service.
             if turn - now >= (deadline - now) / 2:
-                return Results([], "Questions come faster than it may be called. Raise ASKMESH_SEARCH_RATE.")
+                advice = getattr(self._backend, "how_to_go_faster", "Raise ASKMESH_SEARCH_RATE.")
+                return Results([], f"Questions come faster than it may be called. {advice}")
             self._next_call = turn + self._interval
         time.sleep(turn - now)
         try:

@@ -1,38 +1,69 @@
 """The built-in outside back ends."""
 
+import re
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import SecretStr
 
 from askmesh.settings import Settings
+from askmesh.v1.common_pb2 import Snippet
 from askmesh_web.search.backend import Results, SearchError
 from askmesh_web.search.http import JsonService, make_snippet, plain_query, without_markup
-from askmesh_web.terms import content_words
+from askmesh_web.terms import search_words
 
 _RESULTS = 10
+_WIKIMEDIA = re.compile(
+    r"(?:^|\.)(?:wiki(?:pedia|media|data|books|news|quote|source|versity|voyage)|wiktionary|mediawiki)\.org$"
+)
+_WIKI_ADVICE = {
+    "readapidenied": "The wiki is private, and askmesh cannot log in. Export its pages, and index them.",
+    "search-text-disabled": "The wiki does not search its text. Ask its owner to turn that on.",
+}
 
 
 def _plain(secret: SecretStr | None) -> str:
     return secret.get_secret_value().strip() if secret else ""
 
 
+def _searxng_snippets(reply: Any) -> Iterator[Snippet]:
+    """Wikipedia's extract comes only as an infobox."""
+    for answer in reply.get("answers", []):
+        # Older servers give bare text. Some kinds of answer, such as the weather, have no text.
+        fields = answer if isinstance(answer, dict) else {"answer": answer}
+        yield make_snippet(fields.get("answer"), "", fields.get("url"))
+    for box in reply.get("infoboxes", []):
+        facts = [each for each in box.get("attributes") or [] if isinstance(each.get("value"), str)]
+        lines = [box.get("content"), *(f"{each.get('label')}: {each['value']}." for each in facts)]
+        yield make_snippet(" ".join(filter(None, lines)), box.get("infobox"), box.get("id"))
+    for result in reply["results"]:
+        yield make_snippet(result.get("content"), result.get("title"), result.get("url"))
+
+
 class Searxng:
     calls_per_second = 2.0
 
     def __init__(self, settings: Settings) -> None:
-        advice = {403: "Turn JSON on: add `json` to `search.formats` in SearXNG's settings.yml."}
+        advice = {
+            403: "Turn JSON on: add `json` to `search.formats` in SearXNG's settings.yml.",
+            429: "Its limiter turns programs away at any rate. Add this machine to `pass_ip` in SearXNG's "
+            "limiter.toml, or set `server.limiter` to false in its settings.yml.",
+        }
         self._service = JsonService(_plain(settings.searxng_url), "searxng_url", settings, advice)
 
     def search(self, question: str, deadline: float) -> Results:
         query = {"q": plain_query(question, 1_000, 200), "format": "json"}
         reply = self._service.call("GET", "/search", deadline, params=query)
-        results = [result for result in reply["results"] if result.get("content")][:_RESULTS]
-        failed = ", ".join(f"{engine} ({why})" for engine, why, *_ in reply.get("unresponsive_engines", []))
-        return Results(
-            [make_snippet(result["content"], result.get("title"), result.get("url")) for result in results],
-            failed and f"Some of its engines failed: {failed[:300]}.",
+        snippets = [snippet for snippet in _searxng_snippets(reply) if snippet.text][:_RESULTS]
+        # An engine is suspended for hours at a time, which is normal. Its reason then reads
+        # "Suspended: CAPTCHA", in the server's language.
+        failed = ", ".join(
+            f"{engine} ({why})"
+            for engine, why, *_ in reply.get("unresponsive_engines", [])
+            if ": " not in why or not snippets
         )
+        return Results(snippets, failed and f"Some of its engines failed: {failed[:300]}.")
 
 
 class Brave:
@@ -60,22 +91,27 @@ class Brave:
 
 
 class MediaWiki:
-    calls_per_second = 2.0
+    # A search is two requests. Wikimedia allows 200 a minute, or 10 to a client that gives no contact.
+    calls_per_second = 1.5
 
     def __init__(self, settings: Settings) -> None:
-        advice = {403: "Set ASKMESH_SEARCH_CONTACT to your email or web address."}
+        contact = "Set ASKMESH_SEARCH_CONTACT to your email or web address."
+        advice = dict.fromkeys([403] if settings.search_contact else [403, 429], contact)
         self._service = JsonService(_plain(settings.mediawiki_url), "mediawiki_url", settings, advice)
+        if not settings.search_contact and _WIKIMEDIA.search(self._service.url.host):
+            self.calls_per_second, self.how_to_go_faster = 5 / 60, contact
 
     def _query(self, deadline: float, **parameters: Any) -> Any:
         parameters |= {"action": "query", "format": "json"}
         reply = self._service.call("GET", "/api.php", deadline, params=parameters)
         if "error" in reply:
-            raise SearchError(f"It reported the error {str(reply['error']['code'])[:80]}. Try again later.")
+            code = str(reply["error"]["code"])[:80]
+            raise SearchError(f"It reported the error {code}. {_WIKI_ADVICE.get(code, 'Try again later.')}")
         return reply["query"]
 
     def search(self, question: str, deadline: float) -> Results:
         # It finds only pages that hold every word.
-        words = plain_query(" ".join(content_words(question)) or question, 300, 50)
+        words = plain_query(" ".join(search_words(question)) or question, 300, 50)
         hits = self._query(deadline, list="search", srsearch=words, srwhat="text", srlimit=5)["search"]
         pages, warning = {}, ""
         try:
