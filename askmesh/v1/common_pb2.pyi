@@ -1085,7 +1085,7 @@ class Refusal(_message.Message):
         REASON_LOW_CONFIDENCE: Refusal._Reason.ValueType  # 4
         """No answer is likely enough."""
         REASON_OPINION: Refusal._Reason.ValueType  # 5
-        """The question asks for an opinion or advice."""
+        """The question asks for an opinion, or for advice that no document gives."""
         REASON_UNREACHABLE: Refusal._Reason.ValueType  # 6
         """No source replied; see the reply's unreachable."""
 
@@ -1103,25 +1103,31 @@ class Refusal(_message.Message):
     REASON_LOW_CONFIDENCE: Refusal.Reason.ValueType  # 4
     """No answer is likely enough."""
     REASON_OPINION: Refusal.Reason.ValueType  # 5
-    """The question asks for an opinion or advice."""
+    """The question asks for an opinion, or for advice that no document gives."""
     REASON_UNREACHABLE: Refusal.Reason.ValueType  # 6
     """No source replied; see the reply's unreachable."""
 
     REASON_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
+    NEAREST_FIELD_NUMBER: _builtins.int
     reason: Global___Refusal.Reason.ValueType
     """The kind."""
     message: _builtins.str
     """The same as a sentence, with the names concerned."""
+    @_builtins.property
+    def nearest(self) -> _containers.RepeatedCompositeFieldContainer[Global___Passage]:
+        """The passages that come nearest to the question, if any text was found. None of them is an answer."""
+
     def __init__(
         self,
         *,
         reason: Global___Refusal.Reason.ValueType = ...,
         message: _builtins.str = ...,
+        nearest: _abc.Iterable[Global___Passage] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "nearest", b"nearest", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 from askmesh.answers import answer_key
 from askmesh.v1.common_pb2 import Answer, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
+from askmesh_gateway.refusals import joint_refusal
 
 PARAMETERS = Path(__file__).with_name("merging.json")
 # An answer that neither source selected is selected once their agreement makes it this likely.
@@ -170,12 +171,8 @@ class Merger:
             unreachable=[*graph.unreachable, *text.unreachable],
             timings=[*graph.timings, *text.timings],
         )
-        # The graph's refusal names what is missing; only "that is an opinion" says more.
-        telling = (
-            text if text.refusal.reason == Refusal.REASON_OPINION or not graph.HasField("refusal") else graph
-        )
-        if telling.HasField("refusal"):
-            reply.refusal.CopyFrom(telling.refusal)
+        if graph.HasField("refusal") or text.HasField("refusal"):
+            reply.refusal.CopyFrom(joint_refusal(graph, text))
         if graph.answers and text.answers:
             self._add_answers(reply, graph, text)
         else:
@@ -201,6 +198,7 @@ class Merger:
             )
             if pooled.graph and pooled.text:
                 answer.evidence.extend(pooled.text.evidence)
+                answer.beside.extend(pooled.text.beside)
 
 
 def _goes_with(pooled: Pooled, best: Pooled, promote: bool) -> bool:

@@ -90,6 +90,23 @@ def test_unsure_text_does_not_settle_an_ambiguous_name():
     assert merged.refusal.reason == Refusal.REASON_AMBIGUOUS
 
 
+@pytest.mark.parametrize(
+    ("passage", "reason", "words"),
+    [
+        ("The Marl Bridge is old.", Refusal.REASON_NO_SUCH_FACT, 'mention "Marl Bridge", but'),
+        ("The Dunn Bridge is old.", Refusal.REASON_UNKNOWN_NAME, "Not in the graph. Not in the texts."),
+    ],
+)
+def test_a_refusal_is_true_of_both_sources(passage, reason, words):
+    graph = AskResponse(
+        refusal=Refusal(reason=Refusal.REASON_UNKNOWN_NAME, message="Not in the graph."),
+        mentions=[{"text": "Marl Bridge", "kind": "KIND_UNKNOWN_NAME"}],
+    )
+    text = AskResponse(refusal=Refusal(message="Not in the texts.", nearest=[{"snippet": {"text": passage}}]))
+    refusal = MERGER.merge(graph, text).refusal
+    assert (refusal.reason, refusal.nearest[0].snippet.text) == (reason, passage) and words in refusal.message
+
+
 def test_fitting_learns_to_distrust_the_source_that_is_usually_wrong():
     cases = [
         Case(

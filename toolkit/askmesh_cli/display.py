@@ -3,16 +3,20 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+from textwrap import shorten
 
 import typer
 from google.protobuf.json_format import MessageToDict
 
-from askmesh.v1.common_pb2 import Answer, Evidence, Refusal
+from askmesh.v1.common_pb2 import Answer, Evidence, Passage, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
+from askmesh.words import identifier_words
 
 _EXPLAINED_ANSWERS = 10
 _RUNNERS_UP = 3
 _SHOWN_ORIGINS = 3
+_LONGEST_PHRASE = 100
 # Below this, a runner-up would be shown as 0%.
 _WORTH_SHOWING = 0.005
 _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
@@ -43,7 +47,14 @@ def _lines(reply: AskResponse) -> Iterator[str]:
     selected = [answer for answer in reply.answers if answer.selected]
     others = [answer for answer in reply.answers if not answer.selected]
     for place, answer in enumerate(selected):
-        yield f"{typer.style(one_line(answer.text), fg='green', bold=True)}  {_dim(_percent(answer))}"
+        is_long = _is_stretch(answer)
+        shown = "\n".join(typer.style(line, fg="green", bold=not is_long) for line in _own_lines(answer.text))
+        yield f"{shown}  {_dim(_percent(answer))}"
+        for each in answer.beside:
+            yield f"  {_dim(f'{each.name}:')} " + "\n    ".join(_own_lines(each.value))
+        # A passage is its own evidence, and a warrant would only repeat it.
+        if is_long or (answer.beside and not answer.HasField("reading")):
+            continue
         if place == 0 and answer.warrant:
             yield f"  {one_line(answer.warrant)}"
         elif place < _EXPLAINED_ANSWERS and answer.evidence:
@@ -66,9 +77,32 @@ def _lines(reply: AskResponse) -> Iterator[str]:
         shown = [answer for answer in shown if not 0 < answer.confidence < _WORTH_SHOWING]
         if shown:
             heading = "Other sources say" if selected else "Not likely enough"
-            yield _dim(f"{heading}: " + "; ".join(f"{answer.text} ({_percent(answer)})" for answer in shown))
+            guesses = (
+                f"{shorten(answer.text, _LONGEST_PHRASE, placeholder='…')} ({_percent(answer)})"
+                for answer in shown
+            )
+            yield _dim(f"{heading}: " + "; ".join(guesses))
+    for passage in reply.refusal.nearest:
+        yield _dim(f"Nearest, from {cited(passage)}:")
+        yield f"  {one_line(nearest_words(passage))}"
     for failure in reply.unreachable:
         yield typer.style(one_line(f"Without {failure.source}: {failure.reason}"), fg="red")
+
+
+def _is_stretch(answer: Answer) -> bool:
+    """Whether it is steps or sentences from a text, and not a name or a figure."""
+    return not answer.HasField("reading") and ("\n" in answer.text or len(answer.text) > _LONGEST_PHRASE)
+
+
+def _own_lines(text: str) -> list[str]:
+    """Steps and code keep their lines and their indents."""
+    lines = text.expandtabs().split("\n")
+    return [" " * (len(line) - len(line.lstrip(" "))) + one_line(line).strip() for line in lines]
+
+
+def nearest_words(passage: Passage) -> str:
+    """The part of a refusal's passage that is nearest to the question."""
+    return passage.snippet.text[passage.answer.start : passage.answer.end] or passage.snippet.text
 
 
 def _percent(answer: Answer) -> str:
@@ -102,9 +136,13 @@ def origins(evidence: Iterable[Evidence]) -> list[str]:
 
 
 def _origins(evidence: Evidence) -> list[str]:
-    passage = evidence.passage
+    return [*(fact.source for fact in evidence.facts), cited(evidence.passage)]
+
+
+def cited(passage: Passage) -> str:
+    """A page's address, or a document's file, page and heading."""
+    url, title = passage.snippet.url, passage.snippet.title
     within = f", page {passage.page}" if passage.page else f", line {passage.line}" if passage.line else ""
-    return [
-        *(fact.source for fact in evidence.facts),
-        (passage.snippet.url or passage.snippet.title) + within,
-    ]
+    # A document without headings has its file's name for a title.
+    is_heading = url and title and "://" not in url and title != identifier_words(PurePath(url).stem)
+    return (url or title) + within + (f", “{title}”" if is_heading else "")

@@ -140,8 +140,8 @@ def _reply_confidence(answers: Sequence[Answer]) -> float:
 
 
 def _supporting_text(answer: Answer) -> str:
-    """What is compared with a passage. A yes or no needs the sentences that decide it, and carries none."""
-    return "" if answer.text in ("yes", "no") else answer.text
+    """What is compared with a passage. A yes or no is judged by the sentences that decide it."""
+    return " ".join(each.value for each in answer.beside) if answer.text in ("yes", "no") else answer.text
 
 
 def _as_in_json(confidence: float) -> float:

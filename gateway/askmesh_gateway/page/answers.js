@@ -3,6 +3,8 @@
 import { button, fill, firstFew, h, meter, percent } from "./dom.js";
 import { evidenceView } from "./evidence.js";
 
+const LONGEST_PHRASE = 100;
+
 /** With `correct`, these are runners-up, and each can be marked as the right answer. */
 export function answerList(answers, readings, correct) {
   function draw(answer, place) {
@@ -14,6 +16,7 @@ export function answerList(answers, readings, correct) {
       body.hasChildNodes() ||
       fill(
         body,
+        answer.beside?.length && besideView(answer.beside),
         answer.warrant && warrantView(answer),
         evidenceView(answer),
         correct && correctionButtons(answer, answers, correct),
@@ -22,7 +25,7 @@ export function answerList(answers, readings, correct) {
     if (open) drawBody();
     const summary = h(
       "summary",
-      h("span.answer-name", h("bdi.answer-text", answer.text), reading && h("small.muted", reading)),
+      h("span.answer-name", h(isStretch(answer) ? "bdi.answer-text.stretch" : "bdi.answer-text", answer.text), reading && h("small.muted", reading)),
       h(
         "span.confidence",
         { title: "The probability that this is right" },
@@ -33,6 +36,16 @@ export function answerList(answers, readings, correct) {
     return h("li", h("details", { open, ontoggle: drawBody }, summary, body));
   }
   return firstFew(h("ol.answers"), answers, correct ? 4 : 8, draw, correct ? "candidate" : "answer");
+}
+
+/** Steps or sentences from a text, which keep their lines. */
+const isStretch = ({ text }) => text.includes("\n") || text.length > LONGEST_PHRASE;
+
+function besideView(pairs) {
+  return h(
+    "dl.beside",
+    pairs.map(({ name, value }) => [h("dt.muted", name), h("dd", h("bdi", value))]),
+  );
 }
 
 function correctionButtons(answer, answers, correct) {

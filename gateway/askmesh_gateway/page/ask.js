@@ -3,6 +3,7 @@
 import { answerList } from "./answers.js";
 import { call, failure } from "./api.js";
 import { announce, button, byId, count, fill, h, notice, withCommands, WORTH_SHOWING } from "./dom.js";
+import { passageView } from "./evidence.js";
 import { feedbackBar } from "./feedback.js";
 import { workings } from "./workings.js";
 
@@ -123,6 +124,12 @@ function selection(selected, reply) {
   );
 }
 
-function refusal({ reason, message }) {
-  return h("div.refusal", h("h2", "I don’t know"), h("p", message), h("p.muted", REFUSAL_ADVICE[reason]));
+function refusal({ reason, message, nearest = [] }) {
+  return h(
+    "div.refusal",
+    h("h2", "I don’t know"),
+    h("p", message),
+    h("p.muted", REFUSAL_ADVICE[reason]),
+    nearest.length && [h("h3.label", "Nearest passages"), h("ul.passages", nearest.map(passageView))],
+  );
 }

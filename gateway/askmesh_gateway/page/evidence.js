@@ -75,7 +75,7 @@ function pathView(path, answerText) {
   return h("div.path", node(path[0]), hops);
 }
 
-function passageView({ snippet = {}, answer = { start: 0, end: 0 }, page, line }) {
+export function passageView({ snippet = {}, answer = { start: 0, end: 0 }, page, line }) {
   // Offsets count code points, where a JavaScript string counts UTF-16 units.
   const points = Array.from(snippet.text ?? "");
   const cut = (start, end) => points.slice(Math.max(start, 0), end).join("");

@@ -145,4 +145,4 @@ def _is_inflected(word: str) -> bool:
 
 def verdict_step(passage: Passage, verdict: str) -> str:
     stance = "affirms" if verdict == "yes" else "denies"
-    return f"{origin(passage.snippet)} {stance} the same verb of the same subject and object"
+    return f"{origin(passage.snippet)} {stance} it"
