@@ -27,6 +27,10 @@ DRESSED = {
     "unlabelled subtotals": f"{HEAD} / {EAST} / ,,350 / {WEST} / ,,130 / ,,480",
     "subtotals above": f"{HEAD} / East,,350 / {EAST} / West,,130 / {WEST} / Total,,480",
     "total above subtotals": f"{HEAD} / Firm,,480 / {EAST} / Subtotal,,350 / {WEST} / Subtotal,,130",
+    "subtotals named for their group": f"{HEAD} / {EAST} / East,,350 / {WEST} / West,,130",
+    "summary": f"{PLAIN} /  / Summary / Shops,4, / Best,Diss,240",
+    "a rate": f"{PLAIN} / ,, / Tax rate,,20%",
+    "fenced": f"```csv / {PLAIN} / ```",
     "one subtotal": f"{HEAD} / {EAST} / {WEST} / Total,West,130",
     "subtotals at the end": f"{PLAIN} / Total East,,350 / Total West,,130 / Total,,480",
     "statistics": f"{PLAIN} / Total,,480 / Average,,120 / Median,,92.5 / Max,,240 / Count,,4",
@@ -60,6 +64,9 @@ def test_only_records_are_kept_and_the_rest_is_named(read, way):
         ("shop,share / Ely,33.3% / Diss,33.3% / Wells,33.3%", "Total,100%"),
         ("shop,sales / Ely,104 / Diss,208 / Wells,57", "Total,370"),
         ("shop,sales / Ely,10 / Diss,20", "Average,15"),
+        ("name,hours / Ona,1:30 / Bram,2:45", "Total,4:15"),
+        ("name,town / Ona,Ely / Bram,Diss", "Total,2"),
+        ("shop,sales / Ely,0 / Diss,0", "Σ,0"),
         ("shop,sales / Ely,10", "Total,10"),
         ("year,sales / 2022,10 / 2023,20", ",30"),
         ("id,shop,price,sold / 1,Ely,2.5,10 / 2,Diss,4,20", "Total,,3.25,30"),
@@ -110,6 +117,11 @@ def test_a_doubtful_row_stops_the_import_until_it_is_settled(read, last):
     kept = read(text, doubtful_rows="keep")
     assert kept.text == text
     assert "line 5" in kept.notes
+
+
+def test_a_row_below_the_total_is_doubtful(read):
+    with pytest.raises(BadInputError, match=r'line 7: "Last year.*a note below the total'):
+        read(f"{PLAIN} / Total,,480 / Last year,,455")
 
 
 def test_all_rows_can_be_kept(read):

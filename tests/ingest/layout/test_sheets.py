@@ -33,6 +33,8 @@ def test_other_headers_of_several_rows(read, book):
     assert read(book(rows, merged=["A1:A2", "B1:C1", "D1:E1", "F1:F2"])).rows[0] == [*HEADINGS, "Owner"]
     three = read(f",2023,,, / Shop,Sales,,Staff, / ,Q1,Q2,Q1,Q2 / {BODY}")
     assert three.rows[0] == ["Shop", "2023 Sales Q1", "2023 Sales Q2", "2023 Staff Q1", "2023 Staff Q2"]
+    grouped = read("Details,,Price, / name,maker,low,high / Awl,Oak,3,4 / Saw,Elm,15,19")
+    assert grouped.rows[0] == ["name", "maker", "Price low", "Price high"]
     words = read("Shop,Owner,,Town / ,first,last, / Oak,Ona,Quill,Ely / Elm,Bram,Marsh,Diss")
     assert words.rows[0] == ["Shop", "Owner first", "Owner last", "Town"]
 

@@ -113,6 +113,15 @@ def test_what_is_hidden_is_named(read, book):
     assert re.search(r'hidden sheets were left out: Costs.*hidden column B.*"price".*ignore', result.notes)
 
 
+def test_a_sheet_of_remarks_is_no_table(read, book):
+    workbook = book(ROWS)
+    remarks = workbook.create_sheet("Read me", 0)
+    remarks["A1"], remarks["A2"] = "Made by Ona", "Prices change in May"
+    result = read(workbook)
+    assert result.rows == ROWS
+    assert "Read me" in result.notes
+
+
 def test_formulas_without_values_are_named(read, book):
     rows = [["tool", "price", "tax"], ["Awl", 4, "=B2/5"], ["Saw", 19, "=B3/5"], ["Total", "=SUM(B2:B3)"]]
     result = read(book(rows))

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from askmesh_ingest.layout.body import Body, Flags
 from askmesh_ingest.layout.cells import REMARK, RULE, SUM_WORD, VALUES, Look, look
 
-_UNIT_LABEL = re.compile(r"(?i)units?:?|in|[(\[].*[)\]]|text|string")
+_UNIT_LABEL = re.compile(r"(?i)units?:?|in|[(\[].*[)\]]|name|text|string")
+_SUMMARY = re.compile(r"(?i)(summary|statistics|key figures|assumptions):?")
+_LONGEST_SUMMARY = 12
 _SCALE = re.compile(r"\D*000s?\D*")
 _SUM = re.compile(SUM_WORD)
 
@@ -69,6 +71,9 @@ class Labels:
         full = np.flatnonzero(is_record & ~lone)
         if not len(full):
             return
+        self.notes = self._closing_block(is_record, lone)
+        is_record = is_record.copy()
+        is_record[self.notes] = False
         self._find_closing_notes(is_record, lone)
         is_label = lone.copy()
         is_label[self.notes] = False
@@ -100,9 +105,35 @@ class Labels:
         column, text = self.text(row)
         if self._is_spanning[row] or self.body.shares[column] == 0 or text.endswith(":"):
             return True
-        longest = max(len(cell.split()) for cell in self.body.sample[column])
-        is_sentence = len(text.split()) > max(longest + 1, 3)
-        return look(text) == Look.WORDS and (self.body.looks[column] in VALUES or is_sentence)
+        return look(text) == Look.WORDS and self.body.looks[column] in VALUES
+
+    def _is_sentence(self, row: int) -> bool:
+        column, text = self.text(row)
+        return len(text.split()) > max(3, *(len(cell.split()) + 1 for cell in self.body.sample[column]))
+
+    def _closing_block(self, is_record: Flags, lone: Flags) -> list[int]:
+        """A few last rows that are set off, and are headed "Summary" or do not suit the columns."""
+        rows = [int(row) for row in np.flatnonzero(is_record)[1:][-_LONGEST_SUMMARY:]]
+        for start, row in enumerate(rows):
+            is_set_off = self.body.is_apart[row] or lone.sum() == 1
+            if lone[row] and is_set_off and _SUMMARY.fullmatch(self.text(row)[1]):
+                return rows[start:]
+        gaps = [start for start, row in enumerate(rows) if self.body.is_apart[row]]
+        block = rows[gaps[-1] :] if gaps else []
+        return block if all(self._is_misfit(row, block[0]) for row in block) else []
+
+    def _is_misfit(self, row: int, end: int) -> bool:
+        """Whether the row has a figure of a kind that its column has nowhere before the row `end`."""
+        body = self.body
+        for cell, sample in zip(body.row(row), body.sample, strict=True):
+            above = {
+                (look(c), c.endswith("%"))
+                for c, each in zip(sample, body.sampled, strict=True)
+                if c and each < end
+            }
+            if look(cell) == Look.FIGURE and above and (Look.FIGURE, cell.endswith("%")) not in above:
+                return not body.says_sum[row] and end > 1
+        return False
 
     def _find_closing_notes(self, is_record: Flags, lone: Flags) -> None:
         body = self.body
@@ -123,7 +154,9 @@ class Labels:
             text = self.text(row)[1]
             follows_total = body.says_sum[row - 1] and any(map(_SUM.fullmatch, body.row(row - 1)))
             is_set_off = (body.is_apart[row] and are_gaps_rare) or follows_total
-            is_note = REMARK.match(text) or (lone[row] and self._is_out_of_place(row))
+            is_note = REMARK.match(text) or (
+                lone[row] and (self._is_out_of_place(row) or self._is_sentence(row))
+            )
             has_begun = bool(has_begun or is_set_off or is_note)
             if has_begun:
                 self.notes.append(row)

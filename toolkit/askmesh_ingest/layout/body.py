@@ -8,7 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from askmesh_ingest.layout.cells import FIGURE, STATISTIC_WORD, SUM_WORD, YEAR, Look, usual_look
+from askmesh.words import identifier_words
+from askmesh_ingest.english import KEY_WORDS
+from askmesh_ingest.layout.cells import DURATION, FIGURE, STATISTIC_WORD, SUM_WORD, YEAR, Look, usual_look
 
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
@@ -40,12 +42,15 @@ class Body:
         self.sampled = ordinary[:: -(-len(ordinary) // SAMPLE_ROWS)]
         self.sample: list[list[str]] = [c.to_pylist() for c in table.take(self.sampled).columns]
         self.looks = [usual_look(filter(None, cells)) for cells in self.sample]
-        self.measures = [
-            index
-            for index, cells in enumerate(self.sample)
-            if self.looks[index] == Look.FIGURE and not all(map(YEAR.fullmatch, filter(None, cells)))
-        ]
+        self.measures = [index for index in range(len(self.columns)) if self._can_be_added(index)]
         self.shares = self.filled[ordinary].mean(axis=0)  # Of the ordinary rows that fill each column.
+
+    def _can_be_added(self, column: int) -> bool:
+        cells = [cell for cell in self.sample[column] if cell]
+        if self.looks[column] == Look.DATE:
+            return all(re.fullmatch(DURATION, cell) for cell in cells)
+        is_key = identifier_words(self.headings[column]).rpartition(" ")[2] in KEY_WORDS
+        return self.looks[column] == Look.FIGURE and not is_key and not all(map(YEAR.fullmatch, cells))
 
     def row(self, index: int) -> list[str]:
         return [column[int(index)].as_py() for column in self.columns]
@@ -66,16 +71,23 @@ class Body:
         figures = np.empty((self.size if rows is None else len(rows), len(self.measures)))
         for place, index in enumerate(self.measures):
             cells = self.columns[index] if rows is None else self.columns[index].take(rows)
-            figures[:, place] = _figures(cells, self._decimal_mark(index))
+            is_time = self.looks[index] == Look.DATE
+            figures[:, place] = _minutes(cells) if is_time else _figures(cells, self._decimal_mark(cells))
         return np.where(np.abs(figures) < 1e100, figures, np.nan)
 
-    def _decimal_mark(self, column: int) -> str:
-        cells = self.columns[column]
+    def _decimal_mark(self, cells: pa.ChunkedArray) -> str:
         telling = cells.filter(pc.match_substring_regex(cells, _DECIMAL_MARK.pattern))[:SAMPLE_ROWS]
         marks = [m[m.lastindex or 0] for cell in telling.to_pylist() if (m := _DECIMAL_MARK.search(cell))]
         if marks:
             return max(".,", key=marks.count)
         return {None: "", False: ".", True: ","}[self._decimal_comma]
+
+
+def _minutes(cells: pa.ChunkedArray) -> Numbers:
+    hours, minutes, seconds = (
+        _figures(part.fill_null(""), "") for part in pc.extract_regex(cells, f"^{DURATION}$").flatten()
+    )
+    return hours * 60 + minutes + np.nan_to_num(seconds) / 60
 
 
 def _figures(cells: pa.ChunkedArray, mark: str) -> Numbers:

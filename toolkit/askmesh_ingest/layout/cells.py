@@ -15,7 +15,9 @@ _SUM = (
     "(grand |sub-? ?)?total(s|e|es|en|t)?|sums?|summe|(zwischen|gesamt|end)summe|(ins)?gesamt|tota(al|ux)|"
     "suma|somme|razem|overall|altogether|combined"
 )
-SUM_WORD = rf"(?i)(\b({_SUM})|(^|\t)all)\b"  # Tabs part the cells when a whole row is searched.
+# Tabs part the cells when a whole row is searched.
+SUM_WORD = rf"(?i)\b({_SUM})\b|(^|\t)(all\b|everything\b|[Σ∑]($|\t))"
+DURATION = r"(?P<hours>\d+):(?P<minutes>\d\d)(?::(?P<seconds>\d\d))?"
 _MEAN = "averages?|avg|mean|durchschnitt|mittelwert|moyenne|promedio"
 STATISTIC_WORD = rf"(?i)\b({_MEAN}|median|min(imum)?|max(imum)?|count|std ?dev|standard deviation)\b"
 MEAN_WORD = re.compile(rf"(?i)\b({_MEAN})\b")
@@ -25,7 +27,7 @@ PERIOD = re.compile(r"(?i)(fy ?)?(19|20)\d\d|[qh][1-4]|(jan|feb|mar|apr|may|jun|
 RULE = re.compile(r"[-–—=_:+|* ]*[-–—=_][-–—=_:+|* ]*")
 # How a remark starts. The words that could also start a record count only before a colon.
 REMARK = re.compile(
-    r"(?i)[*†‡¹²³©]|# |\(\w\) |\[\d+\] |\d\) |page \d|\(?\d+ (rows?|records?)\b|"
+    r"(?i)[*†‡¹²³©]|# |```|\(\w\) |\[\d+\] |\d\) |page \d|\(?\d+ (rows?|records?)\b|"
     r"(sources?|notes?|n\.?b\.?|quelle|key|legend|contact|author|date)( \d)? ?:|"
     r"(generated|exported|printed|prepared|created|downloaded|(last )?updated)( ?:| (on|by|at|from)\b| \d)|"
     r"(end of (report|data|file|table)|copyright ©?\d|data as of|as of \d|confidential$|notes?$|sources?$)|"

@@ -22,6 +22,9 @@ from askmesh_ingest.layout.lines import Line
 
 _MOST_ROWS = 4
 _NEARBY_ROWS = 50
+_EMPTY_GROUP = re.compile(
+    r"(?i)(general|basic|main|other|more)? ?(details?|info(rmation)?|data|figures|values)?"
+)
 _PREAMBLE_KEY = re.compile(
     r"(?i).*:|.*: .*|(report|title|author|date|period|source|company|account|currency|units?|version|owner|"
     r"department|filters?|from|to|run|generated|exported|printed|prepared|created|updated)\b.*"
@@ -41,11 +44,21 @@ def first_full_row(lines: Sequence[Line]) -> int:
             if is_header and look(below[0].cells[0]) in VALUES:
                 return index
         elif not _is_preamble(lines[index : index + 12], counts[index : index + 12]):
+            if below and counts[index + 1] > count and _heads_values(below):
+                continue  # This row names groups of columns.
             attached = len(list(takewhile(lambda line: not line.is_apart, below)))
             nearby = sorted(n for n in counts[index : index + 1 + (attached or len(below))] if n > 1)
             if count * 2 > nearby[len(nearby) * 3 // 4]:
                 return index
     return 0
+
+
+def _heads_values(lines: Sequence[Line]) -> bool:
+    first, *below = [line.cells for line in lines]
+    return could_be_headings(first) and any(
+        look(cell) == Look.WORDS and _is_unlike(cell, column_of(below, index))
+        for index, cell in enumerate(first)
+    )
 
 
 def _is_preamble(lines: Sequence[Line], counts: list[int]) -> bool:
@@ -90,10 +103,12 @@ def _groups(upper: list[str], lower: list[str]) -> bool:
     if not used or any(look(upper[i]) == Look.FIGURE and not YEAR.fullmatch(upper[i]) for i in used):
         return False
     is_wanting = len(set(filter(None, lower))) < len(lower)
+    has_period = any(PERIOD.fullmatch(lower[i]) for i in used) or PERIOD.fullmatch(upper[used[0]])
     if len({upper[i] for i in used}) > 1:
-        return is_wanting or not upper[0] or upper[0] == lower[0]
-    over_periods = PERIOD.fullmatch(lower[used[0]])
-    return used[0] > 0 and bool(is_wanting or over_periods or 1 < len(used) < len(upper) - 1)
+        # A title may have a date or a page number at the far right, where no group would start.
+        are_spaced = len(used) < len(upper) and all(b - a > 1 for a, b in pairwise([*used, len(upper)]))
+        return bool(is_wanting or has_period or are_spaced or upper[0] in ("", lower[0]))
+    return used[0] > 0 and bool(is_wanting or has_period or 1 < len(used) < len(upper) - 1)
 
 
 def _divides(above: list[list[str]], lower: list[str], below: list[list[str]]) -> bool:
@@ -137,4 +152,11 @@ def headings(rows: list[list[str]]) -> list[str]:
             stands_alone = repeats and rows[-1].count(rows[-1][index]) == 1
             if not cells[index] and has_parts and not is_new and not stands_alone:
                 cells[index] = cells[index - 1]
+    # Such a group says nothing of its columns, and would only hide a heading such as "name".
+    if not repeats:
+        for cells in spread[:-1]:
+            cells[:] = [
+                "" if own and _EMPTY_GROUP.fullmatch(cell) else cell
+                for cell, own in zip(cells, rows[-1], strict=True)
+            ]
     return [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*spread, strict=True)]

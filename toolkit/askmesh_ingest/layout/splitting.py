@@ -24,6 +24,10 @@ from askmesh_ingest.layout.cells import (
 from askmesh_ingest.layout.lines import Line
 
 HEADING_WORDS = CODE_WORDS | {"name", "title", "description", "date"}
+_COMMON_HEADING = re.compile(
+    r"(?i)product|item|customer|client|supplier|vendor|employee|person|contact|owner|company|store|project|task|"
+    r"city|town|country|region|address|location|e-?mail|phone|category|type|status|colou?r|department|team|role"
+)
 _SUMMARY = re.compile(f"{SUM_WORD}|{STATISTIC_WORD.removeprefix('(?i)')}")
 
 
@@ -52,6 +56,8 @@ def starts_a_table(
         return False
     if any(look(row[i]) == Look.NOTHING for i in used):
         return False
+    if any(YEAR.fullmatch(row[i]) and any(map(YEAR.fullmatch, before + after)) for i, before, after in pairs):
+        return False
     # A record has values where the rows around it do, and a header has words there.
     over_values = [
         row[i] for i, before, after in pairs if {usual_look(before), usual_look(after)} & {*VALUES}
@@ -61,17 +67,15 @@ def starts_a_table(
             row[used[0]] in header or is_heading_word(label)
         )
     if over_values:
-        return (
-            all(map(YEAR.fullmatch, over_values))
-            and (label in header or len(over_values) > 1)
-            and (not any(YEAR.fullmatch(cell) for _, before, after in pairs for cell in before + after))
-        )
+        return all(map(YEAR.fullmatch, over_values)) and (label in header or len(over_values) > 1)
     # Among words alone, only the shape of the rows or the style of the words can tell.
     spans = {(cells[0], cells[-1]) for cells in map(filled, below)}
     earlier = {(cells[0], cells[-1]) for cells in map(filled, [header, *above]) if cells}
     return (
         (spans == {(used[0], used[-1])} and not spans & earlier and len(below) > 1)
         or used[-1] >= len(header)
+        or sum(bool(_COMMON_HEADING.fullmatch(row[i])) or is_heading_word(row[i]) for i in used) * 2
+        > len(used)
         or any(row[i] in header or row[i].lower() in HEADING_WORDS for i in used)
         or all(letter_style(row[i]) not in map(letter_style, before + after) for i, before, after in pairs)
     )

@@ -33,6 +33,11 @@ class Suspect:
     is_sparse: bool
     is_unlabelled: bool
     has_own_text: bool  # As a record has: words that no other row shares.
+    has_own_value: bool  # A key or a date.
+
+    @property
+    def is_bare(self) -> bool:
+        return self.is_unlabelled and not self.has_own_text and not self.has_own_value
 
     @property
     def is_never_a_name(self) -> bool:
@@ -76,12 +81,20 @@ class Marks:
         ]
         is_among_values = any(body.looks[i] in VALUES for i in worded)
         is_sparse = bool(kind & _SPARSE) or len(empty) * 2 >= len(self.usual) or is_among_values
+        # A count of the rows may stand under their names.
+        is_sparse |= any(look(cells[i]) == Look.FIGURE and body.looks[i] == Look.WORDS for i in self.usual)
         own = (
             i
             for i in words
             if body.looks[i] not in VALUES and cells[i] != label
             if i not in worded or not _SUM.match(cells[i])
             if not self._is_shared(i, cells[i], row)
+        )
+        has_own_text = not _NEVER_A_NAME.fullmatch(label) and next(own, None) is not None
+        # A total has no key, and a date or a year only if that is what its group shares.
+        has_own_value = not wording and any(
+            look(cell) == body.looks[i] in VALUES and i not in body.measures and not self._is_beside(i, row)
+            for i, cell in enumerate(cells)
         )
         return Suspect(
             row,
@@ -91,7 +104,8 @@ class Marks:
             is_statistic=bool(_STATISTIC.search(label)),
             is_sparse=is_sparse,
             is_unlabelled=bool(kind & _UNLABELLED),
-            has_own_text=not _NEVER_A_NAME.fullmatch(label) and next(own, None) is not None,
+            has_own_text=has_own_text,
+            has_own_value=has_own_value,
         )
 
     @cached_property
@@ -100,6 +114,10 @@ class Marks:
         return [
             sum(look(cell) == Look.NOTHING for cell in cells) * 10 <= len(cells) for cells in self.body.sample
         ]
+
+    def _is_beside(self, column: int, row: int) -> bool:
+        cells = self.body.columns[column]
+        return any(0 <= other < len(cells) and cells[other] == cells[row] for other in (row - 1, row + 1))
 
     def _is_shared(self, column: int, text: str, row: int) -> bool:
         """A subtotal has its group's name, so the rows next to it nearly always save a longer search."""
@@ -120,5 +138,5 @@ class Marks:
         if not rest:
             return Wording.PLAINLY if _NEVER_A_NAME.fullmatch(cell) else Wording.ONLY
         is_known = rest in self._known_texts or rest.removesuffix("s") in self._known_texts
-        is_plain = is_known or re.search(r"(?i)grand total|sub-?total|total.*:", cell)
+        is_plain = is_known or re.search(r"(?i)grand total|sub-?total|totals$|total.*:", cell)
         return Wording.PLAINLY if is_plain else Wording.PARTLY

@@ -35,16 +35,24 @@ class Totals:
         self._sections = sections
         self._marks = Marks(body, sections)
         self._weak_kinds: set[int] = set()
+        self._has_gaps = False  # Some records lack their labels.
         self._evidence: dict[int, float] = {}
         if not self._marks.usual or is_record.sum() < 2:
             return
         suspects = self._find_marked()
         if body.measures:
-            worded = [each.row for each in suspects if each.wording > Wording.PARTLY]
-            if self._find_unmarked(worded):
+            worded = {each.row for each in suspects if each.wording > Wording.PARTLY} - self.found
+            if self._find_unmarked([], worded) or (worded and self._find_unmarked([*worded], set())):
                 self._add_up(suspects)
         self._judge_by_wording(suspects)
         self.doubtful -= self.found
+
+    def afterthoughts(self) -> list[int]:
+        """A few rows below a table's only total, which has left them out."""
+        records = np.flatnonzero(self._records())
+        below = records[records > max(self.found, default=self.body.size)]
+        is_one_total = len(self.found) == 1 and not self._sections
+        return [int(row) for row in below] if is_one_total and len(below) <= min(2, len(records) / 4) else []
 
     @cached_property
     def _arithmetic(self) -> Arithmetic:
@@ -76,11 +84,17 @@ class Totals:
         if others or self._weak_kinds:
             self.found.clear()
             self._add_up(suspects := suspects + others)
-        # One subtotal alone, with a name like any record's, is more likely a coincidence.
-        for each in suspects if len(self.found) == 1 else []:
-            is_plain = not each.wording and each.has_own_text and each.row not in self._span
-            if is_plain and self._evidence.get(each.row, 0) < _CONVINCING:
-                self.found.discard(each.row)
+        # Rows that no word marks need more than a small coincidence, above all if records have gaps too.
+        wordless = [each for each in suspects if not each.wording]
+        found = [each for each in wordless if each.row in self.found]
+        self._has_gaps = len(wordless) > max(len(found), 1)
+        is_outer = any(each.row in self._span for each in found)
+        if self._has_gaps or not (is_outer or len(self.found) > 1):
+            needed = _NOTABLE * (len(found) ** 0.5 if self._has_gaps else 1)
+        else:
+            needed = 0.3 if all(each.is_bare for each in found) else 1.0
+        if sum(self._evidence[each.row] for each in found) < needed:
+            self.found -= {each.row for each in found}
         return suspects
 
     def _needed(self, suspect: Suspect) -> float:
@@ -88,13 +102,13 @@ class Totals:
         is_weak = suspect.kind in self._weak_kinds
         if suspect.wording > Wording.PARTLY and suspect.is_sparse and not suspect.has_own_text:
             return 0.01
+        if suspect.has_own_value:
+            return _CONVINCING
         if is_weak and not suspect.wording:
             return _CONVINCING if suspect.row not in self._margins([]) else _NOTABLE
         if is_weak or (suspect.wording and suspect.has_own_text):
             return _NOTABLE if suspect.row in self._margins([]) else _CONVINCING
-        if suspect.wording > Wording.PARTLY:
-            return 0.01
-        return 0.3 if suspect.wording or (suspect.is_unlabelled and not suspect.has_own_text) else 1.0
+        return 0.01 if suspect.wording > Wording.PARTLY else 0.3
 
     @cached_property
     def _span(self) -> tuple[int, int]:
@@ -165,11 +179,11 @@ class Totals:
             is_mean = bool(MEAN_WORD.search(suspect.label))
             return self._arithmetic.evidence(claimed, tallies, is_labelled, is_mean=True) * is_mean
         evidence = self._arithmetic.evidence(claimed, tallies, is_labelled)
-        if suspect.is_unlabelled and not suspect.has_own_text and suspect.row == self._span[1]:
+        if suspect.is_bare and suspect.row == self._span[1]:
             return np.maximum(evidence, self._arithmetic.evidence(claimed, tallies, False, is_mean=True) / 2)
         return evidence
 
-    def _find_unmarked(self, passed_over: list[int]) -> bool:
+    def _find_unmarked(self, passed_over: list[int], worded: set[int]) -> bool:
         """Totals such as "World" look like any record, and only their figures give them away."""
         records = self._records()
         records[passed_over] = False
@@ -185,6 +199,10 @@ class Totals:
         # In a table that is sorted by size, the first row is often about as large as the rest together.
         for order, discount in ((_DOWN, 0.0), (_UP, 0.6)):
             found, evidence = self._arithmetic.unmarked(rows[order])
+            if len(found) > 1:  # Groups that fit together, the more so under a row that is called a total.
+                evidence += 2 if worded.intersection(found) else 0.5
+            elif worded.intersection(found):
+                continue
             if evidence - discount >= _CONVINCING:
                 self.found.update(found)
                 return True
@@ -236,6 +254,8 @@ class Totals:
             return not is_name and (suspect.is_sparse or bool(self.body.measures))
         if suspect.is_statistic:
             return is_outer and _is_statistic(suspect, columns, is_in_summary)
+        if wording >= Wording.ONLY and is_outer and not any(figure or rest.any() for figure, rest in columns):
+            return True
         tops = any(abs(figure) > np.abs(rest).max() for figure, rest in columns)
         if wording == Wording.PLAINLY and (suspect.is_sparse or tops):
             return True
@@ -243,7 +263,11 @@ class Totals:
             len(rest) > 1 and abs(figure) > np.abs(rest).max() and abs(figure - rest.sum()) < abs(figure) / 10
             for figure, rest in columns
         )
-        if near > 1 and is_outer and (wording or suspect.is_unlabelled):
+        if not wording:
+            is_largest = all(len(rest) > 2 and abs(figure) > np.abs(rest).max() for figure, rest in columns)
+            if not (suspect.is_bare and is_largest and not self._has_gaps):
+                return False
+        if near > 1 and is_outer:
             return True
         stands_out = near or any(
             abs(figure) > np.abs(rest).max() * (1.5 if wording >= Wording.ONLY else len(rest) / 2 + 1)
@@ -253,8 +277,7 @@ class Totals:
             return True if tops or not is_outer else None
         if wording and suspect.is_sparse and stands_out:
             return True
-        is_marked = wording or (suspect.is_unlabelled and suspect.kind not in self._weak_kinds)
-        return None if is_marked and is_outer and stands_out else False
+        return None if is_outer and stands_out else False
 
 
 def _is_statistic(suspect: Suspect, columns: list[tuple[float, Numbers]], is_in_summary: bool) -> bool:

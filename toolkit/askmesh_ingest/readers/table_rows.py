@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from askmesh_ingest.english import singular
-from askmesh_ingest.layout.cells import REMARK, RULE, SUM_WORD, filled, lone_text
+from askmesh_ingest.layout.cells import REMARK, RULE, SUM_WORD, Look, filled, lone_text, look
 from askmesh_ingest.layout.lines import Line, Lines, RawLine, trimmed
 from askmesh_ingest.layout.places import Places, column_letters
 from askmesh_ingest.layout.splitting import starts_a_table
@@ -135,7 +135,15 @@ class TableRows:
             text = next(filter(None, line.cells))
             is_note = REMARK.match(text) or RULE.fullmatch(text) or text in self.header.titles
             has_notes = is_last and bool(has_notes or is_note or line.is_apart or len(text.split()) > 3)
-            is_label = len(line.cells) == 1 and not is_last and (self._opens_with_label or text.endswith(":"))
+            is_label = (
+                len(line.cells) == 1
+                and not is_last
+                and (
+                    self._opens_with_label
+                    or text.endswith(":")
+                    or (line.is_apart and self._heeds_gaps and look(text) == Look.WORDS)
+                )
+            )
             if self._fits(line):
                 ready += self._fitted(line)
             elif is_note or has_notes:

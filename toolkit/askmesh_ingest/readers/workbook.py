@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks, with each cell as it is shown."""
 
+import re
 import warnings
 import zipfile
 from collections import defaultdict
@@ -24,6 +25,7 @@ from askmesh_ingest.readers.sheet_looks import Cell, Looks, XlsLooks, XlsxLooks,
 from askmesh_ingest.readers.staging import Staging
 
 _UNNAMED = {"sheet", "tabelle", "feuil", "hoja", "data"}
+_ABOUT_THE_DATA = re.compile(r"(?i)read ?me|notes?|about|info|cover|instructions|contents|help")
 
 
 class _Shown(str):
@@ -149,6 +151,9 @@ def _streamed(content: bytes, name: str) -> _Grid:
 def _stage(staging: Staging, name: str, grid: _Grid, looks: Looks) -> None:
     places = Places(staging.path.name, name)
     notes = staging.source.notes
+    if _ABOUT_THE_DATA.fullmatch(name) and not any(grid.used(row)[1:] for row in grid.rows):
+        note_names(staging, "a sheet of remarks was left out", [name])
+        return
     if single := _unmerge(grid, looks.merged):
         row, column = single[0]
         notes.append(

@@ -36,6 +36,7 @@ def records_only(facts: Facts, source: int, staged: StagedTable, piece: Piece) -
         rows.is_record[sections] = False
         totals = Totals(body, rows.is_record.copy(), sections)
         rows.leave_out("totals", [*totals.found, *rows.settle(sorted(totals.doubtful), "a total")])
+        rows.leave_out("notes", rows.settle(totals.afterthoughts(), "a note below the total"))
         advice = " If it is a header, put an empty row above it."
         rows.leave_out("a header", rows.settle(stray_headers(body, rows.is_record), "a header", advice))
         if sections:
