@@ -52,7 +52,7 @@ def read(tmp_path, database):
         read_file(Staging(path, source, Options(**options), no_progress))
         database.begin()
         try:
-            facts, tables = Facts(database, [source], {}), {}
+            facts, tables = Facts(database, [source]), {}
             for number, staged, file in facts.staged(Layout.TABLE):
                 piece = records_only(facts, number, staged, whole(number, staged, file))
                 rows = facts.run(
