@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 ROWS_FILE = "rows.duckdb"
 _FILE = "catalog.json"
-# Every table has these columns too: the row's place from 1, and its file's place in `Catalog.sources`.
+# Every table has these columns too: the row's place from 1, and its file's place in `StoredTables.sources`.
 ROW = "_row"
 SOURCE = "_source"
 
@@ -48,7 +48,7 @@ class StoredTable(BaseModel):
     references: list[StoredReference]
 
 
-class Catalog(BaseModel):
+class StoredTables(BaseModel):
     sources: list[str]
     tables: list[StoredTable]
 
@@ -56,5 +56,5 @@ class Catalog(BaseModel):
         (folder / _FILE).write_text(self.model_dump_json(), encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "Catalog":
+    def load(cls, folder: Path) -> "StoredTables":
         return cls.model_validate_json((folder / _FILE).read_bytes())

@@ -5,7 +5,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from askmesh.catalog.tables import ROWS_FILE, Catalog
+from askmesh.catalog.tables import ROWS_FILE, StoredTables
 from askmesh.graph.snapshot import Graph, Kind
 from askmesh.home import Home
 from askmesh_ingest.readers.staging import Options
@@ -19,7 +19,7 @@ class Imported:
         self.home, self.account = home, account
         folder = home.current().folder("graph")
         self.graph = graph = Graph(folder)
-        self.catalog, self._rows_file = Catalog.load(folder), folder / ROWS_FILE
+        self.catalog, self._rows_file = StoredTables.load(folder), folder / ROWS_FILE
         self.nodes = graph.describe(range(len(graph.kinds)))
         self.edges = []
         for number, relation in enumerate(graph.relations):

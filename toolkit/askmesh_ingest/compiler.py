@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from askmesh.catalog.tables import Catalog
+from askmesh.catalog.tables import StoredTables
 from askmesh.errors import BadInputError
 from askmesh.graph.snapshot import NodeType
 from askmesh.home import FORMAT_VERSION, Manifest
@@ -104,7 +104,7 @@ def _headings_before(draft: Manifest) -> Headings:
             *(heading_key(column.heading) for column in table.columns),
             *map(heading_key, (table.name in ignored and ignored[table.name].ignore) or ()),
         }
-        for table in Catalog.load(graph_folder(draft)).tables
+        for table in StoredTables.load(graph_folder(draft)).tables
     }
 
 

@@ -5,7 +5,15 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from askmesh.catalog.tables import ROW, ROWS_FILE, SOURCE, Catalog, StoredColumn, StoredReference, StoredTable
+from askmesh.catalog.tables import (
+    ROW,
+    ROWS_FILE,
+    SOURCE,
+    StoredColumn,
+    StoredReference,
+    StoredTable,
+    StoredTables,
+)
 from askmesh.graph.snapshot import Kind
 from askmesh_ingest.meaning.facts import Facts, sql_name, sql_text
 from askmesh_ingest.snapshot.column_types import ColumnTypes
@@ -28,7 +36,7 @@ def write_rows(facts: Facts, cells: Cells, folder: Path) -> None:
         types = ColumnTypes(facts)
         tables = [_TableWriter(cells, table, types).write() for table in cells.tables]
         facts.run("DETACH stored")
-    Catalog(sources=facts.source_names, tables=tables).save(folder)
+    StoredTables(sources=facts.source_names, tables=tables).save(folder)
 
 
 class _TableWriter:
