@@ -4,6 +4,8 @@ INSTALLED := .venv/installed
 # The public data that `make models` learns from.
 DATA ?= ../shared/data
 STUBS_OUT ?= .
+# As the askmesh command does, so that training does not crawl beside other work.
+export OMP_WAIT_POLICY ?= PASSIVE
 
 .PHONY: install demo test lint stubs check-stubs check-install merging models
 
@@ -77,6 +79,16 @@ bench: install
 bench-scale: install
 	$(BIN)/python benchmarks/graph_scale.py build/graph-scale
 	$(BIN)/python benchmarks/text_scale.py $(DATA) build/text-scale
+
+# Compares the ranker on a GPU with the CPU's, and times it. The bundle also runs on another machine.
+# GPU_OPTIONS are those of scripts/gpu_bundle.py: --home, --questions and --python.
+.PHONY: gpu-bundle gpu-check
+gpu-bundle: install
+	rm -rf build/gpu-check
+	$(BIN)/python scripts/gpu_bundle.py build/gpu-check $(GPU_OPTIONS)
+
+gpu-check: gpu-bundle
+	PYTHON=$(BIN)/python sh build/gpu-check/run.sh
 
 # Writes the tables behind --demo again.
 .PHONY: demo-data

@@ -124,7 +124,8 @@ class Bench:
         print(f"{calls:,} mixed calls after {calls // 10:,} to warm up: {_kinds(outcomes)}")
         print(
             f"  Growth, mapped files aside: {_sizes(growth)} "
-            f"(target 50 MB each: {verdict(max(growth.values()) < 50)}); {self._mesh.bugs} internal errors"
+            f"(target 50 MB each: {verdict(max(growth.values()) < 50)}); "
+            f"{self._mesh.events['internal error']} internal errors"
         )
         total = sum(process.megabytes() for process in self._mesh.started) / 1000
         sizes = _sizes({name: process.megabytes() for name, process in processes.items()})

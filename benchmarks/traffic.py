@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager
 from datetime import datetime
@@ -46,14 +47,14 @@ class Serving:
         # The latest process of each service, and every one.
         self.ready: dict[str, Ready] = {}
         self.started: list[Ready] = []
-        self.bugs = 0
+        self.events: Counter[str] = Counter()
         self._reading = asyncio.create_task(self._read_log())
 
     async def _read_log(self) -> None:
         assert self.process.stderr
         async for line in self.process.stderr:
             record = json.loads(line) if line.startswith(b"{") else {}
-            self.bugs += record.get("event") == "internal error"
+            self.events[record.get("event", "")] += 1
             if record.get("event") == "ready":
                 url, when = record["metrics"].removesuffix("/metrics"), datetime.fromisoformat(record["time"])
                 self.started.append(Ready(record["pid"], record["address"], url, when.timestamp()))

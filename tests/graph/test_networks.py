@@ -13,8 +13,9 @@ from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh.weights import read_weights, write_weights
 from askmesh.words import split_words
 from askmesh_linker.predictor import PREDICT, SHIPPED_WEIGHTS, predictor_inputs
-from askmesh_ranker.gpu import FallingBack, TorchRunner
-from askmesh_ranker.scorer import LABELS, STAGES, Scorer
+from askmesh_ranker.gpu import TorchRunner
+from askmesh_ranker.packing import unpacked
+from askmesh_ranker.scorer import STAGES, Scorer
 from askmesh_ranker.service import rank_all
 from askmesh_ranker.torch_encoder import TorchEncoder
 from askmesh_teach.graph.pupil import Pupil
@@ -74,19 +75,18 @@ def test_no_stage_waits_for_the_device_or_mixes_in_the_cpu(pupil):
     calls = []
 
     class Recording(TorchRunner):
-        def _call(self, name, inputs):
-            calls.append((name, [one.to("meta") for one in inputs]))
-            return super()._call(name, inputs)
+        def _compute(self, name, layout, buffer):
+            calls.append((name, layout, buffer.to("meta")))
+            return super()._compute(name, layout, buffer)
 
     pupil.searcher.encoder = Recording(TorchEncoder("cpu"))
     pupil.searcher.scorer = Scorer(Recording(pupil.ranker), pupil.searcher.labels)
     ranked(pupil, QUESTIONS)
-    assert {name for name, _ in calls} == {stage.name for stage in (ENCODE, *STAGES)}
+    assert {name for name, *_ in calls} == {stage.name for stage in (ENCODE, *STAGES)}
     encoder, network = TorchEncoder("meta"), pupil.ranker.to("meta")
-    with torch.inference_mode():
-        for name, inputs in calls:
-            outputs = getattr(encoder if name == ENCODE.name else network, name)(*inputs)
-            assert all(output.is_meta for output in outputs)
+    for name, layout, buffer in calls:
+        outputs = getattr(encoder if name == ENCODE.name else network, name)(*unpacked(buffer, layout))
+        assert all(output.is_meta for output in outputs)
 
 
 @pytest.mark.parametrize("question", [QUESTIONS[0], QUESTIONS[2], "nothing here"])
@@ -96,18 +96,6 @@ def test_the_compiled_linker_agrees_with_torch(pupil, question):
         expected = pupil.linker.predict(*tensors(inputs, pupil.linker))
     for output, wanted in zip(pupil.finder.runner.run(PREDICT, inputs)[0], expected, strict=True):
         np.testing.assert_allclose(output, wanted[0], atol=1e-3)
-
-
-@pytest.mark.parametrize(("failure", "attempts"), [(torch.OutOfMemoryError, 2), (RuntimeError, 1)])
-def test_a_gpu_that_fails_leaves_the_work_to_the_cpu(pupil, capsys, failure, attempts):
-    def start():
-        raise failure("no room")
-
-    cpu, batch = TorchRunner(pupil.ranker), [(pupil.searcher.labels.phrases,)]
-    runner = FallingBack(start, cpu)
-    for _ in range(2):
-        np.testing.assert_array_equal(runner.run(LABELS, batch), cpu.run(LABELS, batch))
-    assert capsys.readouterr().err.count("run on the CPU") == attempts
 
 
 def test_weights_of_another_shape_are_refused_with_both_shapes(tmp_path):

@@ -1,152 +1,149 @@
 """Runs the question encoder and the ranking network in torch: on a GPU, as CUDA graphs."""
 
 import threading
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache, partial
 
 import torch
 from torch import Tensor
 
 from askmesh.encoder import shared_encoder
+from askmesh.fallback import OnGpu
 from askmesh.serving import metrics
-from askmesh.serving.logs import log
-from askmesh.stages import Arrays, Runner, Stage, padded
+from askmesh.stages import Arrays, Runner, Stage
 from askmesh.weights import Weights
 from askmesh_ranker.network import RankingNetwork
+from askmesh_ranker.packing import Batch, Layout, unpacked
 from askmesh_ranker.torch_encoder import TorchEncoder
 
-_SHORTEST_AXIS = 16
-_KEPT_GRAPHS = 256
-# A process may capture one graph at a time, and two versions of the data each have a runner.
-_GPU = threading.Lock()
+_ITEMS_AT_ONCE = 64
+_KEPT_GRAPHS = 1024
+_FIRST_BUFFER_BYTES = 2**25
 
-_Layout = tuple[tuple[tuple[int, ...], torch.dtype], ...]
-_Captured = tuple[torch.cuda.CUDAGraph, list[Tensor], Sequence[Tensor]]
-
-
-def _bucket(length: int) -> int:
-    return 1 << (length - 1).bit_length()
+_Compute = Callable[[Tensor], list[Tensor]]
 
 
 class TorchRunner:
-    """Pads every axis to a power of two, so that few shapes occur."""
+    """Runs on the CPU what CudaRunner runs on a GPU."""
 
     def __init__(self, network: RankingNetwork | TorchEncoder, half: bool = False) -> None:
         self._network = network
         self._half = half
 
     def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
-        if not batch:
-            return []
-        lengths = [
-            {
-                axis: length
-                for axes, array in zip(stage.inputs.values(), item, strict=True)
-                for axis, length in zip(axes, array.shape, strict=False)
-            }
-            for item in batch
+        # Items of like size go together, to save work on padding. A stage's last input varies the most.
+        order = sorted(range(len(batch)), key=lambda place: len(batch[place][-1]))
+        parts = [
+            Batch(stage, [batch[place] for place in order[first : first + _ITEMS_AT_ONCE]])
+            for first in range(0, len(batch), _ITEMS_AT_ONCE)
         ]
-        buckets = {axis: _bucket(max(_SHORTEST_AXIS, *(one[axis] for one in lengths))) for axis in lengths[0]}
-        inputs = [
-            padded(
-                column, (_bucket(len(batch)), *map(buckets.__getitem__, axes), *column[0].shape[len(axes) :])
-            )
-            for axes, column in zip(stage.inputs.values(), zip(*batch, strict=True), strict=True)
+        results = [
+            item
+            for part, outputs in zip(parts, self._outputs(stage.name, parts), strict=True)
+            for item in part.unpadded([output.numpy() for output in outputs])
         ]
-        with torch.inference_mode():
-            outputs = self._call(stage.name, list(map(torch.from_numpy, inputs)))
+        by_place = dict(zip(order, results, strict=True))
+        return [by_place[place] for place in range(len(batch))]
+
+    def _outputs(self, name: str, parts: list[Batch]) -> list[list[Tensor]]:
+        return [self._compute(name, part.layout, part.packed(pinned=False)) for part in parts]
+
+    def _compute(self, name: str, layout: Layout, buffer: Tensor) -> list[Tensor]:
+        with torch.autocast(buffer.device.type, torch.half, self._half, cache_enabled=False):
+            outputs = getattr(self._network, name)(*unpacked(buffer, layout))
         return [
-            tuple(
-                output.numpy()[row][tuple(slice(own[axis]) for axis in axes)]
-                for axes, output in zip(stage.outputs.values(), outputs, strict=True)
-            )
-            for row, own in enumerate(lengths)
+            (output.float() if output.is_floating_point() else output).detach().contiguous()
+            for output in outputs
         ]
 
-    def _call(self, name: str, inputs: list[Tensor]) -> Sequence[Tensor]:
-        with torch.autocast(inputs[0].device.type, torch.half, self._half, cache_enabled=False):
-            outputs = getattr(self._network, name)(*inputs)
-        return [output.float() if output.is_floating_point() else output for output in outputs]
 
+class _Graphs:
+    """CUDA graphs that read one buffer and share their memory. They are kept, and dropped, all together."""
 
-class CudaRunner(TorchRunner):
-    def __init__(self, network: RankingNetwork | TorchEncoder, half: bool = False) -> None:
-        super().__init__(network, half)
-        # The graphs share their memory, so one runs at a time and its outputs are copied out at once.
+    def __init__(self, buffer_bytes: int) -> None:
+        self._buffer = torch.empty(buffer_bytes, dtype=torch.uint8, device="cuda")
         self._pool = torch.cuda.graph_pool_handle()
         # Memory is shared only between captures on the same stream.
         self._stream = torch.cuda.Stream()
-        self._captured: dict[tuple[str, _Layout], _Captured] = {}
+        self._captured: dict[Hashable, tuple[torch.cuda.CUDAGraph, list[Tensor]]] = {}
 
-    def _call(self, name: str, inputs: list[Tensor]) -> Sequence[Tensor]:
-        key = name, tuple((one.shape, one.dtype) for one in inputs)
-        with _GPU:
-            if key not in self._captured:
-                if len(self._captured) == _KEPT_GRAPHS:
-                    # A pool is freed only with the last of its graphs.
-                    self._captured, self._pool = {}, torch.cuda.graph_pool_handle()
-                self._captured[key] = self._capture(*key)
-            graph, held, outputs = self._captured[key]
-            for target, source in zip(held, inputs, strict=True):
-                target.copy_(source)
-            graph.replay()
-            return [output.cpu() for output in outputs]
+    def have_room_for(self, packed: Tensor) -> bool:
+        return len(packed) <= len(self._buffer) and len(self._captured) < _KEPT_GRAPHS
 
-    def _capture(self, name: str, layout: _Layout) -> _Captured:
-        inputs = [torch.zeros(shape, dtype=dtype, device="cuda") for shape, dtype in layout]
-        # The libraries set themselves up on a first run, which a capture does not allow.
+    def start(self, key: Hashable, compute: _Compute, packed: Tensor) -> list[Tensor]:
+        """Queue the work. The outputs are on the CPU, and valid once the GPU has caught up."""
+        self._buffer[: len(packed)].copy_(packed, non_blocking=True)
+        if key not in self._captured:
+            self._captured[key] = self._capture(compute)
+        graph, outputs = self._captured[key]
+        graph.replay()
+        return [output.to("cpu", non_blocking=True) for output in outputs]
+
+    def _capture(self, compute: _Compute) -> tuple[torch.cuda.CUDAGraph, list[Tensor]]:
+        graph = torch.cuda.CUDAGraph()
         self._stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self._stream):
-            super()._call(name, inputs)
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, self._pool, self._stream, capture_error_mode="thread_local"):
-            return graph, inputs, super()._call(name, inputs)
+            # The libraries set themselves up on a first run, which a capture does not allow.
+            compute(self._buffer)
+            self._stream.synchronize()
+            # torch.cuda.graph would also empty the allocators' caches, which takes longer than a capture.
+            graph.capture_begin(self._pool, capture_error_mode="thread_local")
+            try:
+                return graph, compute(self._buffer)
+            finally:
+                graph.capture_end()
+
+
+class CudaRunner(TorchRunner):
+    # A process may capture one graph at a time, so all its runners take turns.
+    _turn = threading.Lock()
+    _graphs: _Graphs | None = None
+
+    def _outputs(self, name: str, parts: list[Batch]) -> list[list[Tensor]]:
+        # The GPU works on one part while the next is packed.
+        outputs = [self._start(name, part.layout, part.packed(pinned=True)) for part in parts]
+        torch.cuda.current_stream().synchronize()
+        return outputs
+
+    def _start(self, name: str, layout: Layout, packed: Tensor) -> list[Tensor]:
+        with self._turn:
+            # Put back only after a success, so that a failure frees their memory.
+            graphs, CudaRunner._graphs = CudaRunner._graphs, None
+            if graphs is None or not graphs.have_room_for(packed):
+                graphs = _Graphs(max(_FIRST_BUFFER_BYTES, 2 * len(packed)))
+            # The key holds this runner, and so the weights that its graph reads.
+            outputs = graphs.start((self, name, layout), partial(self._compute, name, layout), packed)
+            CudaRunner._graphs = graphs
+            return outputs
 
 
 class FallingBack:
-    """Goes on with `fallback` for one call when memory runs out, and for good after any other failure."""
-
-    def __init__(self, start: Callable[[], Runner], fallback: Runner) -> None:
-        self._start = start
+    def __init__(self, name: str, start: Callable[[], Runner], fallback: Runner) -> None:
+        self._gpu = OnGpu("ranker", name, start)
         self._fallback = fallback
-        self._runner: Runner | None = None
 
     def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
-        try:
-            runner = self._runner = self._runner or self._start()
-            return runner.run(stage, batch)
-        except torch.OutOfMemoryError:
-            log(
-                "ranker",
-                "gpu fallback",
-                message="Out of memory, so this step is run on the CPU.",
-                stage=stage.name,
-            )
-            self._runner = None  # Frees its graphs.
-        except RuntimeError as error:
-            log(
-                "ranker",
-                "gpu fallback",
-                message="This model is run on the CPU from now on.",
-                stage=stage.name,
-                cause=str(error),
-            )
-            self._runner = self._fallback
-        return self._fallback.run(stage, batch)
+        outputs = self._gpu.attempt(lambda runner: runner.run(stage, batch))
+        return self._fallback.run(stage, batch) if outputs is None else outputs
+
+
+def frozen_network(weights: Weights, device: str) -> RankingNetwork:
+    """Frozen, and not run under no_grad, where the network sums in a way that suits only ONNX."""
+    network = RankingNetwork().eval().requires_grad_(False)
+    network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+    return network.to(device)
 
 
 @cache
 def encoder_on_gpu() -> Runner:
-    return FallingBack(lambda: CudaRunner(TorchEncoder("cuda")), shared_encoder())
+    return FallingBack("encoder", lambda: CudaRunner(TorchEncoder("cuda")), shared_encoder())
 
 
 def network_on_gpu(weights: Weights, fallback: Runner) -> Runner:
     def start() -> Runner:
-        network = RankingNetwork().eval()
-        network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
         metrics.GPU_MEMORY.labels("allocated").set_function(torch.cuda.memory_allocated)
         metrics.GPU_MEMORY.labels("reserved").set_function(torch.cuda.memory_reserved)
         metrics.GPU_MEMORY.labels("total").set(torch.cuda.mem_get_info()[1])
-        return CudaRunner(network.cuda(), half=True)
+        return CudaRunner(frozen_network(weights, "cuda"))
 
-    return FallingBack(start, fallback)
+    return FallingBack("network", start, fallback)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from askmesh.checkpoint import load_checkpoint
+from askmesh.fallback import OnGpu
 from askmesh.models import HubModel
-from askmesh.serving.logs import log
 from askmesh.transformer import Transformer
 
 # A passage is always read in a batch of one shape, since kernels for other shapes would round differently.
@@ -43,34 +43,22 @@ class _Transformer(Transformer):
 
 class GpuNetwork:
     def __init__(self, model: HubModel, device: str = "cuda", precision: torch.dtype = torch.half) -> None:
-        self._name = model.repository
         self._waiting: deque[tuple[Encoding, Future[Outcome]]] = deque()
         self._running = threading.Lock()
-        self._transformer: _Transformer | None = None
-        try:
-            self._transformer = _Transformer(model, device, precision)
-        except torch.OutOfMemoryError:
-            log("web", "gpu fallback", message=f"No room for {self._name}, so it runs on the CPU.")
-        except RuntimeError as error:
-            self._give_up(error)
-
-    def _give_up(self, error: RuntimeError) -> None:
-        """torch also sees cards that it has no kernels for."""
-        log("web", "gpu fallback", message=f"{self._name} runs on the CPU from now on.", cause=str(error))
-        self._transformer = None
+        self._gpu = OnGpu("web", model.repository, lambda: _Transformer(model, device, precision))
+        # Loads the weights and CUDA's libraries now, so that no caller waits for them.
+        self._read([], _LENGTH_STEP)
 
     def scores(self, encodings: Sequence[Encoding]) -> list[Outcome]:
         """Whoever finds the GPU free reads all that is waiting, so an idle one adds no delay."""
-        if (transformer := self._transformer) is None:
-            return [None] * len(encodings)
         outcomes: list[Future[Outcome]] = [Future() for _ in encodings]
         self._waiting.extend(zip(encodings, outcomes, strict=True))
         with self._running:
             if not all(outcome.done() for outcome in outcomes):
-                self._read_waiting(transformer)
+                self._read_waiting()
         return [outcome.result() for outcome in outcomes]
 
-    def _read_waiting(self, transformer: _Transformer) -> None:
+    def _read_waiting(self) -> None:
         by_length = defaultdict(list)
         for _ in range(len(self._waiting)):
             encoding, outcome = self._waiting.popleft()
@@ -79,7 +67,7 @@ class GpuNetwork:
             for first in range(0, len(jobs), _ROWS):
                 encodings, outcomes = zip(*jobs[first : first + _ROWS], strict=True)
                 try:
-                    results = self._read(transformer, encodings, length)
+                    results = self._read(encodings, length)
                 except Exception as error:
                     # Other calls are waiting for these too.
                     for outcome in outcomes:
@@ -88,13 +76,6 @@ class GpuNetwork:
                     for outcome, result in zip(outcomes, results, strict=True):
                         outcome.set_result(result)
 
-    def _read(
-        self, transformer: _Transformer, encodings: Sequence[Encoding], length: int
-    ) -> Sequence[Outcome]:
-        try:
-            return transformer.scores(encodings, length)
-        except torch.OutOfMemoryError:
-            log("web", "gpu fallback", message=f"Out of memory, so {self._name} read a batch on the CPU.")
-        except RuntimeError as error:
-            self._give_up(error)
-        return [None] * len(encodings)
+    def _read(self, encodings: Sequence[Encoding], length: int) -> Sequence[Outcome]:
+        scores = self._gpu.attempt(lambda transformer: transformer.scores(encodings, length))
+        return [None] * len(encodings) if scores is None else scores
