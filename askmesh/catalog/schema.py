@@ -61,6 +61,8 @@ class Relation:
     target: str = ""  # For a thing: the base class that it leads to.
     # For a thing: each column here, with the column of the target's table that equals it.
     on: tuple[tuple[str, str], ...] = ()
+    # The same by the source's headings, as people's SQL joins them, if `on` names other columns.
+    keys: tuple[tuple[str, str], ...] = ()
     # If set, `value` and the near side of `on` are in this table, whose `pair_owner` column equals the
     # owner's identity. A row may have any number of pairs, equal ones included.
     pairs: Table | None = None
