@@ -49,13 +49,13 @@ models: install graph-models text-models
 # Traces the linker's and the ranker's networks into the ONNX graphs that serve them, and encodes common words.
 .PHONY: networks
 networks: install
-	$(BIN)/python -m askmesh_teach.graph.tracing
+	$(BIN)/python -m askmesh_teach.training.graph.tracing
 
 # The linker's and the ranker's weights: about half an hour on 2 cores. Remove build/models to start anew.
 .PHONY: graph-models
 graph-models: networks
 	$(BIN)/python scripts/import_training_graphs.py $(DATA) build/models
-	$(BIN)/python -m askmesh_teach.graph.shipped $(DATA) build/models
+	$(BIN)/python -m askmesh_teach.training.graph.shipped $(DATA) build/models
 
 # Imports each public data set as a user would, and scores it: about 40 minutes on 2 cores.
 .PHONY: accuracy
@@ -108,7 +108,7 @@ ifndef MERGING_HOME
 endif
 	$(ASK) --source graph > build/merging/graph.jsonl
 	$(ASK) --source text > build/merging/text.jsonl
-	$(BIN)/python -m askmesh_teach.merging $(DATA)/both/dev.jsonl build/merging/graph.jsonl build/merging/text.jsonl
+	$(BIN)/python -m askmesh_teach.training.merging $(DATA)/both/dev.jsonl build/merging/graph.jsonl build/merging/text.jsonl
 
 # The web QA service's weights: about 20 minutes on 2 cores. It prints cross-validated figures.
 .PHONY: text-models test-integration

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from askmesh.errors import StorageError
-from askmesh.index_migration import migrate
 from askmesh.passages import Entry, read_layout
+from askmesh.storage.index_migration import migrate
 from askmesh.v1.common_pb2 import Passage, Snippet
 
 PART = "documents"

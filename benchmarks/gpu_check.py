@@ -17,26 +17,26 @@ import numpy as np
 import torch
 from traffic import in_turn, serving
 
+from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.served import graph_folders
 from askmesh.channels import AsyncConnection
-from askmesh.devices import wants_gpu
-from askmesh.encoder import Encoder
 from askmesh.endpoints import RANKER
-from askmesh.graph.labels import Labels
-from askmesh.graph.served import graph_folders
-from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
+from askmesh.models.devices import wants_gpu
+from askmesh.models.encoder import Encoder
+from askmesh.models.labels import Labels
+from askmesh.models.stages import Arrays, Runner, Stage
+from askmesh.models.weights import read_weights
 from askmesh.questions import read_questions
 from askmesh.settings import load_settings
-from askmesh.stages import Arrays, Runner, Stage
 from askmesh.v1.memory_ranker_pb2 import RankRequest
-from askmesh.weights import read_weights
 from askmesh_linker import predictor
 from askmesh_linker.mentions import MentionFinder
-from askmesh_ranker.gpu import CudaRunner, TorchRunner, frozen_network
-from askmesh_ranker.scorer import compiled, shipped_weights
+from askmesh_ranker.model.gpu import CudaRunner, TorchRunner, frozen_network
+from askmesh_ranker.model.scorer import compiled, shipped_weights
+from askmesh_ranker.model.torch_encoder import TorchEncoder
 from askmesh_ranker.search import Searcher
 from askmesh_ranker.service import load_precedents, rank_all
-from askmesh_ranker.torch_encoder import TorchEncoder
 
 BATCH = 256
 CALLERS = 32

@@ -15,12 +15,12 @@ import numpy as np
 from measuring import milliseconds, served
 
 from askmesh.client import Client
-from askmesh.encoder import shared_encoder
+from askmesh.english.words import split_words
 from askmesh.home import Home
+from askmesh.models.encoder import shared_encoder
 from askmesh.questions import read_questions
 from askmesh.v1.entity_linker_pb2 import LinkRequest
 from askmesh.v1.memory_ranker_pb2 import RankRequest
-from askmesh.words import split_words
 from askmesh_linker.service import Linker
 from askmesh_ranker.service import Ranker
 

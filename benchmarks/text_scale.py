@@ -23,7 +23,7 @@ from askmesh.questions import read_questions
 from askmesh.settings import Settings
 from askmesh.v1.web_qa_pb2 import ReadRequest
 from askmesh_ingest.documents.indexer import index_documents
-from askmesh_teach.scoring import judge, summarise
+from askmesh_teach.evaluation.scoring import judge, summarise
 from askmesh_web.service import WebQa
 
 SIZES = (100_000, 1_000_000)

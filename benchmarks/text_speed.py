@@ -70,7 +70,7 @@ def compare(path: Path, haystack_python: Path, limit: int | None) -> None:
 
     from askmesh.questions import Question, read_questions
     from askmesh.v1.common_pb2 import Answer
-    from askmesh_teach.scoring import judge, summarise
+    from askmesh_teach.evaluation.scoring import judge, summarise
 
     def ask(side: subprocess.Popen[str], question: Question) -> Any:
         assert side.stdin and side.stdout

@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
+from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.served import Served
 from askmesh.endpoints import RANKER
 from askmesh.errors import AskmeshError
-from askmesh.graph.served import Served
-from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.limits import answer_limit
 from askmesh.serving.server import Server

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from askmesh.words import name_key
+from askmesh.english.words import name_key
 
 TABLES = Path(__file__).parent.parent / "toolkit" / "askmesh_cli" / "demo" / "tables"
 LARGE_CITY = 3_000_000

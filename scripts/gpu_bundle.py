@@ -7,15 +7,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from askmesh.encoder import MINILM, MINILM_GRAPH
-from askmesh.graph.served import graph_folders
-from askmesh.graph.snapshot import Graph
+from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.served import graph_folders
 from askmesh.home import Home
-from askmesh.models import model_cache
+from askmesh.models.encoder import MINILM, MINILM_GRAPH
+from askmesh.models.pretrained import model_cache
 from askmesh.questions import read_questions
 from askmesh_cli.demo_home import demo_home
-from askmesh_teach.questions.generator import generate
-from askmesh_teach.questions.phrasebook import Phrasebook
+from askmesh_teach.corpora.generated.generator import generate
+from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 
 ROOT = Path(__file__).parent.parent
 QUESTIONS = 1024

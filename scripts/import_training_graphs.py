@@ -5,8 +5,8 @@ from pathlib import Path
 
 from askmesh.home import Home
 from askmesh_ingest.sources import add_sources
-from askmesh_teach.lessons import adapt
-from askmesh_teach.practice import write_practice_graphs
+from askmesh_teach.corpora.practice import write_practice_graphs
+from askmesh_teach.training.lessons import adapt
 
 
 def main(data: Path, work: Path) -> None:

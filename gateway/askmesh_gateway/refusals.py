@@ -1,8 +1,8 @@
 """One reason for "I don't know" that is true of the graph and of the texts."""
 
+from askmesh.english.words import name_key
 from askmesh.v1.common_pb2 import Mention, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
-from askmesh.words import name_key
 
 
 def _mentioned_in_text(graph: AskResponse, text: Refusal) -> list[str]:

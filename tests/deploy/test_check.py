@@ -12,7 +12,7 @@ from askmesh.v1.common_pb2 import Answer, Mention, Reading, Refusal
 from askmesh.v1.entity_linker_pb2 import LinkResponse
 from askmesh.v1.memory_ranker_pb2 import RankResponse
 from askmesh.v1.web_qa_pb2 import ReadResponse
-from askmesh_teach.contract.checking import check_service
+from askmesh_teach.evaluation.contract.checking import check_service
 
 REFUSAL = Refusal(reason=Refusal.REASON_NO_SUCH_FACT)
 

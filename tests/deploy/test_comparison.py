@@ -11,7 +11,7 @@ from grpc import StatusCode
 from askmesh.errors import BadInputError
 from askmesh_cli.configurations import configured, with_changes
 from askmesh_cli.main import app
-from askmesh_teach.comparison import paired
+from askmesh_teach.evaluation.comparison import paired
 
 
 def test_the_interval_covers_the_true_gain_about_95_times_in_100():

@@ -6,7 +6,7 @@ from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh_ingest.sources import add_sources
 from askmesh_linker.service import Linker
 from askmesh_ranker.service import Ranker
-from askmesh_teach.lessons import adapt
+from askmesh_teach.training.lessons import adapt
 
 
 class Imported:

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from askmesh.stages import MASKED
-from askmesh_ranker.bamnet import Module, Reasoner
+from askmesh.models.stages import MASKED
+from askmesh_ranker.model.bamnet import Module, Reasoner
 
 WIDTH = 16
 REASONING = [Module.KB_AWARE_ATTENTION, Module.IMPORTANCE, Module.ENHANCING, Module.GENERALISATION]

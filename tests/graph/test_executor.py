@@ -5,9 +5,9 @@ import sqlite3
 
 import pytest
 
-from askmesh.graph.evidence import IS_A, chains, deciding_facts
-from askmesh.graph.executor import execute
-from askmesh.graph.query import (
+from askmesh.backends.local.evidence import IS_A, chains, deciding_facts
+from askmesh.backends.local.executor import execute
+from askmesh.backends.local.moves import (
     Comparator,
     Compare,
     Exists,
@@ -19,9 +19,9 @@ from askmesh.graph.query import (
     Start,
     Total,
 )
-from askmesh.graph.snapshot import Graph
-from askmesh.graph.wire import Terms, nodes_in
-from askmesh.graph.wording import in_words
+from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.wire import Terms, nodes_in
+from askmesh.backends.local.wording import in_words
 
 BASE = "http://example.org/"
 LINKS, NUMBERS, TYPES = ("likes", "owns", "knows"), ("weight", "price"), ("Cat", "Dog")
@@ -202,8 +202,8 @@ def world(imported, request):
 @pytest.fixture(autouse=True, params=["from the name", "to the name"])
 def direction(request, monkeypatch):
     if request.param == "to the name":
-        monkeypatch.setattr("askmesh.graph.executor._HUB_EDGES_PER_NODE", 0)
-        monkeypatch.setattr("askmesh.graph.snapshot._MANY_NODES", 0)
+        monkeypatch.setattr("askmesh.backends.local.executor._HUB_EDGES_PER_NODE", 0)
+        monkeypatch.setattr("askmesh.backends.local.snapshot._MANY_NODES", 0)
 
 
 def test_queries_give_what_sql_gives(world):

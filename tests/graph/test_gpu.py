@@ -13,17 +13,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client import REGISTRY
 
-from askmesh import devices, fallback
-from askmesh.graph.served import graph_folders
+from askmesh.backends.served import graph_folders
 from askmesh.home import Home
-from askmesh.stages import Stage, padded
-from askmesh.weights import read_weights
+from askmesh.models import devices, fallback
+from askmesh.models.stages import Stage, padded
+from askmesh.models.weights import read_weights
 from askmesh_cli.main import app
-from askmesh_ranker.gpu import FallingBack, TorchRunner
-from askmesh_ranker.network import RankingNetwork
-from askmesh_ranker.packing import Batch, unpacked
-from askmesh_ranker.scorer import shipped_weights
-from askmesh_teach.graph import course
+from askmesh_ranker.model.gpu import FallingBack, TorchRunner
+from askmesh_ranker.model.network import RankingNetwork
+from askmesh_ranker.model.packing import Batch, unpacked
+from askmesh_ranker.model.scorer import shipped_weights
+from askmesh_teach.training.graph import course
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 FACTS = "Brindle Works|founder|Ona Quill\nTansy Works|founder|Bram Oake\n"

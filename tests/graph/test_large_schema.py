@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from askmesh.words import split_words
+from askmesh.english.words import split_words
 from askmesh_ranker.question import without_names
-from askmesh_teach.training import train
+from askmesh_teach.training.user_examples import train
 
 NAMES = ["Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel"]
 FACTS = "".join(

@@ -4,22 +4,22 @@ import numpy as np
 import pytest
 import torch
 
-from askmesh.encoder import ENCODE, shared_encoder, unit
+from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.served import graph_folders
+from askmesh.english.words import split_words
 from askmesh.errors import StorageError
-from askmesh.graph.labels import Labels
-from askmesh.graph.served import graph_folders
-from askmesh.graph.snapshot import Graph
+from askmesh.models.encoder import ENCODE, shared_encoder, unit
+from askmesh.models.labels import Labels
+from askmesh.models.weights import read_weights, write_weights
 from askmesh.v1.memory_ranker_pb2 import RankRequest
-from askmesh.weights import read_weights, write_weights
-from askmesh.words import split_words
 from askmesh_linker.predictor import PREDICT, SHIPPED_WEIGHTS, predictor_inputs
-from askmesh_ranker.gpu import TorchRunner
-from askmesh_ranker.packing import unpacked
-from askmesh_ranker.scorer import STAGES, Scorer
+from askmesh_ranker.model.gpu import TorchRunner
+from askmesh_ranker.model.packing import unpacked
+from askmesh_ranker.model.scorer import STAGES, Scorer
+from askmesh_ranker.model.torch_encoder import TorchEncoder
 from askmesh_ranker.service import rank_all
-from askmesh_ranker.torch_encoder import TorchEncoder
-from askmesh_teach.graph.pupil import Pupil
-from askmesh_teach.graph.tensors import tensors
+from askmesh_teach.training.graph.pupil import Pupil
+from askmesh_teach.training.graph.tensors import tensors
 
 FACTS = "".join(
     f"{name} Works|founder|{founder}\n{name} Works|staff|{staff}\n{founder}|born in|{town}\n"

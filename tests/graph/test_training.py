@@ -3,8 +3,8 @@ import json
 import pytest
 
 from askmesh.errors import BadInputError
-from askmesh_teach.examples import stored_examples
-from askmesh_teach.training import reteach, train
+from askmesh_teach.corpora.examples import stored_examples
+from askmesh_teach.training.user_examples import reteach, train
 
 NAMES = [
     "Alder",

@@ -5,8 +5,8 @@ import duckdb
 import numpy as np
 import pytest
 
+from askmesh.backends.local.snapshot import Graph, Kind
 from askmesh.catalog.tables import ROWS_FILE, StoredTables
-from askmesh.graph.snapshot import Graph, Kind
 from askmesh.home import Home
 from askmesh_ingest.readers.staging import Options
 from askmesh_ingest.sources import add_sources

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from askmesh.backends.local.snapshot import Kind
 from askmesh.errors import BadInputError
-from askmesh.graph.snapshot import Kind
 from askmesh_ingest import limits
 
 PETS = [

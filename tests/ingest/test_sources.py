@@ -7,8 +7,8 @@ import time
 
 import pytest
 
+from askmesh.backends.local.snapshot import Kind
 from askmesh.errors import BadInputError
-from askmesh.graph.snapshot import Kind
 from askmesh_ingest.account import stored_account
 from askmesh_ingest.mapping import write_mapping
 from askmesh_ingest.sources import apply_mapping, remove_sources

@@ -5,8 +5,8 @@ from datetime import date, datetime
 
 import pytest
 
+from askmesh.backends.local.snapshot import Kind
 from askmesh.errors import BadInputError
-from askmesh.graph.snapshot import Kind
 
 HEADER = "staffID,lastName,firstName,city,hireDate,salary\n"
 BODY = """1,Quill,Ona,Málaga,2019-03-14,52000.5

@@ -4,8 +4,8 @@ import random
 import numpy as np
 import pytest
 
+from askmesh.backends.local.snapshot import Kind
 from askmesh.errors import BadInputError
-from askmesh.graph.snapshot import Kind
 from askmesh_ingest.staged import Layout
 
 FOUNDED = ("Brindle Works", "founder", "Ona Quill")

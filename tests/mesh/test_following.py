@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from askmesh import following
+from askmesh.backends.served import graph_folders
 from askmesh.calls import Call, current_call
 from askmesh.errors import StorageError
-from askmesh.following import Following
-from askmesh.graph.served import graph_folders
 from askmesh.home import Home
+from askmesh.storage import following
+from askmesh.storage.following import Following
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from askmesh.questions import Question
 from askmesh.v1.common_pb2 import Answer, Reading, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
 from askmesh_gateway.merging import Merger
-from askmesh_teach.merging import Case, fit
-from askmesh_teach.scoring import calibration_error
+from askmesh_teach.evaluation.scoring import calibration_error
+from askmesh_teach.training.merging import Case, fit
 
 MERGER = Merger.shipped()
 OPEN_DOMAIN = [Reading(open_domain=True)]

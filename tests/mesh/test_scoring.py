@@ -11,10 +11,10 @@ from askmesh.questions import Question, read_questions
 from askmesh.v1.common_pb2 import Answer
 from askmesh.v1.gateway_pb2 import AskResponse
 from askmesh_cli.display import json_line
-from askmesh_teach.comparison import compare
-from askmesh_teach.long_answers import row_key
-from askmesh_teach.report import Report, trec_reciprocal_rank, trec_string
-from askmesh_teach.scoring import Gold
+from askmesh_teach.evaluation.comparison import compare
+from askmesh_teach.evaluation.long_answers import row_key
+from askmesh_teach.evaluation.report import Report, trec_reciprocal_rank, trec_string
+from askmesh_teach.evaluation.scoring import Gold
 
 AWKWARD = [
     "The U.S.",

@@ -1,9 +1,9 @@
 import pytest
 
-from askmesh.graph.snapshot import Graph
+from askmesh.backends.local.snapshot import Graph
 from askmesh.home import Home
 from askmesh_ingest.sources import add_sources
-from askmesh_teach.practice import write_practice_graphs
+from askmesh_teach.corpora.practice import write_practice_graphs
 
 
 @pytest.fixture(scope="session")

@@ -3,13 +3,13 @@ from collections import Counter
 import pytest
 from rapidfuzz import fuzz
 
-from askmesh.graph.executor import execute
-from askmesh.graph.query import Exists, Start, Total
-from askmesh.graph.snapshot import Form, Kind
-from askmesh.words import name_key
-from askmesh_teach.practice import practice_phrasings, write_practice_graphs
-from askmesh_teach.questions.generator import KINDS, generate, samples
-from askmesh_teach.questions.phrasebook import Phrasebook
+from askmesh.backends.local.executor import execute
+from askmesh.backends.local.moves import Exists, Start, Total
+from askmesh.backends.local.snapshot import Form, Kind
+from askmesh.english.words import name_key
+from askmesh_teach.corpora.generated.generator import KINDS, generate, samples
+from askmesh_teach.corpora.generated.phrasebook import Phrasebook
+from askmesh_teach.corpora.practice import practice_phrasings, write_practice_graphs
 
 
 @pytest.fixture(scope="module", params=["library", "parliament", "peaks"])

@@ -1,10 +1,10 @@
 import pytest
 
-from askmesh.graph.snapshot import Kind
-from askmesh_teach.questions import english, lexicon
-from askmesh_teach.questions.morphology import read_label, tidy
-from askmesh_teach.questions.phrasebook import MOST_CUES, Phrasebook
-from askmesh_teach.questions.verbs import verb
+from askmesh.backends.local.snapshot import Kind
+from askmesh_teach.corpora.generated import english, lexicon
+from askmesh_teach.corpora.generated.morphology import read_label, tidy
+from askmesh_teach.corpora.generated.phrasebook import MOST_CUES, Phrasebook
+from askmesh_teach.corpora.generated.verbs import verb
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,9 @@ from askmesh_gateway.review.feedback import Feedback, stored_feedback
 from askmesh_gateway.review.store import ReviewStore
 from askmesh_ingest.sources import add_sources
 from askmesh_study.review.export import export_table
-from askmesh_teach.examples import stored_examples
-from askmesh_teach.feedback import changes_from
-from askmesh_teach.lessons import adapt
+from askmesh_teach.corpora.examples import stored_examples
+from askmesh_teach.corpora.feedback import changes_from
+from askmesh_teach.training.lessons import adapt
 
 QUESTION = "Who founded Brindle Works?"
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askmesh.english import english
+from askmesh.english.pipeline import english
 from askmesh.errors import BadInputError
 from askmesh.v1.review_pb2 import NextTaskRequest, ReportRequest, SubmitWorkRequest
 from askmesh_gateway.review.arguments import NewArgument, add_argument

@@ -3,20 +3,20 @@ import socket
 
 import pytest
 
+from askmesh.backends.local.snapshot import Graph
 from askmesh.documents import PART, DocumentIndex
 from askmesh.errors import StorageError
-from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.suggestions import stored_suggestions
 from askmesh.v1.common_pb2 import Snippet
 from askmesh_cli.demo_home import demo_home
 from askmesh_ingest.documents.indexer import index_documents
 from askmesh_ingest.sources import add_sources
-from askmesh_teach.lessons import adapt
 from askmesh_teach.suggest import from_text
 from askmesh_teach.suggest.clause import main_clause
 from askmesh_teach.suggest.from_graph import graph_suggestions
 from askmesh_teach.suggest.from_text import text_suggestions
+from askmesh_teach.training.lessons import adapt
 
 ASKED = {
     "Maria Santos founded Brindle Works.": ("Who founded Brindle Works?", "Maria Santos"),

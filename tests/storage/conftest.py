@@ -11,7 +11,7 @@ from askmesh.home import Home
 from askmesh.questions import Question
 from askmesh.suggestions import store_suggestions
 from askmesh_cli.main import app
-from askmesh_teach.examples import store_examples
+from askmesh_teach.corpora.examples import store_examples
 
 FILES = {
     "wards.csv": "name,ailment,bed\nQuenby Thrale,zymosis,77301\nIvo Penhale,quinsy,77302\n",

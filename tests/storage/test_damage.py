@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from askmesh.errors import StorageError
-from askmesh.following import Following
 from askmesh.home import Home
 from askmesh.status import status_of
 from askmesh.storage.damage import DamageError
+from askmesh.storage.following import Following
 from askmesh.suggestions import stored_suggestions
 from askmesh_ingest.account import stored_account
 

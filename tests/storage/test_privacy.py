@@ -13,7 +13,7 @@ import pytest
 
 from askmesh.errors import BadInputError, StorageError
 from askmesh.home import Home
-from askmesh.models import model_cache
+from askmesh.models.pretrained import model_cache
 from askmesh.status import status_of
 from askmesh.storage import files as file_system
 from askmesh_gateway.review.store import ReviewStore

@@ -5,10 +5,9 @@ import threading
 
 import pytest
 
-from askmesh import following
-from askmesh.following import Following
 from askmesh.home import Home
-from askmesh.storage import leases
+from askmesh.storage import following, leases
+from askmesh.storage.following import Following
 from askmesh.suggestions import store_suggestions, stored_suggestions
 from askmesh_cli import suggest
 

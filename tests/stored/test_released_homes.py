@@ -13,10 +13,10 @@ import pytest
 
 from askmesh.catalog.tables import ROWS_FILE
 from askmesh.home import FORMAT_VERSION, Home
+from askmesh.models.weights import read_weights
 from askmesh.suggestions import stored_suggestions
 from askmesh.v1.gateway_pb2 import SendFeedbackRequest
 from askmesh.v1.review_pb2 import ReportRequest
-from askmesh.weights import read_weights
 from askmesh_cli.upgrading import upgraded
 from askmesh_gateway.review.feedback import stored_feedback
 from askmesh_gateway.review.service import Review
@@ -25,9 +25,9 @@ from askmesh_ingest.account import stored_account
 from askmesh_ingest.documents.indexer import index_documents
 from askmesh_ingest.sources import add_sources
 from askmesh_linker.predictor import SHIPPED_WEIGHTS
-from askmesh_ranker.scorer import shipped_weights
-from askmesh_teach.examples import stored_examples
-from askmesh_teach.lessons import adapt
+from askmesh_ranker.model.scorer import shipped_weights
+from askmesh_teach.corpora.examples import stored_examples
+from askmesh_teach.training.lessons import adapt
 
 ARCHIVES = sorted(Path(__file__).parent.glob("home-*.tar.xz"))
 WITH_REVIEW = [archive for archive in ARCHIVES if "aef2467" not in archive.name]

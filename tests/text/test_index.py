@@ -12,8 +12,8 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from askmesh.documents import FILE, PART, DocumentIndex
+from askmesh.english.sentences import packed_spans, sentence_spans
 from askmesh.errors import BadInputError, NoDataError
-from askmesh.sentences import packed_spans, sentence_spans
 from askmesh_ingest.documents.formats import read_entries
 from askmesh_ingest.documents.indexer import Report, forget_documents, index_documents
 

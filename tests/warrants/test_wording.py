@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from askmesh.english.words import split_words
 from askmesh.v1.common_pb2 import Answer, Form, Reading
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
-from askmesh.words import split_words
 from askmesh_gateway.warrants import add_warrants, premise
 
 

@@ -41,7 +41,7 @@ def progress_bar() -> Iterator["Progress"]:
 def teach_graph(draft: "Manifest", account: "Account", teach: bool, device: str | None = None) -> None:
     from askmesh.settings import load_settings
     from askmesh_ingest.account import graph_folder
-    from askmesh_teach.lessons import adapt
+    from askmesh_teach.training.lessons import adapt
 
     account.questions = adapt(draft, teach, load_settings(device=device).device)
     account.save(graph_folder(draft))

@@ -31,7 +31,7 @@ def check(
     from askmesh.home import Home
     from askmesh_cli.containers import replaced, replies_within
     from askmesh_cli.display import one_line
-    from askmesh_teach.contract.checking import check_service
+    from askmesh_teach.evaluation.contract.checking import check_service
 
     addresses = {"linker": None, "ranker": None, "web": None, service: address}
     settings = options.settings_from(demo, None, upgrade=True, home=home, device=device, **addresses)

@@ -55,7 +55,7 @@ def _fingerprint() -> str:
 def _build(home: Home) -> None:
     from askmesh_ingest.documents.indexer import index_documents
     from askmesh_ingest.sources import add_sources
-    from askmesh_teach.lessons import adapt
+    from askmesh_teach.training.lessons import adapt
 
     print("Preparing the demo data. This happens once.", file=sys.stderr)
     with home.draft() as draft:

@@ -9,9 +9,9 @@ from textwrap import shorten
 import typer
 from google.protobuf.json_format import MessageToDict
 
+from askmesh.english.words import identifier_words
 from askmesh.v1.common_pb2 import Answer, Evidence, Passage, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
-from askmesh.words import identifier_words
 
 _EXPLAINED_ANSWERS = 10
 _RUNNERS_UP = 3

@@ -16,7 +16,7 @@ from askmesh_cli.configurations import Configuration, configured, with_changes
 
 if TYPE_CHECKING:
     from askmesh.questions import Question
-    from askmesh_teach.report import Report
+    from askmesh_teach.evaluation.report import Report
 
 _SHOWN_ANSWERS = 5
 _SHOWN_CHARACTERS = 200
@@ -90,7 +90,7 @@ def evaluate(
                     figures["trec"][name] = _measure(name, questions, plain).trec_figures()
     failures = report.failures
     if rival:
-        from askmesh_teach.comparison import compare
+        from askmesh_teach.evaluation.comparison import compare
 
         figures["versus"] = rival.figures() | {"misses": rival.misses}
         figures["comparison"] = compare(questions, report, rival)
@@ -108,7 +108,7 @@ def evaluate(
 
 def _measure(label: str, questions: list["Question"], how: Configuration) -> "Report":
     from askmesh_cli import asking
-    from askmesh_teach.report import Report
+    from askmesh_teach.evaluation.report import Report
 
     report = Report(questions, is_baseline=how.reader in _BASELINES.values())
     requests = asking.requests_for(questions, how.given_topics, source=how.source, reader=how.reader)

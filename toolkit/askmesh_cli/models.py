@@ -8,9 +8,9 @@ app = typer.Typer(help="Manage the pretrained models.", rich_markup_mode=None)
 @app.command("pull")
 def pull() -> None:
     """Download every model now, so that askmesh works offline."""
-    from askmesh.encoder import shared_encoder
-    from askmesh.english import fetched
-    from askmesh.models import model_cache
+    from askmesh.english.pipeline import fetched
+    from askmesh.models.encoder import shared_encoder
+    from askmesh.models.pretrained import model_cache
     from askmesh.serving.metrics import MODELS
     from askmesh_web.answering import load_models
 

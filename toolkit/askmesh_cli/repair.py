@@ -85,7 +85,7 @@ def _replace_corrections(draft: "Manifest", file: Path | None) -> None:
 def _rebuild(draft: "Manifest", stale: set[str], teach: bool) -> bool:
     """False if no source is left to build from."""
     from askmesh_ingest.sources import remove_sources
-    from askmesh_teach.lessons import adapt
+    from askmesh_teach.training.lessons import adapt
 
     if "lessons" in stale:
         draft.parts.pop("lessons", None)

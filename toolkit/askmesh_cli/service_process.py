@@ -9,10 +9,10 @@ from typing import Any
 import uvloop
 
 from askmesh.endpoints import ASK_BATCH, ENDPOINTS, GATEWAY, Endpoint
-from askmesh.following import follow_in_background
 from askmesh.home import Home
 from askmesh.serving.server import Handlers, Server
 from askmesh.settings import Settings
+from askmesh.storage.following import follow_in_background
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
 from askmesh_cli.hosting import create_service, open_gateway
 

@@ -57,12 +57,12 @@ def _writers(manifest: "Manifest", source: str) -> "list[Iterator[Suggestion]]":
 
     writers = []
     if source != "text" and (folder := manifest.folder("graph")):
-        from askmesh.graph.snapshot import Graph
+        from askmesh.backends.local.snapshot import Graph
         from askmesh_teach.suggest.from_graph import graph_suggestions
 
         writers.append(graph_suggestions(Graph(folder)))
     if source != "graph" and (folder := manifest.folder(documents.PART)):
-        from askmesh.english import english
+        from askmesh.english.pipeline import english
 
         english()  # Before anything else imports spaCy, which would bring torch with it.
         from askmesh_teach.suggest.from_text import text_suggestions
@@ -94,7 +94,7 @@ def _answered(suggestions: "list[Suggestion]", settings: "Settings") -> "list[Su
     """Only the examples are chosen so. A file of what askmesh gets right would measure nothing."""
     from askmesh.v1.gateway_pb2 import AskResponse
     from askmesh_cli import asking
-    from askmesh_teach.scoring import judge
+    from askmesh_teach.evaluation.scoring import judge
 
     questions = [each.as_question(number) for number, each in enumerate(suggestions, 1)]
     answered = []

@@ -36,11 +36,11 @@ def train(
         )
     from askmesh.home import Home
     from askmesh.settings import load_settings
-    from askmesh_teach import training
+    from askmesh_teach.training import user_examples
 
     settings = load_settings(home=open_home(home).path, device=device)
     if again or forget:
-        training.reteach(Home(settings.home), forget, device=settings.device)
+        user_examples.reteach(Home(settings.home), forget, device=settings.device)
         print(
             "Dropped the kept examples and what they taught."
             if forget
@@ -50,7 +50,7 @@ def train(
     marked = _from_feedback(settings) if feedback else []
     if not files and not marked:
         return
-    outcome = training.train(Home(settings.home), files or [], settings.device, marked)
+    outcome = user_examples.train(Home(settings.home), files or [], settings.device, marked)
     if not outcome.explained:
         raise BadInputError(
             "No query over the graph gives these answers. Write them as the graph stores them."
@@ -66,9 +66,9 @@ def _from_feedback(settings: "Settings") -> list["Question"]:
     from askmesh.home import Home
     from askmesh_gateway.review.feedback import stored_feedback
     from askmesh_gateway.review.store import ReviewStore
-    from askmesh_teach.examples import stored_examples
-    from askmesh_teach.feedback import changes_from
-    from askmesh_teach.training import reteach
+    from askmesh_teach.corpora.examples import stored_examples
+    from askmesh_teach.corpora.feedback import changes_from
+    from askmesh_teach.training.user_examples import reteach
 
     home, store = Home(settings.home), ReviewStore.of(settings)
     feedback = stored_feedback(store)

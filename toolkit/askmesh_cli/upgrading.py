@@ -33,7 +33,7 @@ def _upgrade(draft: Manifest) -> list[str]:
     from askmesh_ingest.compiler import compile_graph
     from askmesh_ingest.documents.writer import upgrade_index
     from askmesh_ingest.migration import convert_sources
-    from askmesh_teach.lessons import carry_over
+    from askmesh_teach.training.lessons import carry_over
 
     advice = convert_sources(draft)
     if "graph" in _old_parts(draft):

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
+from askmesh.backends.local.snapshot import Kind, NodeType, Relation
 from askmesh.errors import NoDataError
-from askmesh.graph.snapshot import Kind, NodeType, Relation
 from askmesh.home import Manifest
 from askmesh_ingest.mapping import Mapping, RelationMapping, TableMapping, TypeMapping
 from askmesh_ingest.meaning.facts import Facts

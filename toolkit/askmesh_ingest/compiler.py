@@ -7,9 +7,9 @@ from pathlib import Path
 
 import duckdb
 
+from askmesh.backends.local.snapshot import NodeType
 from askmesh.catalog.tables import StoredTables
 from askmesh.errors import BadInputError
-from askmesh.graph.snapshot import NodeType
 from askmesh.home import FORMAT_VERSION, Manifest
 from askmesh_ingest.account import Account, give_account, graph_folder, stored_account
 from askmesh_ingest.corrections import add_aliases, check_corrections, declared_kinds, reword

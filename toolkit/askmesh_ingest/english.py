@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import wordninja
 from inflection import singularize
 
-from askmesh.words import identifier_words
+from askmesh.english.words import identifier_words
 
 KEY_WORDS = frozenset({"id", "ids", "key", "uuid", "guid", "pk", "fk", "ref"})
 CODE_WORDS = KEY_WORDS | {"code", "no", "nr", "num", "number", "sku", "abbreviation", "symbol"}

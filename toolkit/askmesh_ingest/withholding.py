@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from askmesh.words import identifier_words
+from askmesh.english.words import identifier_words
 from askmesh_ingest.english import local_name
 from askmesh_ingest.staged import Layout, Source, StagedTable
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import prod
 from typing import NamedTuple
 
-from askmesh.english import english
+from askmesh.english.pipeline import english
 from askmesh_gateway.review.arguments import NewArgument
 
 OVERALL_SAMPLE = 300

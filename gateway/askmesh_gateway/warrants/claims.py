@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from askmesh.english.verbs import is_participle
 from askmesh.v1.common_pb2 import Form
-from askmesh.verbs import is_participle
 from askmesh_gateway.warrants.clauses import (
     ARTICLES,
     ASKING,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from askmesh.verbs import conjugate, is_participle, known_verbs
+from askmesh.english.verbs import conjugate, is_participle, known_verbs
 
 BE = frozenset({"is", "are", "was", "were"})
 DO = frozenset({"do", "does", "did"})

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from askmesh.english.words import FUNCTION_WORDS, name_key
 from askmesh.v1.common_pb2 import MEASURE_COUNT, Mention, Operator, Query, Reading, Term
 from askmesh.v1.memory_ranker_pb2 import WordAttention
-from askmesh.words import FUNCTION_WORDS, name_key
 from askmesh_gateway.warrants.queries import query_phrase, relation_names
 from askmesh_gateway.warrants.quoting import one_line
 

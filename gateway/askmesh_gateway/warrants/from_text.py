@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from askmesh.english.verbs import is_participle, known_verbs
+from askmesh.english.words import FUNCTION_WORDS
 from askmesh.v1.common_pb2 import Form, Passage
-from askmesh.verbs import is_participle, known_verbs
-from askmesh.words import FUNCTION_WORDS
 from askmesh_gateway.warrants.clauses import LIGHT_VERBS, main_verb, split
 from askmesh_gateway.warrants.passages import Sentence, around, origin
 from askmesh_gateway.warrants.quoting import one_line

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from askmesh.sentences import sentence_spans
+from askmesh.english.sentences import sentence_spans
 from askmesh.v1.common_pb2 import Passage, Snippet
 from askmesh_gateway.warrants.quoting import one_line
 

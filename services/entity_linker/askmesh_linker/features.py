@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from askmesh.encoder import Vectors, unit
-from askmesh.graph.labels import Labels
-from askmesh.graph.snapshot import Form, Graph, Ids, Kind, distinct
-from askmesh.words import FUNCTION_WORDS, Word
+from askmesh.backends.local.snapshot import Form, Graph, Ids, Kind, distinct
+from askmesh.english.words import FUNCTION_WORDS, Word
+from askmesh.models.encoder import Vectors, unit
+from askmesh.models.labels import Labels
 from askmesh_linker.matching import Match, Spelling
 
 WORD_FEATURES = 9

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
 
-from askmesh.encoder import shared_encoder
-from askmesh.graph.snapshot import Form
-from askmesh.words import FUNCTION_WORDS, Word
+from askmesh.backends.local.snapshot import Form
+from askmesh.english.words import FUNCTION_WORDS, Word
+from askmesh.models.encoder import shared_encoder
 from askmesh_linker.names import Name, NameIndex, inflections
 
 _LONGEST_NAME = 14

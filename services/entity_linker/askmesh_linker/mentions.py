@@ -8,12 +8,12 @@ from itertools import groupby
 
 import numpy as np
 
-from askmesh.encoder import shared_encoder
-from askmesh.graph.labels import Labels
-from askmesh.graph.snapshot import NO_TYPE, Form, Graph, Kind, Node
-from askmesh.stages import Runner
+from askmesh.backends.local.snapshot import NO_TYPE, Form, Graph, Kind, Node
+from askmesh.english.words import FUNCTION_WORDS, Word, name_key, split_words
+from askmesh.models.encoder import shared_encoder
+from askmesh.models.labels import Labels
+from askmesh.models.stages import Runner
 from askmesh.v1.common_pb2 import Mention, Span
-from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh_linker.beside import Beside
 from askmesh_linker.features import Sighting, sight
 from askmesh_linker.matching import Match, Spelling, find_matches

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from askmesh.graph.snapshot import Graph
-from askmesh.words import FUNCTION_WORDS
+from askmesh.backends.local.snapshot import Graph
+from askmesh.english.words import FUNCTION_WORDS
 
 _NAMES_PER_WORD = 8
 _HOMONYMS = 12

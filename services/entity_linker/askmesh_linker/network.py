@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from askmesh.encoder import WIDTH
-from askmesh.stages import MASKED
+from askmesh.models.encoder import WIDTH
+from askmesh.models.stages import MASKED
 from askmesh_linker.features import MATCH_FEATURES, WORD_FEATURES
 
 _HIDDEN = 64

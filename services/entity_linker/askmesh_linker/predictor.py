@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from askmesh.compiled import CompiledRunner
-from askmesh.graph.snapshot import distinct
-from askmesh.stages import Arrays, Runner, Stage, present
-from askmesh.weights import Weights
+from askmesh.backends.local.snapshot import distinct
+from askmesh.models.compiled import CompiledRunner
+from askmesh.models.stages import Arrays, Runner, Stage, present
+from askmesh.models.weights import Weights
 from askmesh_linker.features import Sighting
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("linker.safetensors")

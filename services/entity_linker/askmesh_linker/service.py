@@ -3,13 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
+from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.served import Served
 from askmesh.errors import NoDataError
-from askmesh.graph.labels import Labels
-from askmesh.graph.served import Served
-from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
+from askmesh.models.labels import Labels
+from askmesh.models.weights import read_weights
 from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
-from askmesh.weights import read_weights
 from askmesh_linker.mentions import MentionFinder
 from askmesh_linker.predictor import SHIPPED_WEIGHTS, compiled
 

@@ -5,14 +5,14 @@ from itertools import compress
 
 import numpy as np
 
-from askmesh.graph.currencies import mixed_currencies
-from askmesh.graph.executor import NOTHING, Result
-from askmesh.graph.query import Follow, Measure, Query, Total, scoped
+from askmesh.backends.local.currencies import mixed_currencies
+from askmesh.backends.local.executor import NOTHING, Result
+from askmesh.backends.local.moves import Follow, Measure, Query, Total, scoped
 from askmesh.v1.common_pb2 import Refusal
+from askmesh_ranker.model.slots import Slot
 from askmesh_ranker.plausibility import prior_odds, unused_words
 from askmesh_ranker.question import Anchor, LinkedQuestion
 from askmesh_ranker.search import Search
-from askmesh_ranker.slots import Slot
 
 # The constants here were chosen on the development sets. Those with two values depend on whether the
 # schema is compact.

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from askmesh.graph.executor import Result
-from askmesh.graph.query import Comparator, Compare, Exists, Linked, Path, Total
-from askmesh.graph.snapshot import Graph, Kind, among
-from askmesh.words import name_key
-from askmesh_ranker.grammar import asks_how_many, groupings, is_out_of, may_deny
+from askmesh.backends.local.executor import Result
+from askmesh.backends.local.moves import Comparator, Compare, Exists, Linked, Path, Total
+from askmesh.backends.local.snapshot import Graph, Kind, among
+from askmesh.english.words import name_key
+from askmesh_ranker.candidates.grammar import asks_how_many, groupings, is_out_of, may_deny
+from askmesh_ranker.model.slots import Role, Slot
 from askmesh_ranker.question import LinkedQuestion
-from askmesh_ranker.slots import Role, Slot
 
 # People mostly ask about what exists, so a reading that finds nothing is the less likely for it.
 _EMPTY_ODDS = 0.15

@@ -10,13 +10,13 @@ from operator import or_
 import numpy as np
 from rapidfuzz.fuzz import partial_ratio
 
-from askmesh.encoder import WIDTH, Vectors, shared_encoder, unit
-from askmesh.graph.query import Comparator
-from askmesh.graph.snapshot import Graph
-from askmesh.stages import Arrays
+from askmesh.backends.local.moves import Comparator
+from askmesh.backends.local.snapshot import Graph
+from askmesh.english.words import FUNCTION_WORDS, Word, name_key, split_words
+from askmesh.models.encoder import WIDTH, Vectors, shared_encoder, unit
+from askmesh.models.stages import Arrays
 from askmesh.v1.common_pb2 import Mention
-from askmesh.words import FUNCTION_WORDS, Word, name_key, split_words
-from askmesh_ranker.grammar import comparators, is_asked_for, most_negations, negations, qualifiers
+from askmesh_ranker.candidates.grammar import comparators, is_asked_for, most_negations, negations, qualifiers
 
 WORD_FEATURES = 8
 _NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _COMPACT = range(WORD_FEATURES)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.graph.evidence import Statement, chains, deciding_facts
-from askmesh.graph.executor import NOTHING
-from askmesh.graph.snapshot import Graph, Ids, Kind, distinct
-from askmesh.graph.times import Numbers
-from askmesh.graph.wire import Terms, nodes_in
-from askmesh.graph.wording import answer_text, in_words
+from askmesh.backends.local.evidence import Statement, chains, deciding_facts
+from askmesh.backends.local.executor import NOTHING
+from askmesh.backends.local.snapshot import Graph, Ids, Kind, distinct
+from askmesh.backends.local.times import Numbers
+from askmesh.backends.local.wire import Terms, nodes_in
+from askmesh.backends.local.wording import answer_text, in_words
 from askmesh.v1.memory_ranker_pb2 import RankResponse
 from askmesh_ranker.decision import Decision, Interpretation
 

@@ -7,20 +7,20 @@ from itertools import islice
 
 import numpy as np
 
-from askmesh.encoder import ENCODE, Vectors
-from askmesh.graph.labels import Labels
-from askmesh.graph.query import Path
-from askmesh.graph.snapshot import Graph
-from askmesh.stages import Array, Arrays, Runner
+from askmesh.backends.local.moves import Path
+from askmesh.backends.local.snapshot import Graph
+from askmesh.models.encoder import ENCODE, Vectors
+from askmesh.models.labels import Labels
+from askmesh.models.stages import Array, Arrays, Runner
 from askmesh.v1.common_pb2 import Mention
-from askmesh_ranker.memory import remember
-from askmesh_ranker.outlook import Schema
-from askmesh_ranker.precedents import Jury, Precedents
+from askmesh_ranker.candidates.outlook import Schema
+from askmesh_ranker.candidates.shortlist import Shortlist
+from askmesh_ranker.candidates.space import Space
+from askmesh_ranker.model.memory import remember
+from askmesh_ranker.model.precedents import Jury, Precedents
+from askmesh_ranker.model.scorer import FIRST_ROUND, LATER_ROUND, Scorer
+from askmesh_ranker.model.slots import Need, Slot, no_reading
 from askmesh_ranker.question import LinkedQuestion, read_question
-from askmesh_ranker.scorer import FIRST_ROUND, LATER_ROUND, Scorer
-from askmesh_ranker.shortlist import Shortlist
-from askmesh_ranker.slots import Need, Slot, no_reading
-from askmesh_ranker.space import Space
 
 MOST_ROUNDS = 7
 _KEPT_READINGS = 12

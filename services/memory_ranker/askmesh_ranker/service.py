@@ -6,23 +6,23 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from askmesh.devices import wants_gpu
-from askmesh.encoder import shared_encoder
+from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.served import Served
+from askmesh.english.words import split_words
 from askmesh.errors import NoDataError
-from askmesh.graph.labels import Labels
-from askmesh.graph.served import Served
-from askmesh.graph.snapshot import Graph
 from askmesh.home import Home
 from askmesh.limits import answer_limit
-from askmesh.stages import Runner
+from askmesh.models.devices import wants_gpu
+from askmesh.models.encoder import shared_encoder
+from askmesh.models.labels import Labels
+from askmesh.models.stages import Runner
+from askmesh.models.weights import adapted_or_shipped, read_weights
 from askmesh.v1.common_pb2 import Refusal
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
-from askmesh.weights import adapted_or_shipped, read_weights
-from askmesh.words import split_words
 from askmesh_ranker.decision import decide
-from askmesh_ranker.precedents import SHIPPED_PRECEDENTS, Precedents
+from askmesh_ranker.model.precedents import SHIPPED_PRECEDENTS, Precedents
+from askmesh_ranker.model.scorer import compiled, shipped_weights
 from askmesh_ranker.reply import write_reply
-from askmesh_ranker.scorer import compiled, shipped_weights
 from askmesh_ranker.search import Search, Searcher
 
 
@@ -70,7 +70,7 @@ class Ranker:
         encoder: Runner = shared_encoder()
         if self._on_gpu:
             # Imported here, since on a CPU the ranker needs no torch.
-            from askmesh_ranker.gpu import encoder_on_gpu, network_on_gpu
+            from askmesh_ranker.model.gpu import encoder_on_gpu, network_on_gpu
 
             encoder, runner = encoder_on_gpu(), network_on_gpu(weights, fallback=runner)
         return Searcher(graph, labels, encoder, runner, load_precedents(graph, lessons))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from askmesh.words import split_words
+from askmesh.english.words import split_words
 from askmesh_web.terms import FUNCTION_WORDS, stem
 
 WEIGHTS = Path(__file__).parent / "weights"

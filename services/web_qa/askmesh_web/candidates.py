@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from askmesh.answers import answer_key
+from askmesh.english.words import split_words
 from askmesh.v1.common_pb2 import Evidence
-from askmesh.words import split_words
 from askmesh_web.reader import Extraction
 from askmesh_web.windows import Window
 

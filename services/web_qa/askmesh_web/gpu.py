@@ -10,10 +10,10 @@ import torch
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
-from askmesh.checkpoint import load_checkpoint
-from askmesh.fallback import OnGpu
-from askmesh.models import HubModel
-from askmesh.transformer import Transformer
+from askmesh.models.checkpoint import load_checkpoint
+from askmesh.models.fallback import OnGpu
+from askmesh.models.pretrained import HubModel
+from askmesh.models.transformer import Transformer
 
 # A passage is always read in a batch of one shape, since kernels for other shapes would round differently.
 _ROWS = 16

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from askmesh.models import HubModel
+from askmesh.models.pretrained import HubModel
 from askmesh_web.candidates import Candidate, pool
 from askmesh_web.features import Described, Describer
 from askmesh_web.matching import Matcher

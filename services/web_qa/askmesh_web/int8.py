@@ -10,7 +10,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from askmesh.checkpoint import EMBEDDINGS, Shape
+from askmesh.models.checkpoint import EMBEDDINGS, Shape
 
 Tensor = NDArray[Any]
 _FUSED = "com.microsoft"

@@ -11,9 +11,9 @@ from itertools import pairwise
 
 from rapidfuzz.fuzz import ratio
 
-from askmesh.sentences import sentence_spans
+from askmesh.english.sentences import sentence_spans
+from askmesh.english.words import Word, fold, split_words
 from askmesh.v1.common_pb2 import Passage
-from askmesh.words import Word, fold, split_words
 from askmesh_web.answer_types import DATE, NUMBER, expected_types, focus_words
 from askmesh_web.reader import looks_like_name
 from askmesh_web.terms import FUNCTION_WORDS, content_words, stem, stems

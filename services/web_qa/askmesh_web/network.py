@@ -14,9 +14,9 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
-from askmesh.compiled import cpu_session, one_thread
 from askmesh.errors import StorageError
-from askmesh.models import HubModel
+from askmesh.models.compiled import cpu_session, one_thread
+from askmesh.models.pretrained import HubModel
 
 if TYPE_CHECKING:
     from askmesh_web.gpu import GpuNetwork
@@ -33,7 +33,7 @@ def _int8_file(model: HubModel) -> Path:
     path = model.folder / "int8-v1.onnx"
     if path.exists():
         return path
-    from askmesh.checkpoint import load_checkpoint
+    from askmesh.models.checkpoint import load_checkpoint
     from askmesh_web.int8 import int8_model
 
     try:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Encoding
 
-from askmesh.models import HubModel
+from askmesh.models.pretrained import HubModel
 from askmesh_web.network import Scores, shared_network
 from askmesh_web.windows import Window
 

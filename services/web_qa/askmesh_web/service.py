@@ -4,12 +4,12 @@ import time
 from itertools import zip_longest
 
 from askmesh import documents, limits
-from askmesh.devices import wants_gpu
 from askmesh.documents import DocumentIndex
 from askmesh.errors import BadInputError, NoDataError
-from askmesh.following import Following
 from askmesh.home import Home, Manifest
+from askmesh.models.devices import wants_gpu
 from askmesh.settings import Settings
+from askmesh.storage.following import Following
 from askmesh.v1 import common_pb2
 from askmesh.v1.common_pb2 import Passage, Refusal, Unreachable
 from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse

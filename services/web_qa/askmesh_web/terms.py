@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from askmesh.words import split_words
+from askmesh.english.words import split_words
 
 FUNCTION_WORDS = frozenset(
     re.findall(

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from askmesh.sentences import packed_spans
+from askmesh.english.sentences import packed_spans
+from askmesh.english.words import Word, split_words
 from askmesh.v1.common_pb2 import Evidence, Passage
-from askmesh.words import Word, split_words
 from askmesh_web.terms import FUNCTION_WORDS, stem, stems
 
 _LONGEST = 1_000

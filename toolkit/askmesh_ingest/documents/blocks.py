@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
 
+from askmesh.english.sentences import packed_spans
 from askmesh.passages import HEADING_JOINT, Entry, Piece, Role
-from askmesh.sentences import packed_spans
 from askmesh.v1.common_pb2 import Passage, Snippet
 
 LONGEST_PASSAGE = 1_000

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from askmesh.english.words import identifier_words
 from askmesh.passages import Entry
-from askmesh.words import identifier_words
 from askmesh_ingest.documents.blocks import UnreadableError
 
 # By name, so that only the libraries of the formats at hand are imported.

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from askmesh.words import identifier_words
+from askmesh.english.words import identifier_words
 from askmesh_ingest.english import KEY_WORDS
 from askmesh_ingest.layout.cells import DURATION, FIGURE, STATISTIC_WORD, SUM_WORD, YEAR, Look, usual_look
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import groupby, takewhile
 
-from askmesh.words import identifier_words
+from askmesh.english.words import identifier_words
 from askmesh_ingest.english import CODE_WORDS
 from askmesh_ingest.layout.cells import (
     REMARK,

@@ -2,8 +2,8 @@
 
 import re
 
-from askmesh.graph.snapshot import Form, Kind, NodeType, Relation
-from askmesh.words import identifier_words
+from askmesh.backends.local.snapshot import Form, Kind, NodeType, Relation
+from askmesh.english.words import identifier_words
 from askmesh_ingest.english import CODE_WORDS, heading_words, holds_codes, local_name, relation_words
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.meaning.owl import OWL, RDF, RDFS, set_vocabulary_aside, simplify_owl

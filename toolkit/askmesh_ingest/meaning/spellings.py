@@ -2,8 +2,8 @@
 
 import re
 
+from askmesh.backends.local.snapshot import Kind
 from askmesh.errors import BadInputError
-from askmesh.graph.snapshot import Kind
 from askmesh_ingest.meaning.facts import Facts
 
 _PAST = re.compile(r"\b(birth\w*|born|death|died|founded|built|hired?|joined|created|released?|married)\b")

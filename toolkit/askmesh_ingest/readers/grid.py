@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
-from askmesh.words import identifier_words
+from askmesh.english.words import identifier_words
 from askmesh_ingest.layout.cells import letter_style
 from askmesh_ingest.layout.header import first_full_row
 from askmesh_ingest.layout.lines import Lines, NumberedRow

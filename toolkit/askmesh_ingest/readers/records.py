@@ -8,7 +8,7 @@ from uuid import UUID
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from askmesh.words import identifier_words
+from askmesh.english.words import identifier_words
 from askmesh_ingest.readers.grid import stage_records
 from askmesh_ingest.readers.staging import Staging
 from askmesh_ingest.staged import Layout, StagedTable

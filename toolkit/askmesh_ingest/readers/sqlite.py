@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from askmesh.english.words import identifier_words
 from askmesh.errors import BadInputError
-from askmesh.words import identifier_words
 from askmesh_ingest.readers.records import (
     BATCH_ROWS,
     id_text,

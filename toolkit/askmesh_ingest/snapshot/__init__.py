@@ -1,1 +1,1 @@
-"""Compiles facts into the snapshot that `askmesh.graph.snapshot` reads."""
+"""Compiles facts into the snapshot that `askmesh.backends.local.snapshot` reads."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from askmesh.backends.local.snapshot import Kind
 from askmesh.catalog.tables import (
     ROW,
     ROWS_FILE,
@@ -14,7 +15,6 @@ from askmesh.catalog.tables import (
     StoredTable,
     StoredTables,
 )
-from askmesh.graph.snapshot import Kind
 from askmesh_ingest.meaning.facts import Facts, sql_name, sql_text
 from askmesh_ingest.snapshot.column_types import ColumnTypes
 from askmesh_ingest.staged import ITEM_SEPARATOR

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import compress
 
-from askmesh.graph.snapshot import NodeType, Relation
+from askmesh.backends.local.snapshot import NodeType, Relation
 from askmesh_ingest.english import heading_words, singular
 from askmesh_ingest.graph_headings import Heading, Role, are_graph_headings, parse_heading
 from askmesh_ingest.staged import ITEM_SEPARATOR

@@ -1,6 +1,6 @@
 """The words for a table's rows, and for a column's relation."""
 
-from askmesh.graph.snapshot import Relation
+from askmesh.backends.local.snapshot import Relation
 from askmesh_ingest.english import singular
 from askmesh_ingest.tables.model import Column, Shape, Table
 from askmesh_ingest.tables.references import abbreviates

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from askmesh.english import english
+from askmesh.english.pipeline import english
 from askmesh_gateway.review.store import ReviewStore
 
 if TYPE_CHECKING:

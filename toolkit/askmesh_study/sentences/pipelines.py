@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import spacy
 from spacy.language import Language as Pipeline
 
-from askmesh.english import english
+from askmesh.english.pipeline import english
 from askmesh_web.worthy.language import Language
 
 # They are licensed for non-commercial use only, so we never fetch one unasked.

@@ -10,20 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.graph.currencies import mixed_currencies
-from askmesh.graph.executor import Result, execute
-from askmesh.graph.query import Compare, Extreme, Follow, Measure, Members, Query, Start, Total
-from askmesh.graph.snapshot import Graph, Ids, Kind, distinct, spread
-from askmesh.graph.wire import Terms, nodes_in
-from askmesh.graph.wording import answer_text, in_words
-from askmesh.words import name_key
-from askmesh_teach.questions.dice import DeadEnd, Dice, PlainDice
-from askmesh_teach.questions.english import plural
-from askmesh_teach.questions.generator import KINDS
-from askmesh_teach.questions.paths import PathWords
-from askmesh_teach.questions.phrasebook import Phrasebook
-from askmesh_teach.questions.spelling import typed
-from askmesh_teach.questions.walking import Walker
+from askmesh.backends.local.currencies import mixed_currencies
+from askmesh.backends.local.executor import Result, execute
+from askmesh.backends.local.moves import Compare, Extreme, Follow, Measure, Members, Query, Start, Total
+from askmesh.backends.local.snapshot import Graph, Ids, Kind, distinct, spread
+from askmesh.backends.local.wire import Terms, nodes_in
+from askmesh.backends.local.wording import answer_text, in_words
+from askmesh.english.words import name_key
+from askmesh_teach.corpora.generated.dice import DeadEnd, Dice, PlainDice
+from askmesh_teach.corpora.generated.english import plural
+from askmesh_teach.corpora.generated.generator import KINDS
+from askmesh_teach.corpora.generated.paths import PathWords
+from askmesh_teach.corpora.generated.phrasebook import Phrasebook
+from askmesh_teach.corpora.generated.spelling import typed
+from askmesh_teach.corpora.generated.walking import Walker
 from askmesh_teach.suggest.suggestion import Suggestion
 
 _TURNS = ("1 hop", "superlative", "count", "1 hop", "2 hops", "1 hop", "filter")

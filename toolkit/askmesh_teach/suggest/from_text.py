@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Token
 
 from askmesh.answers import answer_key
 from askmesh.documents import DocumentIndex
-from askmesh.english import english
+from askmesh.english.pipeline import english
 from askmesh.v1.common_pb2 import Snippet
 from askmesh_teach.suggest.clause import Clause, main_clause, phrase, written
 from askmesh_teach.suggest.rewriting import Rewrite, Rewriter, Words, is_name, is_person

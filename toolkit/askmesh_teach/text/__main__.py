@@ -14,7 +14,7 @@ from askmesh.documents import PART, DocumentIndex
 from askmesh.home import Home
 from askmesh.questions import read_questions
 from askmesh_ingest.documents.indexer import index_documents
-from askmesh_teach.scoring import Gold, judge, summarise
+from askmesh_teach.evaluation.scoring import Gold, judge, summarise
 from askmesh_teach.text.answer_types import fit_answer_types
 from askmesh_teach.text.cases import Case, document_cases, snippet_cases
 from askmesh_teach.text.linear import Choice, fit_scorer, save_scorer

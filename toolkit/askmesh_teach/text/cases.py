@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from askmesh.documents import DocumentIndex
+from askmesh.english.sentences import sentence_spans
 from askmesh.questions import Question
-from askmesh.sentences import sentence_spans
 from askmesh.v1.common_pb2 import Passage, Snippet
-from askmesh_teach.scoring import Gold
+from askmesh_teach.evaluation.scoring import Gold
 from askmesh_web.matching import Matcher
 from askmesh_web.search.local import search_index
 from askmesh_web.terms import stems

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askmesh_teach.scoring import Gold
+from askmesh_teach.evaluation.scoring import Gold
 from askmesh_teach.text.cases import Case
 from askmesh_teach.text.linear import Choice
 from askmesh_web.inquiry import ROUNDS, Findings, Inquiry

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from askmesh.english import english
-from askmesh.words import fold
+from askmesh.english.pipeline import english
+from askmesh.english.words import fold
 from askmesh_web.answer_types import MONTH, YEAR
 from askmesh_web.terms import stem, stems
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from safetensors import safe_open
 
-from askmesh.sentences import sentence_spans
+from askmesh.english.sentences import sentence_spans
 from askmesh_web.worthy.features import Features, Sentence, in_paragraph
 from askmesh_web.worthy.language import Language
 

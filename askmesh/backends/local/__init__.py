@@ -1,0 +1,1 @@
+"""The local back end: an imported snapshot, and the queries that run on it."""

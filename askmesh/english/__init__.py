@@ -1,0 +1,1 @@
+"""English: words, sentences, inflection, stems and numbers."""

@@ -1,1 +1,0 @@
-"""Snapshots of a graph, queries over them, and their facts in words."""

@@ -1,0 +1,44 @@
+"""Runs a network's stages on the CPU, from the ONNX graphs that `make networks` traces."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from askmesh.models.stages import Arrays, Stage, stacked
+from askmesh.models.weights import Weights
+
+# What the graphs call their weights, which lie end to end in the order of their names.
+PACKED = "weights"
+
+
+def one_thread() -> onnxruntime.SessionOptions:
+    """A question is too short to share between threads; callers use cores by running side by side."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return options
+
+
+def cpu_session(graph: Path, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+class CompiledRunner:
+    """The graphs hold no weights, so the same ones serve the shipped weights and the adapted."""
+
+    def __init__(self, folder: Path, stages: Iterable[Stage], weights: Weights) -> None:
+        self._packed = np.concatenate([weights[name].ravel() for name in sorted(weights)]).view(np.uint8)
+        options = one_thread()
+        options.add_external_initializers_from_files_in_memory([PACKED], [self._packed], [len(self._packed)])
+        # Shapes change with every call, so a plan for the last one's memory is wasted.
+        options.enable_mem_pattern = False
+        self._sessions = {stage.name: cpu_session(folder / f"{stage.name}.onnx", options) for stage in stages}
+
+    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
+        # One by one: on a CPU, padding costs more than batching saves.
+        session = self._sessions[stage.name]
+        feeds = (
+            {name: stacked([one]) for name, one in zip(stage.inputs, item, strict=True)} for item in batch
+        )
+        return [tuple(output[0] for output in session.run(None, feed)) for feed in feeds]

@@ -1,0 +1,66 @@
+"""In a large schema a node has hundreds of steps. A glance at the question rules most of them out."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from askmesh.backends.local.moves import Path
+from askmesh.backends.local.snapshot import Ids, distinct
+from askmesh.models.encoder import Vectors
+from askmesh.models.labels import Labels
+from askmesh_ranker.candidates.outlook import Outlook
+from askmesh_ranker.model.slots import Slot
+from askmesh_ranker.question import LinkedQuestion
+
+# What the precedents count for, beside the cosine between a step's label and the nearest word.
+_STANDING_WORTH = 0.1
+# From these on, a word or the precedents call for a further hop.
+_LEAST_COSINE = 0.5
+_LEAST_BONUS = 3.5
+
+
+def greatest(values: Vectors, count: int) -> Ids:
+    """The places of the `count` greatest values, in no order."""
+    return (-values).argpartition(min(count, len(values) - 1))[:count]
+
+
+class Shortlist:
+    def __init__(
+        self,
+        labels: Labels,
+        question: LinkedQuestion,
+        fame: Vectors,
+        bonuses: Mapping[Path, float],
+        most: int,
+    ) -> None:
+        self._labels = labels
+        self._words = question.alone[question.salience > 0.5]
+        # With no precedents for this graph the words alone choose, and they miss more.
+        self._most = most if bonuses else 3 * most
+        self._favoured = [path for path, bonus in bonuses.items() if bonus > _LEAST_BONUS]
+        best = {step: bonuses[path] for path in sorted(bonuses, key=bonuses.__getitem__) for step in path}
+        self._standing = fame.copy()
+        self._standing[list(best)] += list(best.values())
+
+    def __call__(self, steps: Ids) -> Ids:
+        """The places of the steps that are worth scoring."""
+        if len(steps) <= self._most:
+            return np.arange(len(steps))
+        appeal = self._likeness(steps).max(axis=1, initial=0) + _STANDING_WORTH * self._standing[steps]
+        return np.sort(greatest(appeal, self._most))
+
+    def calls_for_more(self, slot: Slot, outlook: Outlook) -> bool:
+        """Whether a precedent goes on from here, or a step on is near a word that no hop so far took up."""
+        if any(len(path) > len(slot.path) and path[: len(slot.path)] == slot.path for path in self._favoured):
+            return True
+        if len(self._words) <= slot.hops:
+            return False
+        taken_up = self._likeness(np.array(slot.path, int)).max(axis=0, initial=0)
+        left = (-taken_up).argsort()[slot.hops :]
+        onward = distinct(outlook.every_step)
+        if slot.path:
+            onward = onward[onward != slot.path[-1] ^ 1]
+        return bool(self._likeness(onward)[:, left].max(initial=0) > _LEAST_COSINE)
+
+    def _likeness(self, steps: Ids) -> Vectors:
+        return self._labels.phrases.take(self._labels.rows.relation_row(steps), axis=0) @ self._words.T

@@ -1,0 +1,70 @@
+"""Scores slots with the ranking network, wherever it runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from askmesh.models.compiled import CompiledRunner
+from askmesh.models.labels import Labels
+from askmesh.models.stages import Array, Arrays, Runner, Stage, present
+from askmesh.models.weights import Weights
+from askmesh_ranker.model.memory import Memory
+from askmesh_ranker.question import LinkedQuestion
+
+GRAPHS = Path(__file__).with_name("graphs")
+
+# The axes: w for word, l for label, p for part, s for slot and k for a slot's parts.
+_READING = {"words": "w", "word_mask": "w", "costs": "w", "queries": "w", "transitions": "ww"}
+_MEMORY = {"labels": "l", "likeness": "lw", "parts": "p", "pointers": "pw", "doubts": "p"}
+_MEMORY |= {"slots": "sk", "slot_features": "s"}
+_SCORES = {"whole": "s", "begun": "s"}
+LABELS = Stage("encode_labels", {"phrases": "l"}, {"labels": "l"})
+READ = Stage(
+    "read", {"in_context": "w", "alone": "w", "features": "w", "mask": "w"}, {"needs": "", **_READING}
+)
+FIRST_ROUND = Stage("first_round", _READING | _MEMORY, _SCORES | {"question": "", "attention": "w"})
+LATER_ROUND = Stage("later_round", {"question": "", **_READING, **_MEMORY}, _SCORES)
+STAGES = (LABELS, READ, FIRST_ROUND, LATER_ROUND)
+
+
+def shipped_weights(compact: bool) -> Path:
+    """A compact schema and an encyclopaedic one are searched differently, so each has its own."""
+    return Path(__file__).parent / "weights" / ("compact" if compact else "large") / "ranker.safetensors"
+
+
+def compiled(weights: Weights) -> Runner:
+    return CompiledRunner(GRAPHS, STAGES, weights)
+
+
+def question_inputs(question: LinkedQuestion) -> Arrays:
+    return question.in_context, question.alone, question.features, present(question.features)
+
+
+def memory_inputs(memory: Memory, label_vectors: Array) -> Arrays:
+    return (
+        label_vectors[memory.label_rows],
+        memory.likeness,
+        memory.parts,
+        memory.pointers,
+        memory.doubts,
+        memory.slots.astype(np.int64) + 1,
+        memory.slot_features,
+    )
+
+
+class Scorer:
+    def __init__(self, runner: Runner, labels: Labels) -> None:
+        self._runner = runner
+        [(self._label_vectors,)] = runner.run(LABELS, [(labels.phrases,)])
+
+    def read(self, questions: Sequence[LinkedQuestion]) -> list[tuple[Array, Arrays]]:
+        """For each question: the logit of each Need, and what its rounds need to know of it."""
+        outputs = self._runner.run(READ, [question_inputs(question) for question in questions])
+        return [(output[0], output[1:]) for output in outputs]
+
+    def score(self, stage: Stage, readings: Sequence[Arrays], memories: Sequence[Memory]) -> list[Arrays]:
+        pairs = zip(readings, memories, strict=True)
+        return self._runner.run(
+            stage, [(*reading, *memory_inputs(memory, self._label_vectors)) for reading, memory in pairs]
+        )

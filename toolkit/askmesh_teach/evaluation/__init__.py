@@ -1,0 +1,1 @@
+"""Scores replies, compares configurations and checks replacement services."""

@@ -1,5 +1,0 @@
-"""Small invented graphs from many walks of life, for the shipped networks to practise on."""
-
-from askmesh_teach.practice.graphs import practice_phrasings, write_practice_graphs
-
-__all__ = ["practice_phrasings", "write_practice_graphs"]

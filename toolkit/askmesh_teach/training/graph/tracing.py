@@ -1,0 +1,110 @@
+"""Works out ahead what the services run: the networks' ONNX graphs, and the common words' vectors."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from askmesh.models.compiled import PACKED
+from askmesh.models.encoder import COMMON_WORDS, WIDTH, shared_encoder
+from askmesh.models.stages import Stage
+from askmesh_linker import features, predictor
+from askmesh_linker.network import TopicPredictor
+from askmesh_ranker import question
+from askmesh_ranker.model import memory, scorer
+from askmesh_ranker.model.network import RankingNetwork
+
+_OPSET = 20
+
+
+class _Method(nn.Module):
+    def __init__(self, network: nn.Module, name: str) -> None:
+        super().__init__()
+        self.network = network
+        self.name = name
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(getattr(self.network, self.name)(*inputs))
+
+
+def _trace(network: nn.Module, stage: Stage, inputs: Sequence[Tensor], folder: Path) -> tuple[Tensor, ...]:
+    method, traced = _Method(network, stage.name).eval(), io.BytesIO()
+    axes = {**stage.inputs, **{f"{name}_out": one for name, one in stage.outputs.items()}}
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            method,
+            tuple(inputs),
+            traced,  # type: ignore[arg-type]
+            dynamo=False,
+            opset_version=_OPSET,
+            # Folding would mix the weights of the day into the graph.
+            do_constant_folding=False,
+            input_names=list(stage.inputs),
+            output_names=list(axes)[len(stage.inputs) :],
+            dynamic_axes={name: dict(enumerate(one, 1)) for name, one in axes.items()},
+        )
+    model = onnx.load_from_string(traced.getvalue())
+    _take_out_weights(model, method)
+    folder.mkdir(exist_ok=True)
+    (folder / f"{stage.name}.onnx").write_bytes(model.SerializeToString())
+    return method.forward(*inputs)
+
+
+def _take_out_weights(model: onnx.ModelProto, network: nn.Module) -> None:
+    sizes = {name: weight.nbytes for name, weight in sorted(network.state_dict().items())}
+    offsets = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
+    for weight in model.graph.initializer:
+        if weight.name in sizes:
+            onnx.external_data_helper.set_external_data(
+                weight, PACKED, offsets[weight.name], sizes[weight.name]
+            )
+            weight.ClearField("raw_data")
+
+
+def _distinct(network: nn.Module) -> nn.Module:
+    """The tracer merges weights that are equal, as a new network's biases are."""
+    for weight in network.parameters():
+        nn.init.normal_(weight, std=0.1)
+    return network
+
+
+def _blank(*shape: int, dtype: type = np.float32) -> Tensor:
+    return torch.from_numpy(np.ones((1, *shape), dtype))
+
+
+@torch.no_grad()
+def trace_linker(folder: Path) -> None:
+    words, matches, labels = 5, 3, 9
+    inputs = [_blank(words, WIDTH), _blank(words, features.WORD_FEATURES), _blank(words, dtype=bool)]
+    inputs += [_blank(matches, 2, dtype=int), _blank(matches, features.MATCH_FEATURES)]
+    inputs += [_blank(matches, dtype=bool), _blank(labels, WIDTH)]
+    inputs += [_blank(matches, 1 + features.RELATIONS_REMEMBERED, dtype=int)]
+    _trace(_distinct(TopicPredictor()), predictor.PREDICT, inputs, folder)
+
+
+@torch.no_grad()
+def trace_ranker(folder: Path) -> None:
+    network = _distinct(RankingNetwork())
+    words, labels, parts, slots, slot_parts = 5, 9, 11, 13, 7
+    inputs = [_blank(words, WIDTH), _blank(words, WIDTH), _blank(words, question.WORD_FEATURES)]
+    _, *reading = _trace(network, scorer.READ, [*inputs, _blank(words, dtype=bool)], folder)
+    inputs = [*reading, *_trace(network, scorer.LABELS, [_blank(labels, WIDTH)], folder)]
+    inputs += [_blank(labels, words, memory.LIKENESS_FEATURES), _blank(parts, 3, dtype=int)]
+    inputs += [_blank(parts, words), _blank(parts)]
+    inputs += [_blank(slots, slot_parts, dtype=int), _blank(slots, memory.SLOT_FEATURES)]
+    understood = _trace(network, scorer.FIRST_ROUND, inputs, folder)[2]
+    _trace(network, scorer.LATER_ROUND, [understood, *inputs], folder)
+
+
+if __name__ == "__main__":
+    # Built before the file is opened, since the encoder has it mapped.
+    table = shared_encoder().common_words()
+    np.save(COMMON_WORDS, table)
+    trace_linker(predictor.GRAPHS)
+    trace_ranker(scorer.GRAPHS)

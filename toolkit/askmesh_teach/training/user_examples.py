@@ -1,0 +1,90 @@
+"""Learning from the user's own questions and answers."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from statistics import fmean
+
+from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.served import graph_folders
+from askmesh.english.words import split_words
+from askmesh.errors import BadInputError
+from askmesh.home import Home
+from askmesh.models.labels import Labels
+from askmesh.questions import Question, read_questions
+from askmesh_teach.corpora.examples import store_examples, stored_examples
+from askmesh_teach.corpora.generated.phrasebook import Phrasebook
+from askmesh_teach.training.graph.course import Course
+from askmesh_teach.training.graph.pupil import Pupil
+from askmesh_teach.training.lessons import adapt, copy_lessons
+from askmesh_teach.training.progress import tracked
+
+_HELD_BACK_SHARE = 5
+_MOST_HELD_BACK = 300
+
+
+@dataclass(frozen=True)
+class Outcome:
+    examples: int
+    explained: int
+    held_back: int  # 0 if there were too few, and the scores are on the examples themselves.
+    before: float
+    after: float
+
+    @property
+    def kept(self) -> bool:
+        return self.explained > 0 and self.after >= self.before
+
+
+def train(home: Home, files: Sequence[Path], device: str, feedback: Sequence[Question] = ()) -> Outcome:
+    """Learn from the new examples and those given before. Nothing is stored if that scores worse."""
+    given = [question for file in files for question in _labelled(file)]
+    new = list({question.question: question for question in (*given, *feedback)}.values())
+    with home.draft() as draft:
+        snapshot, lessons = graph_folders(draft)
+        graph = Graph(snapshot)
+        pupil = Pupil.load(graph, Labels.load(lessons), lessons, device)
+        held_back = Random(0).sample(new, min(len(new) // _HELD_BACK_SHARE, _MOST_HELD_BACK))
+        examples = {question.question: question for question in stored_examples(draft) + new}
+        before = _score(pupil, held_back or new)
+        course = Course(pupil, Phrasebook(graph))
+        hidden = {question.question for question in held_back}
+        explained = course.learn([question for text, question in examples.items() if text not in hidden])
+        outcome = Outcome(len(examples), explained, len(held_back), before, _score(pupil, held_back or new))
+        if not outcome.kept:
+            return outcome
+        # Having passed the check, the held-back examples are too precious to leave unlearnt.
+        explained += course.learn(held_back, rounds=1)
+        pupil.save(copy_lessons(draft))
+        store_examples(draft, examples.values())
+    return Outcome(len(examples), explained, len(held_back), before, outcome.after)
+
+
+def reteach(home: Home, forget: bool, withdrawn: Collection[str] = (), device: str = "cpu") -> None:
+    """Start again from the shipped weights, without the examples whose questions are `withdrawn`."""
+    with home.draft() as draft:
+        # The examples outlast the last source, and may quote it.
+        if forget and "graph" not in draft.parts and "examples" in draft.parts:
+            del draft.parts["examples"]
+            return
+        graph_folders(draft)
+        del draft.parts["lessons"]
+        if forget:
+            draft.parts.pop("examples", None)
+        elif withdrawn:
+            store_examples(draft, [one for one in stored_examples(draft) if one.question not in withdrawn])
+        adapt(draft, teach=True, device=device)
+
+
+def _labelled(file: Path) -> list[Question]:
+    read = [one.with_short_answers_only() for one in read_questions(file)]
+    questions = [one for one in read if one.labelled and split_words(one.question)]
+    if not questions:
+        raise BadInputError(f'{file} has no answers to learn from. Add "answers": ["..."] to its questions.')
+    return questions
+
+
+def _score(pupil: Pupil, questions: Sequence[Question]) -> float:
+    verdicts = map(pupil.verdict, tracked(questions, "Checking"))
+    return fmean(verdict.f1 if verdict.answerable else not verdict.replied for verdict in verdicts)
