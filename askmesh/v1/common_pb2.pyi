@@ -7,6 +7,7 @@ Offsets count Unicode code points from 0, and an end is exclusive.
 Ids are the source's own keys: an IRI, a name, "table/key", or "relation=value".
 """
 
+from askmesh.v1 import query_pb2 as _query_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -215,7 +216,8 @@ Global___Term: _TypeAlias = Term  # noqa: Y015
 @_typing.final
 class Range(_message.Message):
     """A closed range of numbers or of dates. A date is the number yyyymmdd, so the
-    year 1998 runs from 19980000 to 19981231.
+    year 1998 runs from 19980000 to 19981231. A time of day is the fraction, so
+    0.5 is noon on any day.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -297,7 +299,7 @@ class Mention(_message.Message):
         KIND_NUMBER: Mention._Kind.ValueType  # 4
         """A number."""
         KIND_DATE: Mention._Kind.ValueType  # 5
-        """A day, month, year or decade."""
+        """A day, month, year or decade, or a time of day."""
         KIND_UNKNOWN_NAME: Mention._Kind.ValueType  # 6
         """A name that the graph does not hold."""
 
@@ -315,7 +317,7 @@ class Mention(_message.Message):
     KIND_NUMBER: Mention.Kind.ValueType  # 4
     """A number."""
     KIND_DATE: Mention.Kind.ValueType  # 5
-    """A day, month, year or decade."""
+    """A day, month, year or decade, or a time of day."""
     KIND_UNKNOWN_NAME: Mention.Kind.ValueType  # 6
     """A name that the graph does not hold."""
 
@@ -676,6 +678,8 @@ class Reading(_message.Message):
     TRUNCATED_FIELD_NUMBER: _builtins.int
     UNUSED_FIELD_NUMBER: _builtins.int
     OPEN_DOMAIN_FIELD_NUMBER: _builtins.int
+    TREE_FIELD_NUMBER: _builtins.int
+    SQL_FIELD_NUMBER: _builtins.int
     words: _builtins.str
     """The query in plain words."""
     probability: _builtins.float
@@ -686,6 +690,8 @@ class Reading(_message.Message):
     """True if the reply lists fewer than that."""
     open_domain: _builtins.bool
     """True if the graph has too many relations for the ranker to have learnt them. Text is then given more say."""
+    sql: _builtins.str
+    """The query in SQL, for people to check and reuse. Empty if the ranker gives none."""
     @_builtins.property
     def query(self) -> Global___Query:
         """The query as a tree."""
@@ -693,6 +699,10 @@ class Reading(_message.Message):
     @_builtins.property
     def unused(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names, numbers and dates of the question that the query does not use."""
+
+    @_builtins.property
+    def tree(self) -> _query_pb2.Node:
+        """The query as a tree, which Run takes."""
 
     def __init__(
         self,
@@ -704,10 +714,12 @@ class Reading(_message.Message):
         truncated: _builtins.bool = ...,
         unused: _abc.Iterable[_builtins.str] | None = ...,
         open_domain: _builtins.bool = ...,
+        tree: _query_pb2.Node | None = ...,
+        sql: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["query", b"query", "tree", b"tree"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["open_domain", b"open_domain", "probability", b"probability", "query", b"query", "total", b"total", "truncated", b"truncated", "unused", b"unused", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["open_domain", b"open_domain", "probability", b"probability", "query", b"query", "sql", b"sql", "total", b"total", "tree", b"tree", "truncated", b"truncated", "unused", b"unused", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -988,9 +1000,13 @@ class Answer(_message.Message):
     READING_FIELD_NUMBER: _builtins.int
     RIVAL_FIELD_NUMBER: _builtins.int
     WARRANT_PARTS_FIELD_NUMBER: _builtins.int
+    CELLS_FIELD_NUMBER: _builtins.int
     BESIDE_FIELD_NUMBER: _builtins.int
+    COVERAGE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """A name, a value as stored, a count in digits, "yes" or "no", or words from a text."""
+    """A name, a value as stored, a count in digits, "yes" or "no", or words from a text. For a row of several
+    cells, those joined by ", ".
+    """
     confidence: _builtins.float
     """Probability that it is right."""
     selected: _builtins.bool
@@ -1010,8 +1026,20 @@ class Answer(_message.Message):
         """The warrant's claim and keywords; set for a selected answer whose warrant the gateway wrote."""
 
     @_builtins.property
+    def cells(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One row's asked values, in the order of the reply's columns; text joins them. A stored value is as its source
+        wrote it, a computed number is unrounded, and a missing value is empty.
+        """
+
+    @_builtins.property
     def beside(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedValue]:
-        """What was not asked, but explains the answer: the sentences and steps that decide a document's yes or no."""
+        """What was not asked, but explains the answer: the figure that it was ranked by, what tells namesakes apart, or
+        the sentences and steps that decide a document's yes or no.
+        """
+
+    @_builtins.property
+    def coverage(self) -> Global___Coverage:
+        """Set for a figure, such as a count or a sum: what it was computed from."""
 
     def __init__(
         self,
@@ -1024,17 +1052,110 @@ class Answer(_message.Message):
         reading: _builtins.int | None = ...,
         rival: _builtins.bool = ...,
         warrant_parts: Global___WarrantParts | None = ...,
+        cells: _abc.Iterable[_builtins.str] | None = ...,
         beside: _abc.Iterable[Global___NamedValue] | None = ...,
+        coverage: Global___Coverage | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "reading", b"reading", "warrant_parts", b"warrant_parts"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "coverage", b"coverage", "reading", b"reading", "warrant_parts", b"warrant_parts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "beside", b"beside", "confidence", b"confidence", "evidence", b"evidence", "reading", b"reading", "rival", b"rival", "selected", b"selected", "text", b"text", "warrant", b"warrant", "warrant_parts", b"warrant_parts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reading", b"_reading", "beside", b"beside", "cells", b"cells", "confidence", b"confidence", "coverage", b"coverage", "evidence", b"evidence", "reading", b"reading", "rival", b"rival", "selected", b"selected", "text", b"text", "warrant", b"warrant", "warrant_parts", b"warrant_parts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reading: _TypeAlias = _typing.Literal["reading"]  # noqa: Y015
     _WhichOneofArgType__reading: _TypeAlias = _typing.Literal["_reading", b"_reading"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reading) -> _WhichOneofReturnType__reading | None: ...
 
 Global___Answer: _TypeAlias = Answer  # noqa: Y015
+
+@_typing.final
+class Coverage(_message.Message):
+    """The rows behind a figure."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROWS_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    rows: _builtins.int
+    """How many rows it was computed from."""
+    sample: _builtins.bool
+    """True if the evidence shows only some of them."""
+    def __init__(
+        self,
+        *,
+        rows: _builtins.int = ...,
+        sample: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows", "sample", b"sample"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Coverage: _TypeAlias = Coverage  # noqa: Y015
+
+@_typing.final
+class Column(_message.Message):
+    """One asked column of a reply."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Kind:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _KindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Column._Kind.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        KIND_UNSPECIFIED: Column._Kind.ValueType  # 0
+        """Not set; read as text."""
+        KIND_THING: Column._Kind.ValueType  # 1
+        """The name of a row or a node."""
+        KIND_TEXT: Column._Kind.ValueType  # 2
+        """Text."""
+        KIND_NUMBER: Column._Kind.ValueType  # 3
+        """A number."""
+        KIND_DATE: Column._Kind.ValueType  # 4
+        """A date, with or without a time, or a period such as "2024-Q1"."""
+        KIND_TIME: Column._Kind.ValueType  # 5
+        """A time of day."""
+        KIND_BOOLEAN: Column._Kind.ValueType  # 6
+        """True or false, or "yes" or "no"."""
+
+    class Kind(_Kind, metaclass=_KindEnumTypeWrapper):
+        """What a column's cells hold."""
+
+    KIND_UNSPECIFIED: Column.Kind.ValueType  # 0
+    """Not set; read as text."""
+    KIND_THING: Column.Kind.ValueType  # 1
+    """The name of a row or a node."""
+    KIND_TEXT: Column.Kind.ValueType  # 2
+    """Text."""
+    KIND_NUMBER: Column.Kind.ValueType  # 3
+    """A number."""
+    KIND_DATE: Column.Kind.ValueType  # 4
+    """A date, with or without a time, or a period such as "2024-Q1"."""
+    KIND_TIME: Column.Kind.ValueType  # 5
+    """A time of day."""
+    KIND_BOOLEAN: Column.Kind.ValueType  # 6
+    """True or false, or "yes" or "no"."""
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its heading."""
+    kind: Global___Column.Kind.ValueType
+    """What its cells hold."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        kind: Global___Column.Kind.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Column: _TypeAlias = Column  # noqa: Y015
 
 @_typing.final
 class NamedValue(_message.Message):
@@ -1081,7 +1202,7 @@ class Refusal(_message.Message):
         REASON_NO_SUCH_FACT: Refusal._Reason.ValueType  # 2
         """The data does not hold what was asked."""
         REASON_AMBIGUOUS: Refusal._Reason.ValueType  # 3
-        """A name fits several things, with different answers."""
+        """A name fits several things, with different answers; or the amounts are in different currencies."""
         REASON_LOW_CONFIDENCE: Refusal._Reason.ValueType  # 4
         """No answer is likely enough."""
         REASON_OPINION: Refusal._Reason.ValueType  # 5
@@ -1099,7 +1220,7 @@ class Refusal(_message.Message):
     REASON_NO_SUCH_FACT: Refusal.Reason.ValueType  # 2
     """The data does not hold what was asked."""
     REASON_AMBIGUOUS: Refusal.Reason.ValueType  # 3
-    """A name fits several things, with different answers."""
+    """A name fits several things, with different answers; or the amounts are in different currencies."""
     REASON_LOW_CONFIDENCE: Refusal.Reason.ValueType  # 4
     """No answer is likely enough."""
     REASON_OPINION: Refusal.Reason.ValueType  # 5

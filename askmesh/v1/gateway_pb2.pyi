@@ -119,11 +119,17 @@ class AskResponse(_message.Message):
     TIMINGS_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
     ATTENTION_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
     truncated: _builtins.bool
     """True if max_answers cut the list of answers."""
+    confidence: _builtins.float
+    """The probability that the selected answers are the whole right reply; 0 if none is selected."""
     @_builtins.property
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Answer]:
-        """The likeliest first. The selected ones are the reply; none selected means "I don't know"."""
+        """The selected ones are the reply, in the order that the question asks for; none selected means "I don't know".
+        Otherwise the likeliest come first.
+        """
 
     @_builtins.property
     def readings(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Reading]:
@@ -149,6 +155,10 @@ class AskResponse(_message.Message):
     def attention(self) -> _containers.RepeatedCompositeFieldContainer[_memory_ranker_pb2.WordAttention]:
         """The weight that the ranker gave each word of the question; empty if the graph was not asked."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Column]:
+        """The columns of the selected answers' cells."""
+
     def __init__(
         self,
         *,
@@ -160,10 +170,12 @@ class AskResponse(_message.Message):
         timings: _abc.Iterable[_common_pb2.Timing] | None = ...,
         truncated: _builtins.bool = ...,
         attention: _abc.Iterable[_memory_ranker_pb2.WordAttention] | None = ...,
+        columns: _abc.Iterable[_common_pb2.Column] | None = ...,
+        confidence: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "attention", b"attention", "mentions", b"mentions", "readings", b"readings", "refusal", b"refusal", "timings", b"timings", "truncated", b"truncated", "unreachable", b"unreachable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "attention", b"attention", "columns", b"columns", "confidence", b"confidence", "mentions", b"mentions", "readings", b"readings", "refusal", b"refusal", "timings", b"timings", "truncated", b"truncated", "unreachable", b"unreachable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from askmesh.v1 import gateway_pb2 as askmesh_dot_v1_dot_gateway__pb2
+from askmesh.v1 import memory_ranker_pb2 as askmesh_dot_v1_dot_memory__ranker__pb2
 
 GRPC_GENERATED_VERSION = '1.84.0'
 GRPC_VERSION = grpc.__version__
@@ -45,6 +46,11 @@ class GatewayStub:
                 request_serializer=askmesh_dot_v1_dot_gateway__pb2.AskBatchRequest.SerializeToString,
                 response_deserializer=askmesh_dot_v1_dot_gateway__pb2.AskBatchResponse.FromString,
                 _registered_method=True)
+        self.Run = channel.unary_unary(
+                '/askmesh.v1.Gateway/Run',
+                request_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.SerializeToString,
+                response_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.FromString,
+                _registered_method=True)
         self.SendFeedback = channel.unary_unary(
                 '/askmesh.v1.Gateway/SendFeedback',
                 request_serializer=askmesh_dot_v1_dot_gateway__pb2.SendFeedbackRequest.SerializeToString,
@@ -70,6 +76,13 @@ class GatewayServicer:
 
     def AskBatch(self, request, context):
         """Answers several questions side by side, under one deadline. One that fails does not fail the rest.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Run(self, request, context):
+        """Returns one page of a query's rows. UNIMPLEMENTED if the ranker is a replacement that runs no queries.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -101,6 +114,11 @@ def add_GatewayServicer_to_server(servicer, server):
                     servicer.AskBatch,
                     request_deserializer=askmesh_dot_v1_dot_gateway__pb2.AskBatchRequest.FromString,
                     response_serializer=askmesh_dot_v1_dot_gateway__pb2.AskBatchResponse.SerializeToString,
+            ),
+            'Run': grpc.unary_unary_rpc_method_handler(
+                    servicer.Run,
+                    request_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.FromString,
+                    response_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.SerializeToString,
             ),
             'SendFeedback': grpc.unary_unary_rpc_method_handler(
                     servicer.SendFeedback,
@@ -168,6 +186,33 @@ class Gateway:
             '/askmesh.v1.Gateway/AskBatch',
             askmesh_dot_v1_dot_gateway__pb2.AskBatchRequest.SerializeToString,
             askmesh_dot_v1_dot_gateway__pb2.AskBatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Run(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/askmesh.v1.Gateway/Run',
+            askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.SerializeToString,
+            askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from askmesh.v1 import gateway_pb2 as _gateway_pb2
+from askmesh.v1 import memory_ranker_pb2 as _memory_ranker_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -37,6 +38,8 @@ class GatewayStub:
     """Answers a question from the graph, from text, or from both."""
     AskBatch: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.AskBatchRequest, _gateway_pb2.AskBatchResponse]
     """Answers several questions side by side, under one deadline. One that fails does not fail the rest."""
+    Run: _grpc.UnaryUnaryMultiCallable[_memory_ranker_pb2.RunRequest, _memory_ranker_pb2.RunResponse]
+    """Returns one page of a query's rows. UNIMPLEMENTED if the ranker is a replacement that runs no queries."""
     SendFeedback: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.SendFeedbackRequest, _gateway_pb2.SendFeedbackResponse]
     """Marks a reply right or wrong, or corrects it. It is on disk when the call returns."""
     ListExamples: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListExamplesRequest, _gateway_pb2.ListExamplesResponse]
@@ -51,6 +54,8 @@ class GatewayAsyncStub(GatewayStub):
     """Answers a question from the graph, from text, or from both."""
     AskBatch: _aio.UnaryUnaryMultiCallable[_gateway_pb2.AskBatchRequest, _gateway_pb2.AskBatchResponse]  # type: ignore[assignment]
     """Answers several questions side by side, under one deadline. One that fails does not fail the rest."""
+    Run: _aio.UnaryUnaryMultiCallable[_memory_ranker_pb2.RunRequest, _memory_ranker_pb2.RunResponse]  # type: ignore[assignment]
+    """Returns one page of a query's rows. UNIMPLEMENTED if the ranker is a replacement that runs no queries."""
     SendFeedback: _aio.UnaryUnaryMultiCallable[_gateway_pb2.SendFeedbackRequest, _gateway_pb2.SendFeedbackResponse]  # type: ignore[assignment]
     """Marks a reply right or wrong, or corrects it. It is on disk when the call returns."""
     ListExamples: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListExamplesRequest, _gateway_pb2.ListExamplesResponse]  # type: ignore[assignment]
@@ -74,6 +79,14 @@ class GatewayServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.AskBatchResponse, _abc.Awaitable[_gateway_pb2.AskBatchResponse]]:
         """Answers several questions side by side, under one deadline. One that fails does not fail the rest."""
+
+    @_abc_1.abstractmethod
+    def Run(
+        self,
+        request: _memory_ranker_pb2.RunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_memory_ranker_pb2.RunResponse, _abc.Awaitable[_memory_ranker_pb2.RunResponse]]:
+        """Returns one page of a query's rows. UNIMPLEMENTED if the ranker is a replacement that runs no queries."""
 
     @_abc_1.abstractmethod
     def SendFeedback(

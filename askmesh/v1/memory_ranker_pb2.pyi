@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from askmesh.v1 import common_pb2 as _common_pb2
+from askmesh.v1 import query_pb2 as _query_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -94,13 +95,19 @@ class RankResponse(_message.Message):
     REFUSAL_FIELD_NUMBER: _builtins.int
     ATTENTION_FIELD_NUMBER: _builtins.int
     TIMINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
+    confidence: _builtins.float
+    """The probability that the selected answers are the whole right reply. If it is 0, the gateway works one out."""
     @_builtins.property
     def readings(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Reading]:
         """The likeliest first."""
 
     @_builtins.property
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Answer]:
-        """The likeliest first, each with its reading and its facts."""
+        """The selected ones in the order that the question asks for, then the likeliest first. Each has its reading and
+        its facts.
+        """
 
     @_builtins.property
     def refusal(self) -> _common_pb2.Refusal:
@@ -114,6 +121,10 @@ class RankResponse(_message.Message):
     def timings(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Timing]:
         """Time spent in the ranker's own stages."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Column]:
+        """The columns of the selected answers' cells."""
+
     def __init__(
         self,
         *,
@@ -122,11 +133,107 @@ class RankResponse(_message.Message):
         refusal: _common_pb2.Refusal | None = ...,
         attention: _abc.Iterable[Global___WordAttention] | None = ...,
         timings: _abc.Iterable[_common_pb2.Timing] | None = ...,
+        columns: _abc.Iterable[_common_pb2.Column] | None = ...,
+        confidence: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "attention", b"attention", "readings", b"readings", "refusal", b"refusal", "timings", b"timings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "attention", b"attention", "columns", b"columns", "confidence", b"confidence", "readings", b"readings", "refusal", b"refusal", "timings", b"timings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RankResponse: _TypeAlias = RankResponse  # noqa: Y015
+
+@_typing.final
+class RunRequest(_message.Message):
+    """A query to run: a reading's, an edited one, or one written by hand."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUERY_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """The most rows to return; 0 means 1,000."""
+    page_token: _builtins.str
+    """The next_page_token of the page before, with the same query; empty for the first page."""
+    @_builtins.property
+    def query(self) -> _query_pb2.Node:
+        """The tree, whose root is a query."""
+
+    def __init__(
+        self,
+        *,
+        query: _query_pb2.Node | None = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunRequest: _TypeAlias = RunRequest  # noqa: Y015
+
+@_typing.final
+class RunResponse(_message.Message):
+    """One page of a query's rows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    READING_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    COVERAGE_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    TIMINGS_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many rows there are on all pages."""
+    next_page_token: _builtins.str
+    """Asks for the next page; empty on the last. It is good until the data changes."""
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Column]:
+        """The columns of each answer's cells."""
+
+    @_builtins.property
+    def answers(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Answer]:
+        """The rows, in the query's order. Each is selected, with confidence 1, and has text, cells and beside."""
+
+    @_builtins.property
+    def reading(self) -> _common_pb2.Reading:
+        """The query that was run: its tree with names filled in, its words and its SQL."""
+
+    @_builtins.property
+    def coverage(self) -> _common_pb2.Coverage:
+        """Set if the query has figures: how many rows they were computed from, on all pages."""
+
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The files that the query's classes and relations were imported from."""
+
+    @_builtins.property
+    def timings(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Timing]:
+        """Time spent in each stage."""
+
+    def __init__(
+        self,
+        *,
+        columns: _abc.Iterable[_common_pb2.Column] | None = ...,
+        answers: _abc.Iterable[_common_pb2.Answer] | None = ...,
+        reading: _common_pb2.Reading | None = ...,
+        total: _builtins.int = ...,
+        next_page_token: _builtins.str = ...,
+        coverage: _common_pb2.Coverage | None = ...,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
+        timings: _abc.Iterable[_common_pb2.Timing] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["coverage", b"coverage", "reading", b"reading"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "columns", b"columns", "coverage", b"coverage", "next_page_token", b"next_page_token", "reading", b"reading", "sources", b"sources", "timings", b"timings", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunResponse: _TypeAlias = RunResponse  # noqa: Y015

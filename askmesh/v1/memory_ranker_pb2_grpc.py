@@ -40,6 +40,11 @@ class MemoryRankerStub:
                 request_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RankRequest.SerializeToString,
                 response_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RankResponse.FromString,
                 _registered_method=True)
+        self.Run = channel.unary_unary(
+                '/askmesh.v1.MemoryRanker/Run',
+                request_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.SerializeToString,
+                response_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.FromString,
+                _registered_method=True)
 
 
 class MemoryRankerServicer:
@@ -53,6 +58,13 @@ class MemoryRankerServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Run(self, request, context):
+        """Returns one page of a query's rows. A replacement ranker need not implement it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MemoryRankerServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +72,11 @@ def add_MemoryRankerServicer_to_server(servicer, server):
                     servicer.Rank,
                     request_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RankRequest.FromString,
                     response_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RankResponse.SerializeToString,
+            ),
+            'Run': grpc.unary_unary_rpc_method_handler(
+                    servicer.Run,
+                    request_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.FromString,
+                    response_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +107,33 @@ class MemoryRanker:
             '/askmesh.v1.MemoryRanker/Rank',
             askmesh_dot_v1_dot_memory__ranker__pb2.RankRequest.SerializeToString,
             askmesh_dot_v1_dot_memory__ranker__pb2.RankResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Run(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/askmesh.v1.MemoryRanker/Run',
+            askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.SerializeToString,
+            askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,8 @@ class MemoryRankerStub:
     def __new__(cls, channel: _aio.Channel) -> MemoryRankerAsyncStub: ...
     Rank: _grpc.UnaryUnaryMultiCallable[_memory_ranker_pb2.RankRequest, _memory_ranker_pb2.RankResponse]
     """Returns ranked readings and their answers. FAILED_PRECONDITION if no graph was imported."""
+    Run: _grpc.UnaryUnaryMultiCallable[_memory_ranker_pb2.RunRequest, _memory_ranker_pb2.RunResponse]
+    """Returns one page of a query's rows. A replacement ranker need not implement it."""
 
 @_typing.type_check_only
 class MemoryRankerAsyncStub(MemoryRankerStub):
@@ -43,6 +45,8 @@ class MemoryRankerAsyncStub(MemoryRankerStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Rank: _aio.UnaryUnaryMultiCallable[_memory_ranker_pb2.RankRequest, _memory_ranker_pb2.RankResponse]  # type: ignore[assignment]
     """Returns ranked readings and their answers. FAILED_PRECONDITION if no graph was imported."""
+    Run: _aio.UnaryUnaryMultiCallable[_memory_ranker_pb2.RunRequest, _memory_ranker_pb2.RunResponse]  # type: ignore[assignment]
+    """Returns one page of a query's rows. A replacement ranker need not implement it."""
 
 class MemoryRankerServicer(metaclass=_abc_1.ABCMeta):
     """Reads a question as a query over the graph."""
@@ -54,5 +58,13 @@ class MemoryRankerServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_memory_ranker_pb2.RankResponse, _abc.Awaitable[_memory_ranker_pb2.RankResponse]]:
         """Returns ranked readings and their answers. FAILED_PRECONDITION if no graph was imported."""
+
+    @_abc_1.abstractmethod
+    def Run(
+        self,
+        request: _memory_ranker_pb2.RunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_memory_ranker_pb2.RunResponse, _abc.Awaitable[_memory_ranker_pb2.RunResponse]]:
+        """Returns one page of a query's rows. A replacement ranker need not implement it."""
 
 def add_MemoryRankerServicer_to_server(servicer: MemoryRankerServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
