@@ -92,14 +92,28 @@ def test_open_document(read):
     assert "hidden column D" in result.notes
 
 
-def test_cells_without_addresses(read, book):
-    workbook = book([["tool", "cut"], ["Awl", 0.15]])
-    workbook.active["B2"].number_format = "0%"
+def edited(workbook, pattern, replacement):
     workbook.save(saved := io.BytesIO())
-    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(bare := io.BytesIO(), "w") as target:
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(result := io.BytesIO(), "w") as target:
         for name in source.namelist():
-            target.writestr(name, re.sub(rb'<c r="\w+"', b"<c", source.read(name)))
-    assert read(bare.getvalue(), "tools.xlsx").rows[1] == ["Awl", "15%"]
+            target.writestr(name, re.sub(pattern, replacement, source.read(name)))
+    return result.getvalue()
+
+
+def test_cells_without_addresses(read, book):
+    workbook = book([["tool", "cut"], ["Awl", 0.15], ["Saw", "#DIV/0!"]])
+    workbook.active["B2"].number_format = "0%"
+    bare = read(edited(workbook, rb'<c r="\w+"', b"<c"), "tools.xlsx")
+    assert bare.text == read(workbook).text == "tool,cut / Awl,15% / Saw,#DIV/0!"
+
+
+@pytest.mark.parametrize(("awaits_computing", "shown"), [(True, ""), (False, "0")])
+def test_zeros_that_only_stand_in_for_values(read, book, awaits_computing, shown):
+    workbook = book([["name", "price", "tax"], ["Awl", 4, "=B2/5"], ["Saw", 0, "=B3/5"]])
+    workbook.calculation.fullCalcOnLoad = awaits_computing
+    result = read(edited(workbook, rb"</f><v ?(/>|></v>)", b"</f><v>0</v>"), "tools.xlsx")
+    assert result.rows[1:] == [["Awl", "4", shown], ["Saw", "0", shown]]
+    assert awaits_computing == ("without their values" in result.notes)
 
 
 def test_what_is_hidden_is_named(read, book):

@@ -46,9 +46,11 @@ class XlsxLooks:
         links = _parsed(archive, posixpath.join(folder, "_rels", f"{name}.rels"))
         parts = {link.get("Id"): posixpath.join(folder, link.get("Target", "")).lstrip("/") for link in links}
         self._styles_part = next((part for part in parts.values() if part.endswith("styles.xml")), "")
+        workbook = _parsed(archive, workbook_part)
+        self._awaits_computing = workbook.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
         self._sheet_parts = {
             sheet.get("name"): parts[str(value)]
-            for sheet in _parsed(archive, workbook_part).iter("{*}sheet")
+            for sheet in workbook.iter("{*}sheet")
             for key, value in sheet.items()
             if str(key).endswith("}id")
         }
@@ -70,7 +72,10 @@ class XlsxLooks:
         xml = self._archive.read(self._sheet_parts[sheet])
         start = re.search(rb"<(\w+:)?sheetData", xml)
         tag = b"<" + (start[1] or b"" if start else b"")
-        looks = Looks(self._written(xml), needs_streaming=not _is_compact(xml))
+        looks = Looks(
+            self._written(xml),
+            needs_streaming=bool(re.search(tag + rb"c[\s>]", xml)) and not _is_compact(xml),
+        )
         for column in re.findall(tag + rb"col\s[^>]*>", xml[: start.start() if start else 0]):
             settings = dict(re.findall(rb"""(\w+)=["'](.*?)["']""", column))
             if settings.get(b"hidden") in (b"1", b"true"):
@@ -78,13 +83,19 @@ class XlsxLooks:
         ranges = re.compile(tag + rb"""mergeCell ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""")
         for left, top, right, bottom in ranges.findall(xml, max(xml.rfind(b"sheetData>"), 0)):
             looks.merged.append(((int(top) - 1, _column(left)), (int(bottom) - 1, _column(right))))
-        without_value = rb"f\b(?:[^>]*/>|[^>]*>[^<]*</[^>]*>)\s*(?:%bv ?/>|%bv></[^>]*>)?\s*</" % (tag, tag)
-        for formula in re.finditer(tag + without_value, xml):
-            cell = xml[xml.rfind(tag + b"c ", 0, formula.start()) : formula.start()]
+        looks.uncomputed = list(self._uncomputed(xml, tag))
+        return looks
+
+    def _uncomputed(self, xml: bytes, tag: bytes) -> Iterator[Cell]:
+        formula = tag + rb"f\b(?:[^>]*/>|[^>]*>[^<]*</[^>]*>)\s*"
+        # XlsxWriter saves 0 as the value of every formula, and asks for them to be computed on opening.
+        are_zeros_false = self._awaits_computing and not re.search(formula + tag + rb"v>(?!0?<)", xml)
+        no_value = rb"(?:%bv ?/>|%bv>%b</[^>]*>)?\s*</" % (tag, tag, b"0?" * are_zeros_false)
+        for match in re.finditer(formula + no_value, xml):
+            cell = xml[xml.rfind(tag + b"c ", 0, match.start()) : match.start()]
             place = re.search(rb"""\br=["']([A-Z]+)(\d+)""", cell)
             if place and b't="str"' not in cell:  # That is a formula whose value is an empty text.
-                looks.uncomputed.append((int(place[2]) - 1, _column(place[1])))
-        return looks
+                yield int(place[2]) - 1, _column(place[1])
 
     def _written(self, xml: bytes) -> Iterator[tuple[int, int, Writer]]:
         if writers := self._writers:

@@ -1,17 +1,19 @@
 """Excel and OpenDocument workbooks, with each cell as it is shown."""
 
 import re
+import struct
 import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from functools import cache, partial
 from io import BytesIO
 from typing import Any
 
 import xlrd
 from lxml import etree
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from askmesh_ingest import limits
 from askmesh_ingest.layout.cells import YEAR
@@ -36,22 +38,25 @@ def read_workbook(staging: Staging) -> None:
     with staging.open() as file:
         content = file.read(limits.WORKBOOK_BYTES + 1)
     size = len(content)
-    if archive := zipfile.ZipFile(BytesIO(content)) if zipfile.is_zipfile(BytesIO(content)) else None:
+    if archive := zipfile.ZipFile(BytesIO(content)) if content.startswith(b"PK") else None:
         size = sum(part.file_size for part in archive.infolist())
     limits.check_limit(staging.path, size, limits.WORKBOOK_BYTES, "bytes when unpacked")
     workbook = CalamineWorkbook.from_filelike(BytesIO(content))
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
     note_names(staging, "hidden sheets were left out", hidden)
+    opened_slowly = cache(partial(_open_for_streaming, content))
     try:
         looks_of = _looks_reader(staging, content, archive)
         for name in (sheet.name for sheet in sheets if sheet.name not in hidden):
             looks = looks_of(name) if looks_of else None
             grid = (
-                _streamed(content, name) if looks and looks.needs_streaming else _whole(workbook, name, looks)
+                _streamed(opened_slowly()[name])
+                if looks and looks.needs_streaming
+                else _whole(workbook, name, looks)
             )
             _stage(staging, name, grid, looks or Looks())
-    except (etree.XMLSyntaxError, xlrd.XLRDError) as error:
+    except (etree.XMLSyntaxError, xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error) as error:
         raise ValueError(error) from error
 
 
@@ -117,13 +122,13 @@ def _text(cell: object) -> str:
         minutes, seconds = divmod(round(abs(cell.total_seconds()), 3), 60)
         whole = f"{'-' * (cell < timedelta())}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
         return whole.removesuffix(".000")
-    return cell_text(cell)
+    return cell.value if isinstance(cell, CellError) else cell_text(cell)
 
 
 def _whole(workbook: CalamineWorkbook, name: str, looks: Looks | None) -> _Grid:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=not looks)
     top, left = sheet.start or (0, 0)
-    grid = _Grid(dict(enumerate(sheet.to_python(), top)), left)
+    grid = _Grid(dict(enumerate(sheet.to_python(preserve_errors=True), top)), left)
     if not looks:
         _unmerge(grid, sheet.merged_cell_ranges or [])
     for row, column, write in looks.writers if looks else ():
@@ -132,9 +137,15 @@ def _whole(workbook: CalamineWorkbook, name: str, looks: Looks | None) -> _Grid:
     return grid
 
 
-def _streamed(content: bytes, name: str) -> _Grid:
-    """Slower for each cell, but empty space costs nothing."""
+def _open_for_streaming(content: bytes) -> Any:
     import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):  # Of features that would be lost on saving.
+        return openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True)
+
+
+def _streamed(sheet: Any) -> _Grid:
+    """Slower for each cell, but empty space costs nothing."""
 
     def shown(cell: Any) -> object:
         if type(cell.value) not in (float, int):
@@ -142,8 +153,7 @@ def _streamed(content: bytes, name: str) -> _Grid:
         write = writer_for(cell.number_format or "")
         return _Shown(write(float(cell.value))) if write else float(cell.value)
 
-    with warnings.catch_warnings(action="ignore"):  # Of features that would be lost on saving.
-        sheet: Any = openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=True)[name]
+    with warnings.catch_warnings(action="ignore"):
         sheet.reset_dimensions()
         return _Grid({number: [*map(shown, cells)] for number, cells in enumerate(sheet.rows) if cells}, 0)
 
@@ -170,6 +180,8 @@ def _stage(staging: Staging, name: str, grid: _Grid, looks: Looks) -> None:
             )
     uncomputed = defaultdict(list)
     for row, column in looks.uncomputed:
+        if grid.get(row, column) != "":
+            grid.put(row, column, "")
         uncomputed[column].append(f"{column_letters(column)}{row + 1}")
     if uncomputed:
         shown = ", ".join(
