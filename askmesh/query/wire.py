@@ -44,7 +44,7 @@ class _Field(NamedTuple):
 
 
 @cache
-def _fields(kind: type[Node]) -> tuple[_Field, ...]:
+def _fields(kind: type) -> tuple[_Field, ...]:
     hints = get_type_hints(kind)
     found = []
     for field in fields(kind):

@@ -40,11 +40,6 @@ class MemoryRankerStub:
                 request_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RankRequest.SerializeToString,
                 response_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RankResponse.FromString,
                 _registered_method=True)
-        self.Run = channel.unary_unary(
-                '/askmesh.v1.MemoryRanker/Run',
-                request_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.SerializeToString,
-                response_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.FromString,
-                _registered_method=True)
 
 
 class MemoryRankerServicer:
@@ -58,13 +53,6 @@ class MemoryRankerServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def Run(self, request, context):
-        """Returns one page of a query's rows. A replacement ranker need not implement it.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
 
 def add_MemoryRankerServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -72,11 +60,6 @@ def add_MemoryRankerServicer_to_server(servicer, server):
                     servicer.Rank,
                     request_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RankRequest.FromString,
                     response_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RankResponse.SerializeToString,
-            ),
-            'Run': grpc.unary_unary_rpc_method_handler(
-                    servicer.Run,
-                    request_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.FromString,
-                    response_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -117,6 +100,55 @@ class MemoryRanker:
             metadata,
             _registered_method=True)
 
+
+class QueryRunnerStub:
+    """Runs queries. The ranker's process offers it, but a replacement for MemoryRanker need not.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.Run = channel.unary_unary(
+                '/askmesh.v1.QueryRunner/Run',
+                request_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.SerializeToString,
+                response_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.FromString,
+                _registered_method=True)
+
+
+class QueryRunnerServicer:
+    """Runs queries. The ranker's process offers it, but a replacement for MemoryRanker need not.
+    """
+
+    def Run(self, request, context):
+        """Returns one page of a query's rows. FAILED_PRECONDITION if no graph was imported.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_QueryRunnerServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'Run': grpc.unary_unary_rpc_method_handler(
+                    servicer.Run,
+                    request_deserializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.FromString,
+                    response_serializer=askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'askmesh.v1.QueryRunner', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('askmesh.v1.QueryRunner', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class QueryRunner:
+    """Runs queries. The ranker's process offers it, but a replacement for MemoryRanker need not.
+    """
+
     @staticmethod
     def Run(request,
             target,
@@ -131,7 +163,7 @@ class MemoryRanker:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/askmesh.v1.MemoryRanker/Run',
+            '/askmesh.v1.QueryRunner/Run',
             askmesh_dot_v1_dot_memory__ranker__pb2.RunRequest.SerializeToString,
             askmesh_dot_v1_dot_memory__ranker__pb2.RunResponse.FromString,
             options,

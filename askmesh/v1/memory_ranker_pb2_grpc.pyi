@@ -35,8 +35,6 @@ class MemoryRankerStub:
     def __new__(cls, channel: _aio.Channel) -> MemoryRankerAsyncStub: ...
     Rank: _grpc.UnaryUnaryMultiCallable[_memory_ranker_pb2.RankRequest, _memory_ranker_pb2.RankResponse]
     """Returns ranked readings and their answers. FAILED_PRECONDITION if no graph was imported."""
-    Run: _grpc.UnaryUnaryMultiCallable[_memory_ranker_pb2.RunRequest, _memory_ranker_pb2.RunResponse]
-    """Returns one page of a query's rows. A replacement ranker need not implement it."""
 
 @_typing.type_check_only
 class MemoryRankerAsyncStub(MemoryRankerStub):
@@ -45,8 +43,6 @@ class MemoryRankerAsyncStub(MemoryRankerStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Rank: _aio.UnaryUnaryMultiCallable[_memory_ranker_pb2.RankRequest, _memory_ranker_pb2.RankResponse]  # type: ignore[assignment]
     """Returns ranked readings and their answers. FAILED_PRECONDITION if no graph was imported."""
-    Run: _aio.UnaryUnaryMultiCallable[_memory_ranker_pb2.RunRequest, _memory_ranker_pb2.RunResponse]  # type: ignore[assignment]
-    """Returns one page of a query's rows. A replacement ranker need not implement it."""
 
 class MemoryRankerServicer(metaclass=_abc_1.ABCMeta):
     """Reads a question as a query over the graph."""
@@ -59,12 +55,35 @@ class MemoryRankerServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_memory_ranker_pb2.RankResponse, _abc.Awaitable[_memory_ranker_pb2.RankResponse]]:
         """Returns ranked readings and their answers. FAILED_PRECONDITION if no graph was imported."""
 
+def add_MemoryRankerServicer_to_server(servicer: MemoryRankerServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
+
+class QueryRunnerStub:
+    """Runs queries. The ranker's process offers it, but a replacement for MemoryRanker need not."""
+
+    @_typing.overload
+    def __new__(cls, channel: _grpc.Channel) -> _Self: ...
+    @_typing.overload
+    def __new__(cls, channel: _aio.Channel) -> QueryRunnerAsyncStub: ...
+    Run: _grpc.UnaryUnaryMultiCallable[_memory_ranker_pb2.RunRequest, _memory_ranker_pb2.RunResponse]
+    """Returns one page of a query's rows. FAILED_PRECONDITION if no graph was imported."""
+
+@_typing.type_check_only
+class QueryRunnerAsyncStub(QueryRunnerStub):
+    """Runs queries. The ranker's process offers it, but a replacement for MemoryRanker need not."""
+
+    def __init__(self, channel: _aio.Channel) -> None: ...
+    Run: _aio.UnaryUnaryMultiCallable[_memory_ranker_pb2.RunRequest, _memory_ranker_pb2.RunResponse]  # type: ignore[assignment]
+    """Returns one page of a query's rows. FAILED_PRECONDITION if no graph was imported."""
+
+class QueryRunnerServicer(metaclass=_abc_1.ABCMeta):
+    """Runs queries. The ranker's process offers it, but a replacement for MemoryRanker need not."""
+
     @_abc_1.abstractmethod
     def Run(
         self,
         request: _memory_ranker_pb2.RunRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_memory_ranker_pb2.RunResponse, _abc.Awaitable[_memory_ranker_pb2.RunResponse]]:
-        """Returns one page of a query's rows. A replacement ranker need not implement it."""
+        """Returns one page of a query's rows. FAILED_PRECONDITION if no graph was imported."""
 
-def add_MemoryRankerServicer_to_server(servicer: MemoryRankerServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
+def add_QueryRunnerServicer_to_server(servicer: QueryRunnerServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
