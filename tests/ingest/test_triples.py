@@ -157,5 +157,6 @@ def test_the_snapshot_holds_exactly_the_triples_in_any_order(load, seed):
     assert backwards == set(first.edges)
     rng.shuffle(triples)
     folders = [data.home.current().folder("graph") for data in (first, load({"g.tsv": tsv(*triples)}))]
-    for file in folders[0].iterdir():
+    # DuckDB gives each of its files a random id, which the part's checksums then cover.
+    for file in set(folders[0].iterdir()) - {folders[0] / "rows.duckdb", folders[0] / "format.json"}:
         assert file.read_bytes() == (folders[1] / file.name).read_bytes(), file.name

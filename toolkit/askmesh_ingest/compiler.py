@@ -58,7 +58,6 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
         progress(_TASK, 0.15)
         read_values(facts)
         adjacency = number_graph(facts)
-        write_rows(facts, cells, folder)
         add_aliases(facts, corrections)
         progress(_TASK, 0.3)
         relations = [facts.relation(key) for (key,) in facts.run("SELECT id FROM relations ORDER BY number")]
@@ -79,6 +78,7 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
         write_arrays(facts, adjacency, types, folder)
         progress(_TASK, 0.5)
         write_database(facts, adjacency, relations, types, folder)
+        write_rows(facts, cells, export, folder)
         account = give_account(
             facts,
             adjacency,

@@ -49,6 +49,7 @@ class Facts:
         self.types: dict[str, NodeType] = {}
         self.kinds: dict[str, Kind] = {}  # For relations whose values' kind is declared.
         self.unlisted: set[str] = set()  # Relations whose values already lead to their subjects by name.
+        self.of_columns: set[str] = set()  # Relations that show a table's rows, and are stored there.
         self.lists: set[str] = set()  # Relations in which a subject can have one value twice.
         # Guesses and omissions that the user should hear of.
         self.notes = [note for source in sources for note in source.notes]

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.local.relations import survey_relations
+from askmesh.backends.local.snapshot import Graph, Kind
 from askmesh.catalog.tables import (
+    NODE,
+    NODE_ROWS_FILE,
     ROW,
     ROWS_FILE,
     SOURCE,
@@ -17,26 +21,81 @@ from askmesh.catalog.tables import (
 )
 from askmesh_ingest.meaning.facts import Facts, sql_name, sql_text
 from askmesh_ingest.snapshot.column_types import ColumnTypes
+from askmesh_ingest.snapshot.graph_tables import write_graph_tables
 from askmesh_ingest.staged import ITEM_SEPARATOR
 from askmesh_ingest.tables.cells import Cells
+from askmesh_ingest.tables.exports import GraphExport
 from askmesh_ingest.tables.lists import SEPARATOR
-from askmesh_ingest.tables.model import Column, Table
+from askmesh_ingest.tables.model import Column, Shape, Table
 from askmesh_ingest.tables.money import currency_column
-from askmesh_ingest.tables.statements import type_id
-from askmesh_ingest.tables.wording import column_relation
+from askmesh_ingest.tables.statements import series_relation, type_id
+from askmesh_ingest.tables.wording import column_relation, is_about_name, row_noun
 
 # Small blocks, since most tables are small. No log, since the draft is flushed or thrown away as a whole.
 _OPTIONS = "BLOCK_SIZE 16384, RECOVERY_MODE no_wal_writes"
 
 
-def write_rows(facts: Facts, cells: Cells, folder: Path) -> None:
-    tables = []
-    if cells.tables:
-        facts.run(f"ATTACH {sql_text(str(folder / ROWS_FILE))} AS stored ({_OPTIONS})")
-        types = ColumnTypes(facts)
-        tables = [_TableWriter(cells, table, types).write() for table in cells.tables]
-        facts.run("DETACH stored")
-    StoredTables(sources=facts.source_names, tables=tables).save(folder)
+def write_rows(facts: Facts, cells: Cells, export: GraphExport, folder: Path) -> None:
+    """The snapshot is in the folder already."""
+    facts.run(f"ATTACH {sql_text(str(folder / ROWS_FILE))} AS stored ({_OPTIONS})")
+    graph = Graph(folder)
+    plain = [table for table in cells.tables if not table.is_exported_graph and table not in export.edges]
+    numbers = [n for n, relation in enumerate(graph.relations) if relation.id not in facts.of_columns]
+    with_facts = write_graph_tables(
+        facts, graph, numbers, {key for t in plain for key in (t.name, type_id(t))}
+    )
+    types = ColumnTypes(facts)
+    tables = [
+        _TableWriter(cells, table, types).write(
+            table not in plain, table in plain and table.number in with_facts
+        )
+        for table in cells.tables
+    ]
+    stored = {table.name: table for table in tables}
+    for table in tables:
+        for reference in table.references:
+            _check_join(facts, table, reference, stored[reference.table])
+    facts.run("DETACH stored")
+    by_place = [
+        own.number
+        for own, table in zip(cells.tables, tables, strict=True)
+        if own in plain and table.identity == ROW
+    ]
+    _write_node_rows(facts, by_place, folder)
+    StoredTables(sources=facts.source_names, tables=tables, graph=survey_relations(graph, numbers)).save(
+        folder
+    )
+
+
+def _write_node_rows(facts: Facts, tables: list[int], folder: Path) -> None:
+    if tables:
+        nodes, places = facts.arrays(f"""
+            WITH placed AS (
+                SELECT *, row_number() OVER (PARTITION BY tab ORDER BY row) AS place FROM row_nodes
+                WHERE list_contains({tables}, tab) AND tab NOT IN (FROM attached))
+            SELECT nodes.node, place FROM placed JOIN nodes ON id = placed.node
+            UNION ALL SELECT nodes.node, min(place) FROM placed JOIN nodes ON id = named GROUP BY ALL""")
+        rows = np.zeros(nodes.max(initial=0) + 1, np.int32)
+        rows[nodes] = places
+        np.save(folder / NODE_ROWS_FILE, rows)
+
+
+def _check_join(facts: Facts, table: StoredTable, reference: StoredReference, target: StoredTable) -> None:
+    """SQL that joins by the keys themselves is plainer, but misses a key such as "acme" for "ACME"."""
+    own, other = ({column.heading: column for column in each.columns} for each in (table, target))
+    pairs = [(own[a], other[b]) for a, b in zip(reference.columns, reference.targets, strict=True)]
+    is_key = all(b.is_unique for _, b in pairs) or sorted(reference.targets) == sorted(target.key)
+    if (
+        pairs
+        and is_key
+        and not reference.leads_to_name
+        and all(a.type == b.type and "[" not in a.type for a, b in pairs)
+    ):
+        equal = " AND ".join(f"own.{sql_name(a.name)} = other.{sql_name(b.name)}" for a, b in pairs)
+        reference.is_exact = not facts.run(f"""
+            SELECT 1 FROM stored.main.{sql_name(table.name)} own
+                LEFT JOIN stored.main.{sql_name(target.name)} other ON {equal}
+            WHERE other.{ROW} IS DISTINCT FROM own.{sql_name(reference.row)} LIMIT 1""")
 
 
 class _TableWriter:
@@ -52,31 +111,63 @@ class _TableWriter:
         self._selected = {ROW: "place", SOURCE: "source"}  # SQL over `_rows`, by the stored column's name.
         self._arrays = {"place": pa.arange(1, len(self._rows) + 1)}
 
-    def write(self) -> StoredTable:
+    def write(self, is_graph: bool, has_nodes: bool) -> StoredTable:
         table = self._table
+        if has_nodes:
+            found = self._facts.table(
+                "SELECT row, nodes.node FROM row_nodes JOIN nodes ON id = row_nodes.node WHERE tab = ?",
+                table.number,
+            )
+            self._add(NODE, self._lend(found["node"].take(pc.index_in(self._rows["row"], found["row"]))))
         kept = [column for column in table.columns if not column.is_left_out]
         names = {column: self._add(column.heading, "") for column in kept}
         columns = [self._column(column, names[column]) for column in kept]
         references = [
-            self._reference(column.relation, [column], column.target.table, [column.target])
+            self._reference(
+                column_relation(column).id, column.relation, [column], column.target.table, [column.target]
+            )
             for column in table.references
             if column.target
-        ] + [self._reference(join.relation, join.columns, join.target, join.targets) for join in table.joins]
+        ] + [
+            self._reference(join.relation, join.relation, join.columns, join.target, join.targets)
+            for join in table.joins
+        ]
         selected = ", ".join(f"{sql} AS {sql_name(name)}" for name, sql in self._selected.items())
         with self._facts.lent(
             "loaded", **dict(zip(self._rows.column_names, self._rows.columns, strict=True)), **self._arrays
         ):
-            self._facts.run(f"CREATE TABLE stored.{sql_name(table.name)} AS SELECT {selected} FROM loaded")
+            self._facts.run(
+                f"CREATE TABLE stored.main.{sql_name(table.name)} AS SELECT {selected} FROM loaded"
+            )
         return StoredTable(
             name=table.name,
             type=type_id(table),
+            noun=row_noun(table),
             sources=sorted({piece.source for piece in table.pieces}),
             rows=table.rows,
             key=[column.heading for column in ([table.key] if table.key else table.compound_key)],
             names=[column.heading for column in table.names],
             columns=columns,
             references=references,
+            identity=names[identity] if (identity := self._identity()) else ROW,
+            is_graph=is_graph,
+            series=series_relation(table) if table.shape == Shape.SERIES else "",
+            owner=table.owner.relation if table.owner else "",
+            pair=table.pair and (table.pair[1].relation, *self._pair_relations(*table.pair)),
+            has_nodes=has_nodes,
         )
+
+    def _identity(self) -> Column | None:
+        """The column whose stored value is, in every row, the end of the node's id."""
+        table = self._table
+        column = table.key or (table.names[0] if len(table.names) == 1 else None)
+        if not column or not column.is_unique or table.shape not in (Shape.THINGS, Shape.LINKS):
+            return None
+        is_text = self._types.of(column.relation, column)[1] == "VARCHAR" and not column.integers
+        return column if column.filled == column.values and (is_text or column.are_plain_integers) else None
+
+    def _pair_relations(self, first: Column, second: Column) -> tuple[str, str]:
+        return first.relation if first.target else series_relation(self._table), column_relation(second).id
 
     def _add(self, name: str, sql: str) -> str:
         """Select a further column, under this name unless a heading has taken it."""
@@ -94,12 +185,22 @@ class _TableWriter:
         return f"c{column.number - self._table.columns[0].number}"
 
     def _column(self, column: Column, name: str) -> StoredColumn:
-        cell, relation = self._cell(column), column_relation(column).id if column.filled else ""
+        cell, worded = self._cell(column), column_relation(column)
+        relation, rows = worded.id, self._table.rows
         kind, sql_type = self._types.of(relation, column)
         stored = StoredColumn.model_validate(
-            {"name": name, "heading": column.heading, "kind": kind.name.lower(), "type": sql_type}
+            {
+                "name": name,
+                "heading": column.heading,
+                "label": worded.label,
+                "kind": "time" if sql_type == "TIME" else kind.name.lower(),
+                "type": sql_type,
+                "relation": relation,
+                "is_unique": column.distinct == column.values,
+                "is_total": column.filled == rows,
+                "is_of_name": is_about_name(column),
+            }
         )
-        stored.relation = relation if relation in self._facts.relations else ""
         value, written = f"{cell}::{sql_type}", cell
         if column.is_list or column.values > column.filled:
             separator = SEPARATOR if column.is_list else ITEM_SEPARATOR
@@ -113,6 +214,9 @@ class _TableWriter:
                 )
         elif kind is not Kind.TEXT:
             values = self._types.read(relation, self._rows[cell], self._rows["source"])
+            stored.is_total = not values["magnitude"].null_count
+            # "5" and "5.0" are two texts, but one value.
+            stored.is_unique &= column.are_plain_integers
             value = self._types.cast(self._lend(values["magnitude"]), kind, sql_type)
             if values["utc"].null_count < len(values):
                 utc = self._lend(pc.coalesce(values["utc"], values["magnitude"]))
@@ -129,7 +233,7 @@ class _TableWriter:
         return stored
 
     def _reference(
-        self, relation: str, columns: list[Column], target: Table, targets: list[Column]
+        self, key: str, relation: str, columns: list[Column], target: Table, targets: list[Column]
     ) -> StoredReference:
         is_list = any(column.values > column.filled for column in columns)
         found = self._facts.table(
@@ -148,5 +252,7 @@ class _TableWriter:
             table=target.name,
             targets=[column.heading for column in targets],
             row=self._add(f"{', '.join(headings) or target.name} (row)", self._lend(places)),
-            relation=relation if relation in self._facts.relations else "",
+            relation=key,
+            is_total=not places.null_count,
+            leads_to_name=len(targets) == 1 and is_about_name(targets[0]),
         )

@@ -66,5 +66,7 @@ def add_tables(cells: Cells, export: GraphExport) -> None:
     tables += [table for table in cells.tables if table in referred and table not in tables]
     resolve_references(cells, tables)
     add_statements(facts, tables)
+    exported = {column.relation for table in tables if table.is_exported_graph for column in table.columns}
+    facts.of_columns = facts.relations.keys() - exported
     export.add_facts()
-    facts.database.execute("DROP TABLE cells; DROP TABLE column_values; DROP TABLE row_nodes")
+    facts.database.execute("DROP TABLE cells; DROP TABLE column_values")

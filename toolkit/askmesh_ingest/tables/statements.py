@@ -22,6 +22,7 @@ CREATE MACRO cells_of(wanted) AS TABLE FROM cells JOIN row_nodes USING (row) WHE
 
 def add_statements(facts: Facts, tables: list[Table]) -> None:
     facts.database.execute(_SCHEMA)
+    facts.put("attached", "tab INTEGER", [(table.number,) for table in tables if table.owner])
     for table in sorted(tables, key=_depth):
         if table.owner:
             _attach(facts, table, table.owner)
@@ -59,6 +60,11 @@ def add_statements(facts: Facts, tables: list[Table]) -> None:
 def type_id(table: Table) -> str:
     """The type of a table's rows. In a series, the table's own name is the type of what they name."""
     return f"{table.name} row" if table.shape == Shape.SERIES else table.name
+
+
+def series_relation(table: Table) -> str:
+    """From a row of a series to what it names. Each part of a name of several has a relation of its own."""
+    return table.names[0].relation if len(table.names) == 1 else f"{table.name} row.name"
 
 
 def _depth(table: Table) -> int:
@@ -144,10 +150,7 @@ def _identify(facts: Facts, table: Table) -> None:
         facts.run("INSERT INTO mediators SELECT node FROM identified")
     _add_type(facts, type_id(table), row_noun(table), "SELECT node FROM identified")
     if table.shape == Shape.SERIES:
-        named, relation = (
-            "FROM identified WHERE named IS NOT NULL",
-            table.names[0].relation + " row" * (len(table.names) > 1),
-        )
+        named, relation = "FROM identified WHERE named IS NOT NULL", series_relation(table)
         facts.relations[relation] = Relation(relation, table.series_noun, row_noun(table), ())
         _add_type(facts, table.name, table.series_noun, f"SELECT named {named}")
         facts.run(f"INSERT INTO labels SELECT DISTINCT named, name, {Form.NAME}, 0 {named}")

@@ -1,0 +1,41 @@
+"""The back end of a data folder: DuckDB runs its trees, and the memory-mapped graph serves the search."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from askmesh.backends.base import Thing
+from askmesh.backends.local import moves
+from askmesh.backends.local.catalog import build_catalog
+from askmesh.backends.local.paths import Paths
+from askmesh.backends.local.relations import survey_relations
+from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.trees import as_tree
+from askmesh.catalog.schema import Catalog
+from askmesh.catalog.tables import StoredTables
+from askmesh.query.nodes import Query
+
+
+class LocalBackend:
+    def __init__(self, folder: Path, graph: Graph | None = None) -> None:
+        self.graph = graph or Graph(folder)
+        self._folder = folder
+        if StoredTables.is_in(folder):
+            self._stored = StoredTables.load(folder)
+        else:  # Until a command upgrades the folder, its readings can be explained, but not run.
+            surveyed = survey_relations(self.graph, range(len(self.graph.relations)))
+            self._stored = StoredTables(sources=self.graph.sources, tables=[], graph=surveyed)
+        self._paths = Paths(self.graph, self.catalog, self._stored, folder)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return build_catalog(self.graph, self._stored)
+
+    def things(self, ids: Sequence[str]) -> dict[str, Thing]:
+        nodes = self.graph.find(ids)
+        described = self.graph.describe(nodes.values())
+        return {key: self._paths.thing(node, key, described[node].name) for key, node in nodes.items()}
+
+    def as_tree(self, query: moves.Query) -> Query:
+        """The tree that gives the answers of these moves."""
+        return as_tree(self.graph, self._paths, query)
