@@ -227,6 +227,8 @@ class _TableWriter:
                 stored.currency = self._add(
                     f"{name} (currency)", f"coalesce({currency}, {self._lend(values['currency'])})"
                 )
+        elif stored.is_unique:  # Text compares without case.
+            stored.is_unique = pc.count_distinct(pc.utf8_lower(self._rows[cell])).as_py() == column.filled
         self._selected[name] = value
         if stored.type != "VARCHAR" and not (stored.type == "BIGINT" and column.are_plain_integers):
             stored.written = self._add(f"{name} (written)", written)

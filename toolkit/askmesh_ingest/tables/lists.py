@@ -22,7 +22,11 @@ def split_lists(facts: Facts, columns: list[Column]) -> None:
         SEPARATOR,
     )
     # Where the source has lists of its own, a comma is part of an item.
-    listing = facts.run("SELECT col FROM cells GROUP BY col HAVING count(*) > count(DISTINCT row)")
+    listing = facts.run(
+        """SELECT col FROM cells WHERE list_contains(?, col)
+        GROUP BY col HAVING count(*) > count(DISTINCT row)""",
+        [-1, *(number for number, _ in rows)],
+    )
     variety = {number: share for number, share in rows if (number,) not in listing}
     for column in columns:
         if column.table.corrections.lists is not None:

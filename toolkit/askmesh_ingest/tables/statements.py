@@ -39,10 +39,16 @@ def add_statements(facts: Facts, tables: list[Table]) -> None:
             _state_currencies(facts, column)
         if table.pair:
             first, second = table.pair
+            ends = (
+                f"SELECT row, node, source FROM ({_ends(first)}) JOIN table_rows USING (row)"
+                if first.target
+                else ""
+            )
+            subjects = ends or _subjects(first)
             _add_facts(
                 facts,
                 pair_relation(first, second),
-                _ends(first) if first.target else _subjects(first),
+                subjects,
                 second,
             )
         for join in table.joins:
@@ -77,8 +83,8 @@ def _subject(column: Column) -> str:
 
 
 def _subjects(column: Column) -> str:
-    """SQL for the `row, node` that each of a column's cells is about."""
-    return f"SELECT row, {_subject(column)} AS node FROM row_nodes WHERE tab = {column.table.number}"
+    """SQL for the `row, node, source` that each of a column's cells is about."""
+    return f"SELECT row, {_subject(column)} AS node, source FROM row_nodes WHERE tab = {column.table.number}"
 
 
 def _ends(column: Column) -> str:
@@ -215,7 +221,7 @@ def _is_label(column: Column) -> bool:
 
 def _add_facts(facts: Facts, relation: Relation, subjects: str, column: Column) -> None:
     facts.relations[relation.id] = relation
-    own = f"({subjects}) own JOIN table_rows USING (row)"
+    own = f"({subjects}) own"
     if column.target:
         select = f"SELECT own.node, ?, ends.node, source FROM {own} JOIN ({_ends(column)}) ends USING (row)"
         facts.run(f"INSERT INTO links {select}", relation.id)
