@@ -1,0 +1,266 @@
+"""Sources and whole queries as noun phrases."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from askmesh.query import nodes
+from askmesh.query.english.conditions import counting, where_clauses
+from askmesh.query.english.describe import clause_for, phrase_for, value_of
+from askmesh.query.english.labels import conjugated
+from askmesh.query.english.paths import follow, label_of
+from askmesh.query.english.phrases import Clause, Phrase, joined, listed, that
+from askmesh.query.english.values import figure_of, filtered, named, superlative
+from askmesh.query.english.words import indefinite, number_word, ordinal_word, plural
+from askmesh.query.nodes import Column, Combination, Figure, Order, Query, Select, Step, Value
+from askmesh.query.tree import Node
+
+_COMBINATIONS = {
+    Combination.BOTH: "both among {}, and also among {}",
+    Combination.EITHER: "{}, together with {}",
+    Combination.EXCEPT: "{}, except for {}",
+}
+_Columns = Sequence[Value | Query]
+
+
+@phrase_for.register
+def _members(source: nodes.Members) -> Phrase:
+    return Phrase(source.of.name or "thing", many=True)
+
+
+@phrase_for.register
+def _things(source: nodes.Things) -> Phrase:
+    names = tuple(thing.name or thing.id for thing in source.things)
+    return Phrase(many=len(names) > 1, names=names or ("nothing",))
+
+
+@phrase_for.register
+def _stored(source: nodes.Stored) -> Phrase:
+    names = tuple(f"“{text}”" for text in source.texts)
+    return Phrase(source.relation.name or "value", len(names) > 1, "text", names or ("nothing",))
+
+
+@phrase_for.register
+def _follow(source: nodes.Follow) -> Phrase:
+    return follow(phrase_for(source.start), source.path)
+
+
+@phrase_for.register
+def _combine(query: nodes.Combine) -> Phrase:
+    left, right = phrase_for(query.left), phrase_for(query.right)
+    sides = [
+        f"({rows.definite()})" if isinstance(side, nodes.Combine) else rows.definite()
+        for side, rows in ((query.left, left), (query.right, right))
+    ]
+    words, rows = _COMBINATIONS[query.combination].format(*sides), replace(left.emptied(), many=True)
+    if query.combination is Combination.BOTH:
+        return rows.narrowed([that("is", words, is_open=True)])
+    return _standing(words, rows)
+
+
+@phrase_for.register
+def _exists(query: nodes.Exists) -> Phrase:
+    answer = Phrase("answer", kind="boolean")
+    return _standing(f"whether {_claim(query.query)}", replace(answer, columns=(answer,)))
+
+
+def _claim(query: Query) -> str:
+    """That the query has a row."""
+    match query:
+        case Select(columns=(Column(()),), where=nodes.Condition() as where, groups=(), places=0):
+            rows = phrase_for(query.source)
+            if not rows.many:
+                return joined(where_clauses(where, rows)).about(rows.definite())
+            if isinstance(where, nodes.In) and where.value == Column() and len(where.options) == 1:
+                option = where.options[0]
+                if isinstance(option, nodes.Things):
+                    return f"{phrase_for(option).any()} is {rows.any()}"
+    rows = phrase_for(query)
+    return f"the data has {rows.definite()}" if rows.names else f"there is {indefinite(rows.bare())}"
+
+
+@phrase_for.register
+def _select(query: Select) -> Phrase:
+    source = phrase_for(query.source)
+    if len(source.columns) > 1:
+        source = Phrase("row", many=True, tail=f"of ({source.definite()})", columns=source.columns)
+    shown = (*query.columns, *query.groups, *query.order)
+    row = replace(source.emptied(), joins=frozenset(step for node in shown for step in _first_steps(node)))
+    rows = source.narrowed(where_clauses(query.where, row))
+    if query.groups and query.groups != (Column(),):
+        result, notes = _grouped(query, rows)
+    elif not query.groups and any(map(_has_figure, query.columns)):
+        result, notes = _figures(query.columns, rows), []
+        if query.having:
+            notes.append(f"if {clause_for(query.having, row).about('these')}")
+    else:
+        result, notes = _listed(query, _ranked(query, filtered(rows, query.having), row), row), []
+    if query.order and not query.places:
+        notes.append(f"sorted by {_ordering(query.order, row)}")
+    if query.distinct and len(query.columns) > 1:
+        notes.append("without repeats")
+    if query.with_empty:
+        notes.append("including those with none")
+    if notes:
+        result = _standing(", ".join([result.definite(), *notes]), result)
+    return replace(result, columns=tuple(value_of(column, row) for column in query.columns))
+
+
+def _standing(words: str, like: Phrase) -> Phrase:
+    """Words that take no article, for the same sort of thing."""
+    return replace(like.emptied(), names=(words,), is_nested=True)
+
+
+def _of_row(node: Node) -> list[Node]:
+    return list(node.walk(stop=lambda each: isinstance(each, Query | nodes.Over)))
+
+
+def _first_steps(node: Node) -> list[Step]:
+    if isinstance(node, Query | nodes.Over):
+        return []
+    return [each.path[0] for each in _of_row(node) if isinstance(each, Column) and each.path]
+
+
+def _has_figure(node: Node) -> bool:
+    return not isinstance(node, Query | nodes.Over) and any(isinstance(n, Figure) for n in _of_row(node))
+
+
+def _table(columns: _Columns, row: Phrase, words: str, many: bool) -> Phrase:
+    sort = value_of(columns[0], row) if len(columns) == 1 else Phrase("row")
+    return _standing(words, replace(sort, many=many))
+
+
+def _headings(columns: _Columns, row: Phrase) -> str:
+    """Such as "the name and area". Each has its own "the" once one is long enough to run into the next."""
+    values = [value_of(column, row) for column in columns]
+    names = [named(column, row) for column in columns]
+    if all(value.is_plain and " " not in value.noun for value in values):
+        return f"the {listed(names)}"
+    return listed(name if value.names else f"the {name}" for name, value in zip(names, values, strict=True))
+
+
+def _listed(query: Select, rows: Phrase, row: Phrase) -> Phrase:
+    """One result row for each of these rows."""
+    match query.columns:
+        case (Column(()),):
+            return rows
+        case (nodes.Output(0),) if len(rows.columns) == 1:
+            return rows
+        case (Column(path),):
+            return _followed(rows, path, query.distinct)
+        case (nodes.Over(path, Figure() as figure, where),) if not rows.many:
+            return figure_of(figure, filtered(replace(follow(rows, path), many=True), where))
+    return _shown(query.columns, rows, row, query.distinct)
+
+
+def _followed(rows: Phrase, path: nodes.Path, distinct: bool) -> Phrase:
+    owners, last = follow(rows, path[:-1]), path[-1]
+    end = follow(owners, (last,))
+    if end.kind == "thing" or not end.tail:
+        return end
+    label = label_of(last, owners)
+    if label.verb and (end.kind == "boolean" or not owners.is_open):
+        asking = "whether" if end.kind == "boolean" else "when"
+        return _standing(f"{asking} {owners.each()} {conjugated(label.verb, many=False)}", end)
+    unit = f" in {end.unit}" if end.unit else ""
+    if distinct and owners.many:
+        return replace(end, noun=f"different {end.noun}", tail=f"{unit} {end.tail}".lstrip())
+    if not owners.many:
+        return replace(end, many=False, tail=f"{unit} {end.tail}".lstrip())
+    return _standing(f"the {end.noun}{unit} of {owners.each()}", end)
+
+
+def _shown(columns: _Columns, rows: Phrase, row: Phrase, distinct: bool = False) -> Phrase:
+    others = [column for column in columns if column != Column()]
+    one = replace(row, many=False)
+    if not others:
+        return rows
+    headings = _headings(others, one)
+    if len(others) < len(columns):
+        words = f"{rows.each()}, with {headings}"
+    elif all(isinstance(column, Column) and value_of(column, one).is_plain for column in columns):
+        words = f"{headings} of {rows.each()}"
+    else:
+        # A definition may be a figure, which gives one row for them all.
+        is_defined = all(isinstance(column, nodes.Defined) for column in columns)
+        words = f"{headings} of {rows.definite()}" if is_defined else f"{headings}, for {rows.each()}"
+    return _table(columns, one, words + ", without repeats" * (distinct and len(columns) == 1), rows.many)
+
+
+def _figures(columns: _Columns, rows: Phrase) -> Phrase:
+    row = replace(rows.emptied(), many=True)
+    if len(columns) == 1 and isinstance(figure := columns[0], Figure):
+        path = figure.of.path if isinstance(figure.of, Column) else ()
+        if path and not figure.where and not rows.many:
+            return figure_of(replace(figure, of=Column()), follow(rows, path))
+        if any(step.many for step in path[:-1]) and not figure.where:
+            return figure_of(replace(figure, of=Column(path[-1:])), follow(rows, path[:-1]))
+        return figure_of(figure, rows)
+    is_simple = all(isinstance(c, Figure) and value_of(c, row).is_plain for c in columns)
+    words = _headings(columns, row)
+    if is_simple:
+        words += f" of {rows.definite()}"
+    elif not (rows.is_plain and plural(rows.noun) in words):
+        words += f", among {rows.definite()}"
+    return _table(columns, row, words, many=False)
+
+
+def _grouped(query: Select, rows: Phrase) -> tuple[Phrase, list[str]]:
+    """The result, and a note of the rows that were grouped if it does not name them."""
+    row = replace(rows.emptied(), many=True)
+    keys = [value_of(group, row) for group in query.groups]
+    group = Phrase(f"combination of {listed(key.bare() for key in keys)}") if keys[1:] else keys[0]
+    if group.is_open or group.names or group.tail:
+        group = Phrase(named(query.groups[0], row), kind=group.kind)
+    groups = replace(group, many=True).narrowed([clause_for(query.having, row)] if query.having else [])
+    groups = _ranked(query, groups, row)
+    asked = [column for column in query.columns if column not in query.groups]
+    figures = [column for column in asked if _has_figure(column) or isinstance(column, nodes.Defined)]
+    others = [column for column in query.columns if column not in figures]
+    if figures:
+        each = f"each {listed(key.bare() for key in keys)}" if groups.is_plain else groups.each()
+        # Each figure is of its own group's rows, and so not "of all orders".
+        words = _figures(figures, rows).definite().replace(" of all ", " of the ", rows.is_plain)
+        extra = [column for column in asked if column not in figures]
+        words += f", for {each}" + (f", with {_headings(extra, row)}" if extra else "")
+        return _table(query.columns, row, words, groups.many), []
+    if not rows.is_plain:
+        notes = [f"counting only {rows.definite()}"]
+    else:
+        notes = [] if plural(rows.noun) in groups.definite() else [f"across {rows.definite()}"]
+    if set(others) == set(query.groups):
+        return groups, notes
+    return _table(others, row, f"{_headings(others, row)}, for {groups.each()}", groups.many), notes
+
+
+def _ranked(query: Select, rows: Phrase, row: Phrase) -> Phrase:
+    if not query.places:
+        return rows
+    amount = number_word(query.places) if query.places > 1 else ""
+    row = replace(row, many=bool(amount))
+    if len(query.order) == 1 and not (amount and query.rank > 1):
+        return rows.picked(_superlative(query.order[0], row, query.rank), amount)
+    last = query.rank + query.places - 1
+    places = f"places {query.rank} to {last}" if amount else f"{ordinal_word(query.rank)} place"
+    by = f" by {_ordering(query.order, row)}" if query.order else ""
+    return rows.picked(that("is in", places + by, is_open=True), amount)
+
+
+def _superlative(order: Order, row: Phrase, rank: int) -> Clause:
+    place = f"{ordinal_word(rank)} " if rank > 1 else ""
+    if clause := counting(order.value, row, f"the {place}{'most' if order.descending else 'fewest'}"):
+        return clause
+    value = value_of(order.value, row)
+    end = superlative(value, order.descending)
+    if end in ("first", "last"):
+        end = place.strip() if end == "first" and place else place + end
+        return that("comes", f"{end} by {value.bare()}")
+    # What has several values is ranked by its best one, which needs no saying.
+    return that("has", f"the {place}{end} {value.bare().removeprefix(f'{end} ')}", is_open=value.is_open)
+
+
+def _ordering(orders: Sequence[Order], row: Phrase) -> str:
+    def direction(order: Order) -> str:
+        end = superlative(value_of(order.value, row), order.descending)
+        return {"first": "", "last": " in reverse"}.get(end, f" ({end} first)")
+
+    return ", then by ".join(value_of(order.value, row).bare() + direction(order) for order in orders)
