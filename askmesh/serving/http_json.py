@@ -1,14 +1,12 @@
 """An endpoint as HTTP JSON: `Ask` is POST /v1/ask, with the same messages."""
 
 import asyncio
-import json
 import math
 import re
 import time
 from functools import partial
 from typing import Any
 
-from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
 from grpc import StatusCode
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -17,6 +15,7 @@ from starlette.routing import Route
 from askmesh.calls import REQUEST_ID_HEADER
 from askmesh.errors import AskmeshError, BadInputError
 from askmesh.limits import MESSAGE_BYTES
+from askmesh.messages import as_fields, from_json
 from askmesh.serving.http_guard import API_PREFIX, failure
 from askmesh.serving.method import Method
 from askmesh.status import CallError, status_of
@@ -29,6 +28,7 @@ _HTTP_STATUS = {
     StatusCode.NOT_FOUND: 404,
     StatusCode.FAILED_PRECONDITION: 409,
     StatusCode.RESOURCE_EXHAUSTED: 429,
+    StatusCode.UNIMPLEMENTED: 501,
     StatusCode.UNAVAILABLE: 503,
     StatusCode.DEADLINE_EXCEEDED: 504,
 }
@@ -59,9 +59,7 @@ async def _respond(method: Method, request: Request) -> Response:
             reply = await work
         finally:
             gone.cancel()
-        response = JSONResponse(
-            MessageToDict(reply, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
-        )
+        response = JSONResponse(as_fields(reply))
     except AskmeshError as error:
         code, detail = status_of(error)
         response = failure(_HTTP_STATUS.get(code, 500), code.name, detail.encode(errors="replace").decode())
@@ -101,25 +99,4 @@ async def _body(request: Request, seconds: float) -> bytes | None:
 
 
 def _parse(kind: Any, body: bytes) -> Any:
-    try:
-        fields = json.loads(body or b"{}")
-        if not isinstance(fields, dict):
-            raise ValueError("it is not an object")
-        return ParseDict(_with_full_enum_names(fields, kind.DESCRIPTOR), kind())
-    except (ValueError, TypeError, OverflowError, RecursionError, SystemError, ParseError) as error:
-        cause = " ".join(str(error).split())[:350].rstrip(".")
-        raise BadInputError(f"The body is not a valid {kind.__name__}: {cause}. Correct it.") from None
-
-
-def _with_full_enum_names(fields: dict[str, Any], descriptor: Any) -> dict[str, Any]:
-    """Lets "graph" stand for "SOURCE_GRAPH", as it does on the command line."""
-    for name, value in fields.items():
-        field = descriptor.fields_by_name.get(name)
-        if field and field.enum_type and isinstance(value, str):
-            full = field.enum_type.values[0].name.removesuffix("UNSPECIFIED") + value.upper()
-            fields[name] = full if full in field.enum_type.values_by_name else value
-        elif field and field.message_type and isinstance(value, list):
-            for each in value:
-                if isinstance(each, dict):
-                    _with_full_enum_names(each, field.message_type)
-    return fields
+    return from_json(kind, body or b"{}", "The body")

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from askmesh.answers import answer_key
+from askmesh.rows import confidence_of, is_ordered, selected_in
 from askmesh.v1.common_pb2 import Answer, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
 from askmesh_gateway.refusals import joint_refusal
@@ -176,15 +177,20 @@ class Merger:
         if graph.answers and text.answers:
             self._add_answers(reply, graph, text)
         else:
-            reply.answers.extend(graph.answers or text.answers)
+            only = graph if graph.answers else text
+            reply.answers.extend(only.answers)
+            reply.columns.extend(only.columns)
+            reply.confidence = only.confidence
         return reply
 
     def _add_answers(self, reply: AskResponse, graph: AskResponse, text: AskResponse) -> None:
-        ranked = sorted(
-            ((self._confidence(pooled, graph), pooled) for pooled in self.pool(graph, text)),
-            key=lambda pair: -pair[0],
-        )
+        weighed = [(self._confidence(pooled, graph), pooled) for pooled in self.pool(graph, text)]
+        ranked = sorted(weighed, key=lambda pair: -pair[0])
         best_confidence, best = ranked[0]
+        is_the_graphs = _is_selected_by_graph(best)
+        if is_the_graphs and is_ordered(graph):
+            rows = [pair for pair in weighed if _is_selected_by_graph(pair[1])]
+            ranked = rows + [pair for pair in ranked if not _is_selected_by_graph(pair[1])]
         # Text cannot tell which of two namesakes was meant, or make an unknown name known.
         is_only_unsure = graph.refusal.reason not in (Refusal.REASON_AMBIGUOUS, Refusal.REASON_UNKNOWN_NAME)
         promote = best_confidence >= _SELECT_FROM and is_only_unsure and bool(best.graph and best.text)
@@ -199,12 +205,28 @@ class Merger:
             if pooled.graph and pooled.text:
                 answer.evidence.extend(pooled.text.evidence)
                 answer.beside.extend(pooled.text.beside)
+            # The graph's columns come only with the graph's reply.
+            if answer.selected and not is_the_graphs:
+                answer.ClearField("cells")
+        if is_the_graphs:
+            reply.columns.extend(graph.columns)
+            reply.confidence = _moved_confidence(graph, reply)
+
+
+def _moved_confidence(graph: AskResponse, merged: AskResponse) -> float:
+    """The graph's confidence in its whole reply, moved as far as text moved its least likely answer."""
+    before, after = (min(each.confidence for each in selected_in(reply)) for reply in (graph, merged))
+    return min(_probability(log_odds(confidence_of(graph)) + log_odds(after) - log_odds(before)), after)
+
+
+def _is_selected_by_graph(pooled: Pooled) -> bool:
+    return bool(pooled.graph and pooled.graph.selected)
 
 
 def _goes_with(pooled: Pooled, best: Pooled, promote: bool) -> bool:
     """The likeliest answer brings along the rest of its source's reply, so that a list stays whole."""
-    if best.graph and best.graph.selected:
-        return bool(pooled.graph and pooled.graph.selected)
+    if _is_selected_by_graph(best):
+        return _is_selected_by_graph(pooled)
     if best.text and best.text.selected:
         return bool(pooled.text and pooled.text.selected)
     return promote and pooled.graph is not None and pooled.graph.reading == best.first.reading

@@ -11,6 +11,7 @@ from typing import Any
 from askmesh import limits
 from askmesh.calls import current_call, remaining_seconds
 from askmesh.errors import AskmeshError, BadInputError, NoDataError
+from askmesh.rows import complete_rows
 from askmesh.status import CallError, status_of
 from askmesh.v1 import common_pb2, gateway_pb2
 from askmesh.v1.common_pb2 import Refusal, Timing
@@ -95,6 +96,7 @@ class Gateway:
             graph, text = await self._route(request)
         merge_started = time.perf_counter()
         reply = self._combine(graph, text)
+        complete_rows(reply)
         _cut(reply, limits.answer_limit(request.max_answers))
         add_warrants(request, reply)
         reply.timings.extend([_since(merge_started, "merge"), _since(started, "total")])
@@ -140,6 +142,8 @@ class Gateway:
             )
             outcome.reply.readings.extend(ranked.readings)
             outcome.reply.attention.extend(ranked.attention)
+            outcome.reply.columns.extend(ranked.columns)
+            outcome.reply.confidence = ranked.confidence
             outcome.take(ranked, "rank")
         return outcome
 

@@ -79,6 +79,17 @@ def test_partial_and_failed_replies_say_what_happened(page, inner, ask, press):
     expect(page.get_by_role("alert")).to_contain_text("The server is not available")
 
 
+def test_rows_show_their_figures_and_what_those_cover(page, inner, ask):
+    inner.graph_says(("Ona", 0.99, True), ("Bram", 0.99, True), confidence=0.93)
+    for answer, figure in zip(inner.ranker.reply.answers, ("12", MARKUP), strict=True):
+        answer.beside.add(name="ships", value=figure)
+        answer.coverage.rows, answer.coverage.sample = 1200, True
+    ask(QUESTION)
+    expect(page.locator(".figure-beside")).to_have_text(["ships: 12", f"ships: {MARKUP}"])
+    expect(page.locator(".coverage")).to_have_text(["Computed from 1,200 rows. Those shown are a sample."])
+    expect(page.locator(".whole")).to_contain_text("93%")
+
+
 def test_offsets_are_code_points(page, inner, ask):
     before = "🦉 é\r\n" * 20_000 + "🦉 It was "
     passage = inner.web.reply.answers[0].evidence[0].passage

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from askmesh.english.pipeline import english
 from askmesh.errors import BadInputError
+from askmesh.spreadsheets import inert
 from askmesh.v1.review_pb2 import NextTaskRequest, ReportRequest, SubmitWorkRequest
 from askmesh_gateway.review.arguments import NewArgument, add_argument
 from askmesh_gateway.review.qualifying import set_test
 from askmesh_gateway.review.report import ordinal_alpha
-from askmesh_study.review.export import inert
 from askmesh_study.review.intake import BUILT_IN_TEST, read_arguments, read_test
 from askmesh_study.review.keywords import longest_phrase
 

@@ -22,6 +22,8 @@ def ask(
         Path | None, typer.Option(help="Answer each line of a JSON Lines file.", metavar="FILE")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print each reply as one line of JSON.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print the reply's rows as CSV.")] = False,
+    sql: options.SqlOption = False,
     source: options.SourceOption = "auto",
     given_topics: options.GivenTopicsOption = False,
     max_answers: Annotated[
@@ -51,6 +53,9 @@ def ask(
         raise BadInputError(
             'Give either one question or a file: `askmesh ask "QUESTION"` or `--questions FILE`.'
         )
+    output = options.output_form(as_json, as_csv, sql)
+    if as_csv and questions:
+        raise BadInputError("--csv prints one table, so it takes one question. For a file, use --json.")
 
     from askmesh.endpoints import ENDPOINTS
     from askmesh.questions import Question, read_questions
@@ -63,7 +68,8 @@ def ask(
         lines,
         given_topics,
         source=source,
-        max_answers=max_answers or 0,
+        # A file that lacks rows looks just like a whole one.
+        max_answers=max_answers or MAX_ANSWERS * as_csv,
         reader=reader,
         form=_parse_form(form) if form else None,
     )
@@ -75,8 +81,10 @@ def ask(
     def show(index: int, reply: AskResponse) -> None:
         if as_json:
             print(display.json_line(lines[index].id, reply))
+        elif as_csv:
+            display.print_reply_as_csv(reply)
         else:
-            display.print_reply(reply, lines[index].question if questions else None)
+            display.print_reply(reply, lines[index].question if questions else None, output == "sql")
         if reply.refusal.reason == Refusal.REASON_UNREACHABLE:
             outages.extend(failure.reason for failure in reply.unreachable if failure.source in ENDPOINTS)
 

@@ -1,17 +1,24 @@
-"""Replies as JSON for programs, and as styled text for people."""
+"""Replies as JSON or CSV for programs, and as styled text for people."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from textwrap import shorten
 
 import typer
-from google.protobuf.json_format import MessageToDict
+from rich.cells import cell_len
 
 from askmesh.english.words import identifier_words
-from askmesh.v1.common_pb2 import Answer, Evidence, Passage, Refusal
+from askmesh.messages import as_fields
+from askmesh.rows import confidence_of, is_ordered, reading_of, selected_in
+from askmesh.spreadsheets import write_csv
+from askmesh.v1.common_pb2 import Answer, Column, Coverage, Evidence, Passage, Reading, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
+from askmesh.v1.memory_ranker_pb2 import RunResponse
+from askmesh_cli.options import OutputForm
+from askmesh_cli.tables import Cells, csv_rows, rounded, table_of
 
 _EXPLAINED_ANSWERS = 10
 _RUNNERS_UP = 3
@@ -23,8 +30,7 @@ _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069
 
 
 def json_line(identifier: str | int, reply: AskResponse) -> str:
-    fields = MessageToDict(reply, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
-    return json.dumps({"id": identifier} | fields)
+    return json.dumps({"id": identifier} | as_fields(reply))
 
 
 def one_line(text: str) -> str:
@@ -32,26 +38,96 @@ def one_line(text: str) -> str:
     return _SPACE_OR_CONTROL.sub(" ", text)
 
 
-def print_reply(reply: AskResponse, question: str | None = None) -> None:
-    lines = list(_lines(reply))
+def print_reply(reply: AskResponse, question: str | None = None, with_sql: bool = False) -> None:
+    lines = [*_answer_lines(reply), *_origin_lines(reply, with_sql), *_caveats(reply)]
     if question is not None:
         lines = [typer.style(one_line(question), underline=True), *lines, ""]
     typer.echo("\n".join(lines))
+
+
+def print_reply_as_csv(reply: AskResponse) -> None:
+    """What is not a row goes to standard error."""
+    lines = [*_origin_lines(reply, with_sql=False), *_caveats(reply)]
+    if selected := selected_in(reply):
+        write_csv(csv_rows(table_of(reply.columns, selected, is_ordered(reply))), sys.stdout)
+        lines.insert(0, _headline(reply, "row"))
+    typer.echo("\n".join(lines), err=True)
+
+
+def print_page(page: RunResponse, form: OutputForm) -> None:
+    if form == "json":
+        print(json.dumps(as_fields(page)))
+        return
+    lines = list(_aligned(table_of(page.columns, page.answers, is_ordered(page))))
+    count = _counted(page.total, "row")
+    if len(page.answers) < page.total:
+        count = f"{len(page.answers):,} of {count}"
+    if page.next_page_token:
+        count += f"; for the next page, add --page-token={page.next_page_token}"
+    lines += [_dim(count), *_reading_lines(page.reading, form == "sql")]
+    lines += _source_lines(page.sources, page.coverage if page.HasField("coverage") else None)
+    typer.echo("\n".join(lines))
+
+
+def print_page_as_csv(page: RunResponse, with_headings: bool) -> None:
+    rows = csv_rows(table_of(page.columns, page.answers, is_ordered(page)))
+    if not with_headings:
+        next(rows)
+    write_csv(rows, sys.stdout)
 
 
 def _dim(text: str) -> str:
     return typer.style(one_line(text), dim=True)
 
 
-def _lines(reply: AskResponse) -> Iterator[str]:
-    selected = [answer for answer in reply.answers if answer.selected]
-    others = [answer for answer in reply.answers if not answer.selected]
-    for place, answer in enumerate(selected):
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _headline(reply: AskResponse, noun: str) -> str:
+    count = typer.style(_counted(len(selected_in(reply)), noun), bold=True)
+    return f"{count}  {_dim(_percent(confidence_of(reply)))}"
+
+
+def _aligned(table: Sequence[Cells]) -> Iterator[str]:
+    """The headings, then a line for each row."""
+    columns = []
+    for column in table:
+        values = rounded(column.values) if column.is_number else column.values
+        texts = [one_line(text) for text in (column.name, *values)]
+        width = max(map(cell_len, texts))
+        padded = []
+        for place, text in enumerate(texts):
+            gap = " " * (width - cell_len(text))
+            styled = text and typer.style(text, bold=place == 0, dim=not column.is_asked)
+            padded.append(gap + styled if column.is_number else styled + gap)
+        columns.append(padded)
+    for line in zip(*columns, strict=True):
+        yield "  ".join(line).rstrip()
+
+
+def _answer_lines(reply: AskResponse) -> Iterator[str]:
+    selected = selected_in(reply)
+    is_list = len(selected) > 1
+    has_figures = is_list and any(one.beside and one.HasField("reading") for one in selected)
+    if len(reply.columns) > 1 or (reply.columns and has_figures):
+        yield _headline(reply, "row")
+        yield from _aligned(table_of(reply.columns, selected, is_ordered(reply)))
+        if selected and selected[0].warrant:
+            yield one_line(selected[0].warrant)
+        return
+    if is_list:
+        yield _headline(reply, "answer")
+    texts = [answer.text for answer in selected]
+    if [column.kind for column in reply.columns] == [Column.KIND_NUMBER]:
+        texts = rounded(texts)
+    for place, (answer, text) in enumerate(zip(selected, texts, strict=True)):
         is_long = _is_stretch(answer)
-        shown = "\n".join(typer.style(line, fg="green", bold=not is_long) for line in _own_lines(answer.text))
-        yield f"{shown}  {_dim(_percent(answer))}"
+        shown = "\n".join(typer.style(line, fg="green", bold=not is_long) for line in _own_lines(text))
+        yield f"{shown}  {_dim(_percent(answer.confidence if is_list else confidence_of(reply)))}"
         for each in answer.beside:
-            yield f"  {_dim(f'{each.name}:')} " + "\n    ".join(_own_lines(each.value))
+            value = rounded([each.value])[0] if is_ordered(reply) else each.value
+            yield f"  {_dim(f'{each.name}:')} " + "\n    ".join(_own_lines(value))
         # A passage is its own evidence, and a warrant would only repeat it.
         if is_long or (answer.beside and not answer.HasField("reading")):
             continue
@@ -61,11 +137,40 @@ def _lines(reply: AskResponse) -> Iterator[str]:
             from askmesh_gateway.warrants import evidence_words
 
             yield f"  {one_line(evidence_words(answer.evidence[0]))}"
-    if selected:
-        yield from _reading_of(selected[0], reply)
-    if places := origins(each for answer in selected for each in answer.evidence):
-        more = len(places) - _SHOWN_ORIGINS
-        yield _dim("From " + "; ".join(places[:_SHOWN_ORIGINS]) + (f"; and {more} more" if more > 0 else ""))
+
+
+def _origin_lines(reply: AskResponse, with_sql: bool) -> Iterator[str]:
+    selected = selected_in(reply)
+    if reading := reading_of(reply):
+        yield from _reading_lines(reading, with_sql)
+    places = origins(each for answer in selected for each in answer.evidence)
+    is_figure = len(selected) == 1 and selected[0].HasField("coverage")
+    yield from _source_lines(places, selected[0].coverage if is_figure else None)
+
+
+def _reading_lines(reading: Reading, with_sql: bool) -> Iterator[str]:
+    """A misread question is easier to spot in its reading than in a warrant that argues for it."""
+    if reading.words:
+        unused = f" (not used: {', '.join(reading.unused)})" if reading.unused else ""
+        yield _dim(f"Read as: {reading.words}{unused}")
+    if with_sql and reading.sql:
+        # Not through `one_line`, since spaces in a quoted value are part of the query.
+        for line in reading.sql.split("\n"):
+            yield "  " + "".join(each if each.isprintable() else " " for each in line)
+
+
+def _source_lines(places: Sequence[str], coverage: Coverage | None) -> Iterator[str]:
+    more = len(places) - _SHOWN_ORIGINS
+    listed = "; ".join(places[:_SHOWN_ORIGINS]) + (f"; and {more} more" if more > 0 else "")
+    covered = "" if coverage is None else _counted(coverage.rows, "row")
+    if listed or covered:
+        yield _dim("From " + " of ".join(filter(None, (covered, listed))))
+
+
+def _caveats(reply: AskResponse) -> Iterator[str]:
+    """What the reply lacks, and what else was considered."""
+    selected = selected_in(reply)
+    others = [answer for answer in reply.answers if not answer.selected]
     if reply.truncated:
         yield _dim(f"The list was cut at {len(reply.answers):,}; raise --max-answers for more.")
     if not selected:
@@ -78,7 +183,7 @@ def _lines(reply: AskResponse) -> Iterator[str]:
         if shown:
             heading = "Other sources say" if selected else "Not likely enough"
             guesses = (
-                f"{shorten(answer.text, _LONGEST_PHRASE, placeholder='…')} ({_percent(answer)})"
+                f"{shorten(answer.text, _LONGEST_PHRASE, placeholder='…')} ({_percent(answer.confidence)})"
                 for answer in shown
             )
             yield _dim(f"{heading}: " + "; ".join(guesses))
@@ -105,18 +210,9 @@ def nearest_words(passage: Passage) -> str:
     return passage.snippet.text[passage.answer.start : passage.answer.end] or passage.snippet.text
 
 
-def _percent(answer: Answer) -> str:
+def _percent(confidence: float) -> str:
     # Rounding must not promise certainty.
-    return f"{min(answer.confidence, 0.99):.0%}"
-
-
-def _reading_of(answer: Answer, reply: AskResponse) -> Iterator[str]:
-    """A misread question is easier to spot in its reading than in a warrant that argues for it."""
-    # A replacement ranker may point at a reading that it did not send.
-    reading = dict(enumerate(reply.readings)).get(answer.reading) if answer.HasField("reading") else None
-    if reading and reading.words:
-        unused = f" (not used: {', '.join(reading.unused)})" if reading.unused else ""
-        yield _dim(f"Read as: {reading.words}{unused}")
+    return f"{min(confidence, 0.99):.0%}"
 
 
 def _rival_readings(reply: AskResponse) -> Iterator[str]:
@@ -127,7 +223,7 @@ def _rival_readings(reply: AskResponse) -> Iterator[str]:
         if answers:
             texts = ", ".join(answer.text for answer in answers[:_RUNNERS_UP])
             more = ", …" if len(answers) > _RUNNERS_UP else ""
-            yield f"  {one_line(f'{reading.words}: {texts}{more}')}  {_dim(_percent(answers[0]))}"
+            yield f"  {one_line(f'{reading.words}: {texts}{more}')}  {_dim(_percent(answers[0].confidence))}"
 
 
 def origins(evidence: Iterable[Evidence]) -> list[str]:

@@ -30,10 +30,22 @@ ReaderOption = Annotated[
 GivenTopicsOption = Annotated[
     bool, typer.Option("--given-topics", help="Use each line's topics as its topic entities.")
 ]
+SqlOption = Annotated[bool, typer.Option("--sql", help="Show the query's SQL too.")]
 ServerOption = Annotated[str | None, typer.Option("--server", help="Ask a running gateway.", metavar="ADDR")]
 LinkerOption = Annotated[str | None, typer.Option("--linker", help="Use the linker there.", metavar="ADDR")]
 RankerOption = Annotated[str | None, typer.Option("--ranker", help="Use the ranker there.", metavar="ADDR")]
 WebOption = Annotated[str | None, typer.Option("--web", help="Use the web QA there.", metavar="ADDR")]
+
+# "sql" is text for people, with the query's SQL.
+OutputForm = Literal["text", "sql", "json", "csv"]
+
+
+def output_form(as_json: bool, as_csv: bool, sql: bool) -> OutputForm:
+    if as_csv and (as_json or sql):
+        raise BadInputError(
+            f"--csv prints only the rows. Leave out --{'json' if as_json else 'sql'}, or --csv."
+        )
+    return "csv" if as_csv else "json" if as_json else "sql" if sql else "text"
 
 
 def open_home(path: Path | None, upgrade: bool = True) -> "Home":

@@ -1,6 +1,6 @@
 // Ranked answers, each of which opens to its warrant and its evidence.
 
-import { button, fill, firstFew, h, meter, percent } from "./dom.js";
+import { button, count, fill, firstFew, h, meter, percent } from "./dom.js";
 import { evidenceView } from "./evidence.js";
 
 const LONGEST_PHRASE = 100;
@@ -16,7 +16,8 @@ export function answerList(answers, readings, correct) {
       body.hasChildNodes() ||
       fill(
         body,
-        answer.beside?.length && besideView(answer.beside),
+        answer.beside?.length && !isRow(answer) && besideView(answer.beside),
+        answer.coverage && coverageView(answer),
         answer.warrant && warrantView(answer),
         evidenceView(answer),
         correct && correctionButtons(answer, answers, correct),
@@ -25,7 +26,12 @@ export function answerList(answers, readings, correct) {
     if (open) drawBody();
     const summary = h(
       "summary",
-      h("span.answer-name", h(isStretch(answer) ? "bdi.answer-text.stretch" : "bdi.answer-text", answer.text), reading && h("small.muted", reading)),
+      h(
+        "span.answer-name",
+        h(isStretch(answer) ? "bdi.answer-text.stretch" : "bdi.answer-text", answer.text),
+        isRow(answer) && answer.beside.map(({ name, value }) => h("small.muted.figure-beside", `${name}: `, h("bdi", value))),
+        reading && h("small.muted", reading),
+      ),
       h(
         "span.confidence",
         { title: "The probability that this is right" },
@@ -40,6 +46,14 @@ export function answerList(answers, readings, correct) {
 
 /** Steps or sentences from a text, which keep their lines. */
 const isStretch = ({ text }) => text.includes("\n") || text.length > LONGEST_PHRASE;
+
+/** Beside a row of the data are short values, such as the figure that ranks it, which show without opening it. */
+const isRow = ({ reading, beside }) => reading !== undefined && beside?.every(({ value }) => !isStretch({ text: value }));
+
+function coverageView({ coverage: { rows, sample }, evidence }) {
+  const note = sample && evidence.length ? " Those shown are a sample." : "";
+  return h("p.muted.coverage", `Computed from ${count(rows, "row")}.${note}`);
+}
 
 function besideView(pairs) {
   return h(

@@ -2,7 +2,7 @@
 
 import { answerList } from "./answers.js";
 import { call, failure } from "./api.js";
-import { announce, button, byId, count, fill, h, notice, withCommands, WORTH_SHOWING } from "./dom.js";
+import { announce, button, byId, count, fill, h, notice, percent, withCommands, WORTH_SHOWING } from "./dom.js";
 import { passageView } from "./evidence.js";
 import { feedbackBar } from "./feedback.js";
 import { workings } from "./workings.js";
@@ -119,6 +119,7 @@ function selection(selected, reply) {
   return h(
     "div.selected",
     h("h2.label", selected.length > 1 ? count(selected.length, "answer") : "Answer"),
+    selected.length > 1 && h("p.muted.whole", `${percent(reply.confidence)} sure of the whole list.`),
     cut && h("p.muted", `The list was cut short${total ? `; the graph has ${count(total, "answer")}` : ""}.`),
     answerList(selected, reply.readings),
   );

@@ -1,9 +1,8 @@
 """The store's tables as CSV that is safe to open in a spreadsheet."""
 
-import csv
-import re
 from typing import TextIO
 
+from askmesh.spreadsheets import write_csv
 from askmesh_gateway.review.store import ReviewStore
 
 _ARGUMENT = "JOIN arguments ON arguments.id = argument_id"
@@ -21,15 +20,6 @@ _QUERIES = {
     "feedback": "SELECT time, question, answers, verdict, corrections FROM feedback ORDER BY id",
     "questions": "SELECT time, question, answers, refusal FROM questions ORDER BY id",
 }
-# Where a spreadsheet expects semicolons or tabs, it starts new cells inside ours.
-_FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def inert(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    return _FORMULA_START.sub("'", _CONTROL.sub(" ", cell))
 
 
 def export_table(store: ReviewStore, table: str, output: TextIO) -> None:
@@ -37,4 +27,4 @@ def export_table(store: ReviewStore, table: str, output: TextIO) -> None:
     with store.reading() as database:
         cursor = database.execute(_QUERIES[table])
         rows = [[column[0] for column in cursor.description], *cursor]
-    csv.writer(output, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
+    write_csv(rows, output)

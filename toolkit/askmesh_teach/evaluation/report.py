@@ -54,7 +54,7 @@ class Report:
     def add(self, index: int, reply: AskResponse) -> None:
         """Call it for each question, in order."""
         question = self._questions[index]
-        verdict = judge(question, reply.answers)
+        verdict = judge(question, reply.answers, reply.confidence)
         self.verdicts.append(verdict)
         self.selections.append([answer.text for answer in reply.answers if answer.selected])
         # A baseline never selects, so it refuses only by finding nothing.

@@ -104,9 +104,10 @@ class Verdict:
         return {"precision_when_replied": self.precision, "right_when_replied": float(self.f1 == 1)}
 
 
-def judge(question: Question, answers: Sequence[Answer]) -> Verdict:
+def judge(question: Question, answers: Sequence[Answer], confidence: float = 0) -> Verdict:
+    """A table is judged with the whole reply's `confidence`, or if that is 0, with its first row's."""
     if question.rows:
-        return _judge_table(question.rows, question.places, answers)
+        return _judge_table(question.rows, question.places, answers, confidence)
     gold = Gold(question)
     texts = [_supporting_text(answer) if gold.passage else answer.text for answer in answers]
     selected = [text for text, answer in zip(texts, answers, strict=True) if answer.selected]
@@ -120,23 +121,13 @@ def judge(question: Question, answers: Sequence[Answer]) -> Verdict:
 
 
 def _judge_table(
-    rows: Sequence[Sequence[str]], places: Sequence[int] | None, answers: Sequence[Answer]
+    rows: Sequence[Sequence[str]], places: Sequence[int] | None, answers: Sequence[Answer], confidence: float
 ) -> Verdict:
     """A table has no runners-up, so it is a hit only if all of it is right."""
-    selected = [_cells(answer) for answer in answers if answer.selected]
+    selected = [answer.cells or [answer.text] for answer in answers if answer.selected]
     precision, f1 = table_precision_and_f1(rows, places, selected)
-    confidence = _as_in_json(_reply_confidence(answers)) if selected else None
-    return Verdict(True, bool(selected), float(f1 == 1), precision, f1, confidence)
-
-
-def _cells(answer: Answer) -> Sequence[str]:
-    """The answer as a row of a table."""
-    return [answer.text]
-
-
-def _reply_confidence(answers: Sequence[Answer]) -> float:
-    """A reply has no confidence of its own, so that of its first answer stands for it."""
-    return answers[0].confidence
+    stated = _as_in_json(confidence or answers[0].confidence) if selected else None
+    return Verdict(True, bool(selected), float(f1 == 1), precision, f1, stated)
 
 
 def _supporting_text(answer: Answer) -> str:
