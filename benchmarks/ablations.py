@@ -13,20 +13,20 @@ from statistics import fmean
 
 import torch
 
+from askmesh.profiles import LARGE
 from askmesh.questions import read_questions
 from askmesh_ranker.decision import decide
 from askmesh_ranker.model.bamnet import Module
 from askmesh_ranker.model.gpu import TorchRunner
 from askmesh_ranker.model.network import RankingNetwork
 from askmesh_ranker.model.scorer import Scorer
-from askmesh_ranker.search import BEAMS
 from askmesh_teach.evaluation.scoring import Gold
 from askmesh_teach.training.graph.ranker_training import train_ranker
 from askmesh_teach.training.graph.shipped import Workshop
 
 TWO_WAY_ATTENTION = [Module.KB_AWARE_ATTENTION, Module.IMPORTANCE, Module.ENHANCING]
 EPOCHS = 3
-EVERY_STEP = replace(BEAMS[False], steps=None)
+EVERY_STEP = replace(LARGE.beam, steps=None)
 
 
 def main(data: Path, work: Path) -> None:

@@ -17,7 +17,8 @@ import numpy as np
 import torch
 from traffic import in_turn, serving
 
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.graph import Graph
+from askmesh.backends.local.graph import open_graph
 from askmesh.backends.served import graph_folders
 from askmesh.channels import AsyncConnection
 from askmesh.endpoints import RANKER
@@ -33,10 +34,11 @@ from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh_linker import predictor
 from askmesh_linker.mentions import MentionFinder
 from askmesh_ranker.model.gpu import CudaRunner, TorchRunner, frozen_network
+from askmesh_ranker.model.precedents import load_precedents
 from askmesh_ranker.model.scorer import compiled, shipped_weights
 from askmesh_ranker.model.torch_encoder import TorchEncoder
 from askmesh_ranker.search import Searcher
-from askmesh_ranker.service import load_precedents, rank_all
+from askmesh_ranker.service import rank_all
 
 BATCH = 256
 CALLERS = 32
@@ -108,12 +110,12 @@ async def over_grpc(home: Path, requests: list[RankRequest], device: str) -> boo
 
 def check(home: Path, file: Path) -> bool:
     snapshot, lessons = graph_folders(Home(home).current())
-    graph = Graph(snapshot)
+    graph = open_graph(snapshot)
     linker = predictor.compiled(read_weights(predictor.SHIPPED_WEIGHTS, lessons))
     finder = MentionFinder(graph, Labels.load(lessons), linker)
     texts = [one.question for one in read_questions(file, labels=False)]
     requests = [RankRequest(question=text, mentions=finder.link(text)) for text in texts]
-    weights = read_weights(shipped_weights(graph.compact), lessons)
+    weights = read_weights(shipped_weights(graph.profile), lessons)
 
     device, runner = ("cuda", CudaRunner) if wants_gpu(load_settings().device) else ("cpu", TorchRunner)
     hardware = torch.cuda.get_device_name() if device == "cuda" else "the CPU, so no figure is a GPU's"

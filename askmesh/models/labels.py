@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from askmesh.backends.local.snapshot import NO_TYPE, Ids
+from askmesh.backends.elements import NO_TYPE
+from askmesh.backends.ids import Ids
 from askmesh.models.encoder import Vectors
 
 BLANK = 0

@@ -18,6 +18,7 @@ from askmesh.home import Home
 from askmesh.models import devices, fallback
 from askmesh.models.stages import Stage, padded
 from askmesh.models.weights import read_weights
+from askmesh.profiles import COMPACT
 from askmesh_cli.main import app
 from askmesh_ranker.model.gpu import FallingBack, TorchRunner
 from askmesh_ranker.model.network import RankingNetwork
@@ -104,7 +105,7 @@ def test_import_teaches_on_the_device_asked_for_or_else_on_the_cpu(
     )
     assert capsys.readouterr().err.count("goes on with the CPU. no kernel image") == tries
     lessons = graph_folders(Home(tmp_path / "home").current())[1]
-    learnt, shipped = (read_weights(shipped_weights(True), folder) for folder in (lessons, None))
+    learnt, shipped = (read_weights(shipped_weights(COMPACT), folder) for folder in (lessons, None))
     assert not np.array_equal(learnt["word.weight"], shipped["word.weight"])
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.graph import open_graph
 from askmesh.backends.served import graph_folders
 from askmesh.english.words import split_words
 from askmesh.errors import StorageError
@@ -41,7 +41,7 @@ QUESTIONS = [
 @pytest.fixture
 def pupil(imported):
     snapshot, lessons = graph_folders(imported(FACTS).home.current())
-    return Pupil.load(Graph(snapshot), Labels.load(lessons), lessons, "cpu")
+    return Pupil.load(open_graph(snapshot), Labels.load(lessons), lessons, "cpu")
 
 
 def ranked(pupil, questions):

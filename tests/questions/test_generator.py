@@ -3,9 +3,8 @@ from collections import Counter
 import pytest
 from rapidfuzz import fuzz
 
-from askmesh.backends.local.executor import execute
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Exists, Start, Total
-from askmesh.backends.local.snapshot import Form, Kind
 from askmesh.english.words import name_key
 from askmesh_teach.corpora.generated.generator import KINDS, generate, samples
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
@@ -23,9 +22,7 @@ def written(request, imported, practice_paths):
 def test_every_kind_and_relation_is_asked_about(written):
     graph, examples = written
     assert len(examples) == 1200
-    has_codes = graph.rows(
-        "SELECT 1 FROM names WHERE form IN (?, ?) AND key GLOB '*[^0-9]*'", Form.ALIAS, Form.CODE
-    )
+    has_codes = any(not name.key.isdigit() for name in graph.names.aliases())
     assert {example.kind for example in examples} == set(KINDS) - (set() if has_codes else {"naming"})
     moves = [move for example in examples for move in example.query or ()]
     paths = [(move.step,) if hasattr(move, "step") else getattr(move, "path", ()) for move in moves]
@@ -37,13 +34,13 @@ def test_queries_have_answers_and_yes_is_as_likely_as_no(written):
     verdicts = Counter()
     for example in examples:
         if example.query:
-            result = execute(graph, example.query)
+            result = graph.execute(example.query)
             if isinstance(example.query[-1], Exists):
                 verdicts[result.computed] += 1
             elif isinstance(example.query[-1], Total):
                 assert result.computed is not None, example
             else:
-                assert len(result.nodes) and Kind.MEDIATOR not in graph.kinds[result.nodes], example
+                assert len(result.nodes) and Kind.MEDIATOR not in map(graph.kind, result.nodes), example
     assert 0.3 < verdicts["yes"] / verdicts.total() < 0.7
 
 
@@ -60,14 +57,13 @@ def test_mentions_are_exactly_the_nodes_of_the_query(written):
 
 def test_spans_hold_names_and_unknown_names_are_unknown(written):
     graph, examples = written
-    known = {key for (key,) in graph.database.execute("SELECT key FROM names")}
     alike = []
     for example in examples:
         assert example.text.isprintable() and not set("{}|") & set(example.text), example
         for start, end, node in example.mentions:
             key = name_key(example.text[start:end])
             if node is None:
-                assert key not in known, example
+                assert not graph.names.nodes_called([key]), example
             else:
                 alike.append(fuzz.partial_ratio(key, name_key(graph.describe([node])[node].name)) > 75)
     assert sum(alike) > 0.85 * len(alike)  # The rest are codes and words such as "Dutch".

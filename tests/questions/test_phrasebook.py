@@ -1,6 +1,6 @@
 import pytest
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh_teach.corpora.generated import english, lexicon
 from askmesh_teach.corpora.generated.morphology import read_label, tidy
 from askmesh_teach.corpora.generated.phrasebook import MOST_CUES, Phrasebook
@@ -74,4 +74,4 @@ def test_everyday_words_reach_schema_words(from_triples):
 def test_an_unlabelled_type_gets_a_noun_from_its_relations(from_triples):
     graph = from_triples(("Salt Road", "author", "Ona Quill"), ("Salt Road", "publisher", "Marl Press"))
     [book_node] = graph.find(["Salt Road"]).values()
-    assert Phrasebook(graph).type_noun(int(graph.node_types[book_node])) == "book"
+    assert Phrasebook(graph).type_noun(graph.type_of(book_node)) == "book"

@@ -14,6 +14,7 @@ import pytest
 from askmesh.catalog.tables import ROWS_FILE
 from askmesh.home import FORMAT_VERSION, Home
 from askmesh.models.weights import read_weights
+from askmesh.profiles import COMPACT
 from askmesh.suggestions import stored_suggestions
 from askmesh.v1.gateway_pb2 import SendFeedbackRequest
 from askmesh.v1.review_pb2 import ReportRequest
@@ -31,7 +32,7 @@ from askmesh_teach.training.lessons import adapt
 
 ARCHIVES = sorted(Path(__file__).parent.glob("home-*.tar.xz"))
 WITH_REVIEW = [archive for archive in ARCHIVES if "aef2467" not in archive.name]
-NETWORKS = (SHIPPED_WEIGHTS, shipped_weights(True))
+NETWORKS = (SHIPPED_WEIGHTS, shipped_weights(COMPACT))
 STORED_ANSWERS = {
     "Who founded Brindle Works?": ["Edda Voss"],
     # By an alias from the mapping file.

@@ -1,10 +1,10 @@
 """Runs queries. Every result is exact: nothing here samples or cuts."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
+from askmesh.backends.graph import Result
+from askmesh.backends.ids import NOTHING
 from askmesh.backends.local.moves import (
     Comparator,
     Compare,
@@ -25,23 +25,7 @@ from askmesh.backends.local.snapshot import Graph, Ids, Kind, among, distinct
 from askmesh.backends.local.times import Numbers, as_exact_as, has_times
 
 _HUB_EDGES_PER_NODE = 500
-NOTHING: Ids = np.zeros(0, dtype=np.int64)
-
-
-@dataclass(frozen=True)
-class Result:
-    """The nodes left after each move, and the computed answer if the query ends in one."""
-
-    stages: tuple[Ids, ...] = ()
-    computed: str | None = None
-
-    @property
-    def nodes(self) -> Ids:
-        return self.stages[-1]
-
-    @property
-    def size(self) -> int:
-        return len(self.nodes) if self.computed is None else 1
+__all__ = ["NOTHING", "Result"]
 
 
 def execute(graph: Graph, query: Query, done: Result | None = None) -> Result:

@@ -19,77 +19,33 @@ import sqlite3
 import threading
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ids = NDArray[np.signedinteger[Any]]
-NO_TYPE = -1
-_COMPACT_RELATIONS = 2000
+from askmesh.backends.elements import NO_TYPE, Form, Kind, Node, NodeType, Relation
+from askmesh.backends.ids import Ids, among, distinct, spread
+from askmesh.profiles import MOST_COMPACT_RELATIONS
+
+__all__ = [
+    "NO_TYPE",
+    "Form",
+    "Graph",
+    "Ids",
+    "Kind",
+    "Node",
+    "NodeType",
+    "Relation",
+    "among",
+    "distinct",
+    "spread",
+]
+
 _FEW_NODES = 12
 _MANY_NODES = 1000
-
-
-class Kind(IntEnum):
-    ENTITY = 0
-    MEDIATOR = 1
-    TEXT = 2
-    NUMBER = 3
-    DATE = 4
-    BOOLEAN = 5
-
-
-class Form(IntEnum):
-    """How an entry of the name table relates to its node."""
-
-    NAME = 0
-    ALIAS = 1
-    SHORTENED = 2
-    CODE = 3
-
-
-class Relation(NamedTuple):
-    id: str
-    label: str
-    owner: str  # What the id says of its subjects ("person" in people.person.spouse), or ''.
-    synonyms: tuple[str, ...]
-
-
-class NodeType(NamedTuple):
-    id: str
-    label: str  # Singular; '' for an inferred type that nothing names.
-    synonyms: tuple[str, ...]
-
-
-class Node(NamedTuple):
-    id: str
-    name: str
-
-
-def spread(starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
-    """Every index in the ranges starts[i]..ends[i], and the i that each came from."""
-    if len(starts) == 1:
-        # Most walks leave one node, and this is a third of the calls into numpy.
-        indices = np.arange(int(starts[0]), int(ends[0]))
-        return indices, np.zeros(len(indices), np.int64)
-    lengths = ends - starts
-    origins = np.arange(len(lengths)).repeat(lengths)
-    return np.arange(len(origins)) + (ends - lengths.cumsum())[origins], origins
-
-
-def distinct(ids: Ids) -> Ids:
-    """As np.unique, which hashes first and so takes several times as long."""
-    ids = ids.flatten()
-    ids.sort()
-    return np.concatenate([ids[:1], ids[1:][ids[1:] != ids[:-1]]])
-
-
-def among(nodes: Ids, ordered: Ids) -> NDArray[np.bool_]:
-    return ordered.searchsorted(nodes, "right") > ordered.searchsorted(nodes)
 
 
 class Graph:
@@ -144,7 +100,7 @@ class Graph:
     @property
     def compact(self) -> bool:
         """Whether the schema is small enough to search as a whole, unlike an encyclopaedia's."""
-        return len(self.relations) <= _COMPACT_RELATIONS
+        return len(self.relations) <= MOST_COMPACT_RELATIONS
 
     @cached_property
     def usual_ends(self) -> Ids:
@@ -209,8 +165,15 @@ class Graph:
 
     def neighbours(self, nodes: Ids, step: int) -> Ids:
         if len(nodes) == 1:
-            return self.targets[slice(*self._edge_range(nodes.item(), step))]
+            return self.ends(nodes.item(), step)
         return distinct(self.targets[self.edges(nodes, step)[0]])
+
+    def ends(self, node: int, step: int) -> Ids:
+        return self.targets[slice(*self._edge_range(node, step))]
+
+    def steps(self, node: int) -> list[int]:
+        group_offsets, group_steps, _ = self._adjacency
+        return group_steps[group_offsets[node] : group_offsets[node + 1]].tolist()
 
     def _edge_range(self, node: int, step: int) -> tuple[int, int]:
         group_offsets, group_steps, edge_offsets = self._adjacency

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from askmesh.backends.local.snapshot import Form, Graph, Ids, Kind, distinct
+from askmesh.backends.elements import Form, Kind
+from askmesh.backends.graph import Graph
+from askmesh.backends.ids import Ids, distinct
 from askmesh.english.words import FUNCTION_WORDS, Word
 from askmesh.models.encoder import Vectors, unit
 from askmesh.models.labels import Labels
@@ -45,8 +47,8 @@ def sight(
     inside = (spans[:, :1] <= places) & (places <= spans[:, 1:])
     whole = np.array([match.whole and match.spelling == Spelling.EXACT for match in matches], dtype=bool)
     schema = _Surroundings(graph, labels, nodes, inside)
-    shapes = _shapes(question, words)
-    coverage = [inside[whole].any(axis=0), inside.any(axis=0), np.full(len(words), graph.compact)]
+    shapes, is_closed = _shapes(question, words), not graph.profile.is_open_domain
+    coverage = [inside[whole].any(axis=0), inside.any(axis=0), np.full(len(words), is_closed)]
     popularity = np.log1p(graph.degrees(nodes)) / 5
     overlaps = (inside.astype(np.float32) @ inside.T.astype(np.float32)) > 0
     widths = inside.sum(axis=1)
@@ -54,7 +56,7 @@ def sight(
     standing = np.column_stack(
         [
             _spelling_features(matches, shapes[:, 0] + shapes[:, 3] > 0, words),
-            graph.kinds[nodes] == int(Kind.TEXT),
+            [graph.kind(match.name.node) == Kind.TEXT for match in matches],
             popularity,
             popularity - (overlaps * popularity).max(axis=1, initial=0),
             np.log1p(schema.step_counts) / 3,
@@ -63,7 +65,6 @@ def sight(
             (overlaps & whole).any(axis=1) & ~whole,
         ]
     )
-    is_compact = np.full(len(nodes), graph.compact)
 
     vectors = encoded()
     word_fit, match_fit, rows = schema.fit(vectors)
@@ -71,7 +72,7 @@ def sight(
         vectors,
         np.column_stack([shapes, word_fit, *coverage]).astype(np.float32),
         spans,
-        np.column_stack([standing, *match_fit, is_compact]).astype(np.float32),
+        np.column_stack([standing, *match_fit, np.full(len(nodes), is_closed)]).astype(np.float32),
         rows,
         labels.phrases,
     )
@@ -81,18 +82,18 @@ class _Surroundings:
     """Each match's type and relations, to be compared with the question's other words."""
 
     def __init__(self, graph: Graph, labels: Labels, nodes: Ids, inside: NDArray[np.bool_]) -> None:
-        groups, self._owners = graph.groups(nodes)
+        steps, self._owners = graph.steps_of_each(nodes)
         self.step_counts = np.bincount(self._owners, minlength=len(nodes))
         self._type_rows = np.array(
-            [labels.rows.type_row(one) for one in graph.node_types[nodes].tolist()], int
+            [labels.rows.type_row(graph.type_of(node)) for node in nodes.tolist()], int
         )
-        self._relation_rows = labels.rows.relation_row(graph.group_steps[groups])
+        self._relation_rows = labels.rows.relation_row(steps)
         # The types, one for each match, follow the relations.
         every_row = np.concatenate([self._relation_rows, self._type_rows])
         rows = distinct(every_row)
         self._phrases, self._places = labels.phrases.take(rows, axis=0), rows.searchsorted(every_row)
         self._outside = ~inside.T.take(np.concatenate([self._owners, np.arange(len(nodes))]), axis=1)
-        ranks = np.arange(len(groups)) - self._owners.searchsorted(self._owners)
+        ranks = np.arange(len(steps)) - self._owners.searchsorted(self._owners)
         self._kept = np.flatnonzero(ranks < RELATIONS_REMEMBERED)
         self._cells = self._owners[self._kept], ranks[self._kept]
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
 
-from askmesh.backends.local.snapshot import Form
+from askmesh.backends.elements import Form
+from askmesh.backends.names import Name, Names
+from askmesh.english.name_forms import related_forms
 from askmesh.english.words import FUNCTION_WORDS, Word
 from askmesh.models.encoder import shared_encoder
-from askmesh_linker.names import Name, NameIndex, inflections
 
 _LONGEST_NAME = 14
 _MOST_MATCHES = 32
@@ -51,14 +52,14 @@ class Match:
         )
 
 
-def find_matches(index: NameIndex, question: str, words: tuple[Word, ...]) -> list[Match]:
+def find_matches(index: Names, question: str, words: tuple[Word, ...]) -> list[Match]:
     keys = [word.key for word in words]
     content = [place for place, key in enumerate(keys) if key and key not in FUNCTION_WORDS]
     spelt: dict[str, dict[int, Spelling]] = {}
     for place in content:
         for spelling, others in (
             (Spelling.MISSPELT, index.corrections(keys[place])),
-            (Spelling.INFLECTED, inflections(keys[place])),
+            (Spelling.INFLECTED, related_forms(keys[place])),
         ):
             for other in others:
                 spelt.setdefault(other, {})[place] = spelling
@@ -73,7 +74,7 @@ def find_matches(index: NameIndex, question: str, words: tuple[Word, ...]) -> li
     known = {match.name for match in matches}
     matches += filter(None, (_align(name, spelt, keys) for name in names if name not in known))
     for place in content:
-        for name in index.by_initials.get(keys[place], ()):
+        for name in index.with_initials(keys[place]):
             length = name.key.count(" ") + 1
             matches.append(Match(name, place, place, (0,), Spelling.INITIALS, len(keys[place]), length))
 
@@ -84,14 +85,14 @@ def find_matches(index: NameIndex, question: str, words: tuple[Word, ...]) -> li
     return list(best.values())[:_MOST_MATCHES]
 
 
-def _whole_names(index: NameIndex, keys: list[str]) -> list[Match]:
+def _whole_names(index: Names, keys: list[str]) -> list[Match]:
     spans: dict[str, list[tuple[int, int, Spelling]]] = {}
     for first, key in enumerate(keys):
         for last in range(first, min(first + _LONGEST_NAME, len(keys))):
             phrase = " ".join(keys[first : last + 1])
             spans.setdefault(phrase, []).append((first, last, Spelling.EXACT))
             if last - first < 2 and FUNCTION_WORDS.isdisjoint((key, keys[last])):
-                for other in inflections(phrase):
+                for other in related_forms(phrase):
                     spans.setdefault(other, []).append((first, last, Spelling.INFLECTED))
     for first, (left, right) in enumerate(pairwise(keys)):
         spans.setdefault(left + right, []).append((first, first + 1, Spelling.MISSPELT))
@@ -104,7 +105,7 @@ def _whole_names(index: NameIndex, keys: list[str]) -> list[Match]:
     return [match for match in matches if match.letters]
 
 
-def _partial_names(index: NameIndex, content: list[str]) -> list[Name]:
+def _partial_names(index: Names, content: list[str]) -> list[Name]:
     variants = [[key, *index.corrections(key), *_other_number(key)] for key in content]
     terms: list[tuple[str, ...]] = [(word,) for words in variants for word in words]
     for left, right in pairwise(variants):

@@ -8,7 +8,9 @@ from itertools import groupby
 
 import numpy as np
 
-from askmesh.backends.local.snapshot import NO_TYPE, Form, Graph, Kind, Node
+from askmesh.backends.elements import NO_TYPE, Form, Kind, Node
+from askmesh.backends.graph import Graph
+from askmesh.english.name_forms import related_forms
 from askmesh.english.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh.models.encoder import shared_encoder
 from askmesh.models.labels import Labels
@@ -17,7 +19,6 @@ from askmesh.v1.common_pb2 import Mention, Span
 from askmesh_linker.beside import Beside
 from askmesh_linker.features import Sighting, sight
 from askmesh_linker.matching import Match, Spelling, find_matches
-from askmesh_linker.names import NameIndex, inflections
 from askmesh_linker.predictor import PREDICT, predictor_inputs
 from askmesh_linker.quantities import quantities
 
@@ -59,9 +60,10 @@ class MentionFinder:
         self.graph = graph
         self.labels = labels
         self.runner = runner
-        self.names = NameIndex(graph)
         schema = [one.label for one in graph.relations] + [one.label for one in graph.types]
-        self._schema_words = set(name_key(" ".join(schema)).split()) if graph.compact else set()
+        self._schema_words = (
+            set(name_key(" ".join(schema)).split()) if graph.profile.knows_schema_words else set()
+        )
         self._classes = {
             name_key(name): node_type
             for node_type in graph.types
@@ -74,7 +76,7 @@ class MentionFinder:
     def scan(self, question: str) -> Scan:
         words = tuple(split_words(question))
         with _beside.doing(partial(shared_encoder().in_context, question, words)) as encoded:
-            matches = find_matches(self.names, question, words)
+            matches = find_matches(self.graph.names, question, words)
             nodes = self.graph.describe(match.name.node for match in matches)
             classes, amounts = list(self._class_mentions(question, words)), list(quantities(question))
             sighting = sight(self.graph, self.labels, question, words, matches, encoded)
@@ -89,21 +91,22 @@ class MentionFinder:
             ),
             key=lambda pair: -pair[0],
         )
-        given = self.graph.find(list(topics)) if topics else {}
-        ranked = _with_given(_with_overlooked(ranked) if self.graph.compact else ranked, set(given.values()))
-        # An unlikely name may still narrow the answer, as an office's title does.
+        profile, given = self.graph.profile, self.graph.find(list(topics)) if topics else {}
+        ranked = _with_given(
+            _with_overlooked(ranked) if profile.raises_whole_names else ranked, set(given.values())
+        )
         ranked = [
             (probability, match)
             for place, (probability, match) in enumerate(ranked)
             if probability >= _LEAST_PROBABILITY
-            or (not self.graph.compact and (match.whole or len(match.found) > 1 or not place))
+            or (profile.keeps_unlikely_names and (match.whole or len(match.found) > 1 or not place))
         ]
         nodes = scan.nodes | self.graph.describe(given.values()) if given else scan.nodes
         by_span: dict[tuple[int, int], Mention] = {}
         explained = np.zeros(len(scan.words))
         for probability, match in ranked:
             node = match.name.node
-            kind = Mention.KIND_VALUE if self.graph.kinds.item(node) == Kind.TEXT else Mention.KIND_ENTITY
+            kind = Mention.KIND_VALUE if self.graph.kind(node) == Kind.TEXT else Mention.KIND_ENTITY
             if (span := (match.first, match.last)) not in by_span:
                 by_span[span] = _mention(scan.question, scan.words[match.first], scan.words[match.last], kind)
             mention = by_span[span]
@@ -120,7 +123,8 @@ class MentionFinder:
         ]
         for date in (mention.span for mention in scan.amounts if mention.kind == Mention.KIND_DATE):
             explained += [date.start <= word.start < date.end for word in scan.words]
-        unknown = np.tanh(name_logits / 2) / 2 > explained  # Its probability exceeds that by a half.
+        # A word is unknown if its probability of being in a name exceeds what the matches explain by 0.5.
+        unknown = np.tanh(name_logits / 2) / 2 > explained
         return [
             *unspelt,
             *by_span.values(),
@@ -130,7 +134,7 @@ class MentionFinder:
         ]
 
     def _add_candidate(self, mention: Mention, node: int, described: Node, probability: float) -> Mention:
-        node_type = self.graph.node_types.item(node)
+        node_type = self.graph.type_of(node)
         label = "" if node_type == NO_TYPE else self.graph.types[node_type].label
         mention.candidates.add(id=described.id, name=described.name, type=label, probability=probability)
         return mention
@@ -140,7 +144,7 @@ class MentionFinder:
         for is_unknown, run in groupby(range(len(unknown)), unknown.__getitem__):
             places = [place for place in run if is_unknown and keys[place] not in FUNCTION_WORDS]
             if any(
-                self._schema_words.isdisjoint((keys[place], *inflections(keys[place]))) for place in places
+                self._schema_words.isdisjoint((keys[place], *related_forms(keys[place]))) for place in places
             ):
                 yield _mention(
                     scan.question, scan.words[places[0]], scan.words[places[-1]], Mention.KIND_UNKNOWN_NAME
@@ -149,7 +153,7 @@ class MentionFinder:
     def _class_mentions(self, question: str, words: Sequence[Word]) -> Iterator[Mention]:
         keys = [word.key for word in words]
         for last, key in enumerate(keys):
-            endings = [] if key in FUNCTION_WORDS else [key, *inflections(key)]
+            endings = [] if key in FUNCTION_WORDS else [key, *related_forms(key)]
             for first in range(max(last - 2, 0), last + 1):
                 phrases = (" ".join([*keys[first:last], ending]) for ending in endings)
                 if found := next(filter(None, map(self._classes.get, phrases)), None):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from askmesh.backends.local.snapshot import distinct
+from askmesh.backends.ids import distinct
 from askmesh.models.compiled import CompiledRunner
 from askmesh.models.stages import Arrays, Runner, Stage, present
 from askmesh.models.weights import Weights

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.local.snapshot import Graph
 from askmesh.backends.served import Served
 from askmesh.errors import NoDataError
@@ -15,7 +16,7 @@ from askmesh_linker.predictor import SHIPPED_WEIGHTS, compiled
 
 
 def _load_finder(graph: Graph, labels: Labels, lessons: Path) -> MentionFinder:
-    return MentionFinder(graph, labels, compiled(read_weights(SHIPPED_WEIGHTS, lessons)))
+    return MentionFinder(LocalGraph(graph), labels, compiled(read_weights(SHIPPED_WEIGHTS, lessons)))
 
 
 class Linker:

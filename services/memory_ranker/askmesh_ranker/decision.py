@@ -5,23 +5,18 @@ from itertools import compress
 
 import numpy as np
 
-from askmesh.backends.local.currencies import mixed_currencies
-from askmesh.backends.local.executor import NOTHING, Result
+from askmesh.backends.graph import Result
+from askmesh.backends.ids import NOTHING
 from askmesh.backends.local.moves import Follow, Measure, Query, Total, scoped
+from askmesh.profiles import Profile
 from askmesh.v1.common_pb2 import Refusal
 from askmesh_ranker.model.slots import Slot
 from askmesh_ranker.plausibility import prior_odds, unused_words
 from askmesh_ranker.question import Anchor, LinkedQuestion
 from askmesh_ranker.search import Search
 
-# The constants here were chosen on the development sets. Those with two values depend on whether the
-# schema is compact.
-_TEMPERATURE = {True: 1.5, False: 2.8}
 _LEAST_PROBABILITY = 0.004
-_UNUSED_ODDS = {True: 0.4, False: 0.6}
 _AMBIGUOUS_RATIO = 0.6
-# In an encyclopaedic graph the probability is spread over many near-synonymous relations.
-_LEAST_CONFIDENCE = {True: 0.3, False: 0.05}
 
 
 @dataclass
@@ -49,8 +44,8 @@ class Decision:
 
 
 def decide(search: Search) -> Decision:
-    question, compact = search.question, search.space.graph.compact
-    scores = np.array([score for _, score in search.ranked], dtype=np.float64) / _TEMPERATURE[compact]
+    question, profile = search.question, search.space.graph.profile
+    scores = np.array([score for _, score in search.ranked], dtype=np.float64) / profile.temperature
     weights = np.exp(scores - scores.max()).tolist()
     pooled: dict[object, Interpretation] = {}
     no_reading = 0.0
@@ -61,8 +56,8 @@ def decide(search: Search) -> Decision:
             result = search.space.result(slot)
             weight *= prior_odds(search.space.graph, question, slot, result)
             unused = unused_words(search.space.graph, question, slot, result)
-            # What a reading leaves out is doubt about every reading, and no vote for its rivals.
-            kept = weight * _UNUSED_ODDS[compact] ** len(unused)
+            # The weight that a reading loses for unused words goes to "no reading", not to its rivals.
+            kept = weight * profile.unused_odds ** len(unused)
             no_reading += weight - kept
             same = result.computed or result.nodes.astype(np.int64).tobytes()
             pooled.setdefault(same, Interpretation(slot, result, 0.0, unused)).probability += kept
@@ -70,13 +65,13 @@ def decide(search: Search) -> Decision:
     for interpretation in pooled.values():
         interpretation.probability /= total
     ranked = sorted(pooled.values(), key=lambda interpretation: -interpretation.probability)
-    mixed = [mixed_currencies(search.space.graph, each.query, each.result) for each in ranked]
+    mixed = [search.space.graph.mixed_currencies(each.query, each.result) for each in ranked]
     for interpretation in compress(ranked, mixed):
-        # The reading stands, but what it computes means nothing, even as a runner-up.
+        # The reading is still shown, but its figure mixes currencies, so it gives no answers.
         interpretation.result = Result((NOTHING,))
     if mixed and mixed[0] and ranked[0].probability > no_reading / total:
         return Decision(ranked, _different_currencies(ranked[0].query, mixed[0]))
-    return Decision(ranked, _refusal(question, ranked, no_reading / total, compact))
+    return Decision(ranked, _refusal(question, ranked, no_reading / total, profile))
 
 
 def _different_currencies(query: Query, totals: dict[str, float]) -> Refusal:
@@ -89,21 +84,23 @@ def _different_currencies(query: Query, totals: dict[str, float]) -> Refusal:
 
 
 def _refusal(
-    question: LinkedQuestion, ranked: list[Interpretation], no_reading: float, compact: bool
+    question: LinkedQuestion, ranked: list[Interpretation], no_reading: float, profile: Profile
 ) -> Refusal | None:
     answering = [interpretation for interpretation in ranked if interpretation.result.size]
     best = answering[0].probability if answering else 0.0
     absent = no_reading + sum(other.probability for other in ranked if not other.result.size)
-    if question.unknown and (not answering or (absent > best and compact) or not answering[0].slot.used):
+    if question.unknown and (
+        not answering or (absent > best and profile.trusts_absence) or not answering[0].slot.used
+    ):
         names = " or ".join(f"“{anchor.text}”" for anchor in question.unknown)
         return Refusal(reason=Refusal.REASON_UNKNOWN_NAME, message=f"The graph has nothing named {names}.")
-    if best < (absent if compact else absent / 10) or not answering:
+    if best < absent / profile.absence_margin or not answering:
         return Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message=_what_is_missing(ranked, no_reading))
     for rival in answering[1:]:
         if rival.probability > _AMBIGUOUS_RATIO * best and (name := _homonym(answering[0].slot, rival.slot)):
             message = f"“{name.text}” fits more than one thing. Ask again with a fuller name."
             return Refusal(reason=Refusal.REASON_AMBIGUOUS, message=message)
-    if best < _LEAST_CONFIDENCE[compact]:
+    if best < profile.least_confidence:
         return Refusal(
             reason=Refusal.REASON_LOW_CONFIDENCE, message="No reading of the question is likely enough."
         )

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from askmesh.backends.local.executor import Result
+from askmesh.backends.elements import Kind
+from askmesh.backends.graph import Graph, Result
+from askmesh.backends.ids import among
 from askmesh.backends.local.moves import Comparator, Compare, Exists, Linked, Path, Total
-from askmesh.backends.local.snapshot import Graph, Kind, among
 from askmesh.english.words import name_key
 from askmesh_ranker.candidates.grammar import asks_how_many, groupings, is_out_of, may_deny
 from askmesh_ranker.model.slots import Role, Slot
@@ -24,7 +25,7 @@ def prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Resul
         odds *= _NOTHING_COUNTED_ODDS if result.size else _EMPTY_ODDS
     elif _gives_another_class(graph, question, slot, result):
         odds *= _WRONG_CLASS_ODDS
-    if graph.compact and asks_how_many(question.keys) and slot.kind == Kind.ENTITY:
+    if graph.profile.trusts_types and asks_how_many(question.keys) and slot.kind == Kind.ENTITY:
         odds *= _WRONG_CLASS_ODDS
     if slot.single and slot.parts[-1].role == Role.COUNT:
         odds *= _COUNTING_ONE_ODDS
@@ -45,9 +46,9 @@ def prior_odds(graph: Graph, question: LinkedQuestion, slot: Slot, result: Resul
 
 
 def _gives_another_class(graph: Graph, question: LinkedQuestion, slot: Slot, result: Result) -> bool:
-    if not graph.compact or question.asked_class is None or isinstance(slot.query[-1], Exists):
+    if not graph.profile.trusts_types or question.asked_class is None or isinstance(slot.query[-1], Exists):
         return False
-    is_entity = graph.kinds.item(result.nodes[0]) == Kind.ENTITY
+    is_entity = graph.kind(result.nodes[0]) == Kind.ENTITY
     return is_entity and not among(result.nodes, graph.members(question.asked_class)).any()
 
 

@@ -10,8 +10,8 @@ from operator import or_
 import numpy as np
 from rapidfuzz.fuzz import partial_ratio
 
+from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Comparator
-from askmesh.backends.local.snapshot import Graph
 from askmesh.english.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh.models.encoder import WIDTH, Vectors, shared_encoder, unit
 from askmesh.models.stages import Arrays
@@ -19,7 +19,7 @@ from askmesh.v1.common_pb2 import Mention
 from askmesh_ranker.candidates.grammar import comparators, is_asked_for, most_negations, negations, qualifiers
 
 WORD_FEATURES = 8
-_NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _COMPACT = range(WORD_FEATURES)
+_NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _CLOSED = range(WORD_FEATURES)
 _PLACEHOLDER = "x"
 _MOST_NAMES = 24
 _MOST_QUANTITIES = 4
@@ -129,7 +129,7 @@ def read_question(
     features = np.zeros((len(words), WORD_FEATURES), dtype=np.float32)
     features[:, _CAPITAL] = [place > 0 and text[word.start].isupper() for place, word in enumerate(words)]
     features[:, _FUNCTION] = [word.key in FUNCTION_WORDS for word in words]
-    features[:, _COMPACT] = graph.compact
+    features[:, _CLOSED] = not graph.profile.is_open_domain
     alone = np.zeros((len(words), WIDTH), dtype=np.float32)
     question = LinkedQuestion(words, alone, alone, features)
     nodes = graph.find([candidate.id for mention in mentions for candidate in mention.candidates])

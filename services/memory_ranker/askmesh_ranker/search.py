@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
+from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Path
-from askmesh.backends.local.snapshot import Graph
 from askmesh.models.encoder import ENCODE, Vectors
 from askmesh.models.labels import Labels
 from askmesh.models.stages import Array, Arrays, Runner
+from askmesh.profiles import Beam
 from askmesh.v1.common_pb2 import Mention
-from askmesh_ranker.candidates.outlook import Schema
+from askmesh_ranker.candidates.context import Context
 from askmesh_ranker.candidates.shortlist import Shortlist
 from askmesh_ranker.candidates.space import Space
 from askmesh_ranker.model.memory import remember
@@ -22,29 +22,12 @@ from askmesh_ranker.model.scorer import FIRST_ROUND, LATER_ROUND, Scorer
 from askmesh_ranker.model.slots import Need, Slot, no_reading
 from askmesh_ranker.question import LinkedQuestion, read_question
 
-MOST_ROUNDS = 7
 _KEPT_READINGS = 12
-# How much the doubt about a slot's ancestors counts against it.
+# How much of the log probability of a slot's ancestors is added to its own score.
 _TRUST = 0.5
 
 # Training may name slots of each round to grow, whatever the network thinks of them.
 Guide = Callable[[Space, list[Slot]], list[Slot]]
-
-
-@dataclass(frozen=True)
-class Beam:
-    width: int
-    least_promise: float
-    least_need: float
-    rounds: int = MOST_ROUNDS
-    guide: Guide | None = None
-    steps: int | None = None  # The most that are tried from one slot.
-    # A slot with less promise grows only by what the question's words, mentions and needs prompt.
-    least_unprompted: float = 0
-
-
-# By whether the schema is compact. In a large one, a wider beam mostly finds accidents.
-BEAMS = {True: Beam(5, 0.005, 0.01), False: Beam(2, 0.15, 0.1, steps=22, least_unprompted=0.8)}
 
 
 class Search:
@@ -53,7 +36,13 @@ class Search:
     attention: Vectors
 
     def __init__(
-        self, question: LinkedQuestion, space: Space, reading: Arrays, bonuses: dict[Path, float], beam: Beam
+        self,
+        question: LinkedQuestion,
+        space: Space,
+        reading: Arrays,
+        bonuses: dict[Path, float],
+        beam: Beam,
+        guide: Guide | None,
     ) -> None:
         self.question = question
         self.space = space
@@ -64,6 +53,7 @@ class Search:
         self.fresh = [no_reading(), *space.first_slots()]
         self._bonuses = bonuses
         self._beam = beam
+        self._guide = guide
         # The log probability that the search was right to grow a slot and its ancestors.
         self._trust: dict[Slot | None, float] = {}
 
@@ -87,7 +77,7 @@ class Search:
         self._trust.update(zip(fresh, promise.tolist(), strict=True))
         likeliest = [fresh[place] for place in (-promise).argsort()[: beam.width].tolist()]
         frontier = [slot for slot in likeliest if math.exp(self._trust[slot]) > beam.least_promise]
-        frontier += beam.guide(self.space, fresh) if beam.guide else []
+        frontier += self._guide(self.space, fresh) if self._guide else []
         self.fresh = [
             grown
             for slot in (dict.fromkeys(frontier) if len(self.rounds) < beam.rounds else ())
@@ -104,7 +94,6 @@ class Searcher:
         self.encoder = encoder
         self.scorer = Scorer(runner, labels)
         self.jury = Jury(graph, precedents)
-        self._schema = Schema(graph)
         self._class_ids = {node_type.id: number for number, node_type in enumerate(graph.types)}
 
     def read(self, text: str, mentions: Sequence[Mention]) -> LinkedQuestion:
@@ -118,14 +107,18 @@ class Searcher:
         return [question for question, _ in read]
 
     def space(self, question: LinkedQuestion, needs: Need, shortlist: Shortlist | None = None) -> Space:
-        return Space(self._schema, self.labels.rows, question, needs, shortlist)
+        return Space(Context(self.graph, self.labels.rows, question, needs), shortlist)
 
-    def search(self, question: LinkedQuestion, beam: Beam | None = None) -> Search:
-        return self.search_all([question], beam)[0]
+    def search(
+        self, question: LinkedQuestion, beam: Beam | None = None, guide: Guide | None = None
+    ) -> Search:
+        return self.search_all([question], beam, guide)[0]
 
-    def search_all(self, questions: Sequence[LinkedQuestion], beam: Beam | None = None) -> list[Search]:
+    def search_all(
+        self, questions: Sequence[LinkedQuestion], beam: Beam | None = None, guide: Guide | None = None
+    ) -> list[Search]:
         """The searches keep in step, so that the network scores each round as one batch."""
-        beam = beam or BEAMS[self.graph.compact]
+        beam = beam or self.graph.profile.beam
         least_logit = np.log(beam.least_need / (1 - beam.least_need))
         searches = []
         for question, (logits, reading) in zip(questions, self.scorer.read(questions), strict=True):
@@ -134,7 +127,9 @@ class Searcher:
             shortlist = (
                 Shortlist(self.labels, question, self.jury.fame, bonuses, beam.steps) if beam.steps else None
             )
-            searches.append(Search(question, self.space(question, needs, shortlist), reading, bonuses, beam))
+            searches.append(
+                Search(question, self.space(question, needs, shortlist), reading, bonuses, beam, guide)
+            )
         stage, going = FIRST_ROUND, searches
         while going:
             memories = [remember(self.labels, search.question, search.fresh) for search in going]

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
+from typing import cast
 
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.local.snapshot import Graph
 from askmesh.backends.served import Served
 from askmesh.english.words import split_words
@@ -16,21 +18,14 @@ from askmesh.models.devices import wants_gpu
 from askmesh.models.encoder import shared_encoder
 from askmesh.models.labels import Labels
 from askmesh.models.stages import Runner
-from askmesh.models.weights import adapted_or_shipped, read_weights
+from askmesh.models.weights import read_weights
 from askmesh.v1.common_pb2 import Refusal
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
 from askmesh_ranker.decision import decide
-from askmesh_ranker.model.precedents import SHIPPED_PRECEDENTS, Precedents
+from askmesh_ranker.model.precedents import load_precedents
 from askmesh_ranker.model.scorer import compiled, shipped_weights
 from askmesh_ranker.reply import write_reply
 from askmesh_ranker.search import Search, Searcher
-
-
-def load_precedents(graph: Graph, lessons: Path | None) -> Precedents:
-    # A compact schema is taught to the network whole.
-    if graph.compact:
-        return Precedents.none()
-    return Precedents.load(adapted_or_shipped(SHIPPED_PRECEDENTS, lessons))
 
 
 def rank_all(searcher: Searcher, requests: Sequence[RankRequest]) -> Iterator[RankResponse]:
@@ -51,7 +46,7 @@ def rank_all(searcher: Searcher, requests: Sequence[RankRequest]) -> Iterator[Ra
 
 def _reply(search: Search, limit: int, seconds: dict[str, float]) -> RankResponse:
     started = time.perf_counter()
-    reply = write_reply(search.space.graph, decide(search), limit)
+    reply = write_reply(cast(LocalGraph, search.space.graph).snapshot, decide(search), limit)
     for word, weight in zip(search.question.words, search.attention.tolist(), strict=True):
         reply.attention.add(span={"start": word.start, "end": word.end}, weight=weight)
     for stage, taken in (seconds | {"execute": time.perf_counter() - started}).items():
@@ -64,8 +59,9 @@ class Ranker:
         self._on_gpu = wants_gpu(device)
         self._served = Served(home, self._load)
 
-    def _load(self, graph: Graph, labels: Labels, lessons: Path) -> Searcher:
-        weights = read_weights(shipped_weights(graph.compact), lessons)
+    def _load(self, snapshot: Graph, labels: Labels, lessons: Path) -> Searcher:
+        graph = LocalGraph(snapshot)
+        weights = read_weights(shipped_weights(graph.profile), lessons)
         runner = compiled(weights)
         encoder: Runner = shared_encoder()
         if self._on_gpu:
@@ -80,7 +76,7 @@ class Ranker:
             self.rank(RankRequest(question="Is everything loaded?"))
             searcher = self._served.get()[1]
             # It reads every edge, which no caller should wait for.
-            _ = searcher.graph.usual_ends
+            _ = cast(LocalGraph, searcher.graph).snapshot.usual_ends
 
     def rank(self, request: RankRequest) -> RankResponse:
         return next(self.rank_batch([request]))

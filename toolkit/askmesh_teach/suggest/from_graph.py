@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import cycle
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from askmesh.backends.local.currencies import mixed_currencies
-from askmesh.backends.local.executor import Result, execute
+from askmesh.backends.elements import Kind
+from askmesh.backends.graph import Graph, Result
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.local.moves import Compare, Extreme, Follow, Measure, Members, Query, Start, Total
-from askmesh.backends.local.snapshot import Graph, Ids, Kind, distinct, spread
 from askmesh.backends.local.wire import Terms, nodes_in
-from askmesh.backends.local.wording import answer_text, in_words
+from askmesh.backends.local.wording import in_words
 from askmesh.english.words import name_key
 from askmesh_teach.corpora.generated.dice import DeadEnd, Dice, PlainDice
 from askmesh_teach.corpora.generated.english import plural
@@ -73,12 +73,12 @@ class _Draft(NamedTuple):
 
 def graph_suggestions(graph: Graph) -> Iterator[Suggestion]:
     """The kinds take turns, until none has anything new to ask."""
-    if not len(graph.targets):
+    if not graph.has_facts:
         return
     walker = _CommonWalker(graph)
     asked: set[Query | str] = set()
     uses: Counter[object] = Counter()
-    sources_of_step = cache(lambda step: _sources_in(graph, np.flatnonzero(graph.group_steps == step)))
+    sources_of_step = cache(graph.sources_using)
 
     def dullness(draft: _Draft) -> tuple[int, ...]:
         is_odd = any(map(walker.is_awkward, draft.steps))
@@ -106,13 +106,8 @@ def _sources(graph: Graph, draft: _Draft, of_step: Callable[[int], set[int]]) ->
     """Those with facts of its relations, or on the things that it names: any may have supplied a word."""
     nodes = np.array(nodes_in(draft.query), np.int64)
     if not len(nodes) and not draft.steps:
-        nodes = execute(graph, draft.query[:1]).nodes[:_MOST_ANSWERS]
-    return tuple(_sources_in(graph, graph.groups(nodes)[0]).union(*map(of_step, draft.steps)))
-
-
-def _sources_in(graph: Graph, groups: Ids) -> set[int]:
-    edges = spread(graph.edge_offsets[groups], graph.edge_offsets[groups + 1])[0]
-    return set(distinct(graph.edge_sources[edges]).tolist())
+        nodes = graph.execute(draft.query[:1]).nodes[:_MOST_ANSWERS]
+    return tuple(graph.sources_about(nodes).union(*map(of_step, draft.steps)))
 
 
 def _draft(walker: _CommonWalker, kind: str) -> _Draft | None:
@@ -125,10 +120,10 @@ def _draft(walker: _CommonWalker, kind: str) -> _Draft | None:
         question = typed(walker, _polished(graph, query, text), None)[0]
     except DeadEnd:
         return None
-    answers = _answers(graph, query, execute(graph, query))
+    answers = _answers(graph, query, graph.execute(query))
     if not answers or any(f" {name_key(answer)} " in f" {name_key(question)} " for answer in answers):
         return None
-    basis = in_words(Terms(graph, nodes_in(query)), query)
+    basis = in_words(Terms(cast(LocalGraph, graph).snapshot, nodes_in(query)), query)
     draft = _Draft(query, Suggestion(question, tuple((answer,) for answer in answers), kind, basis))
     is_common = all(step in walker.common and not walker.is_dull(step) for step in draft.steps)
     return draft if is_common and _is_unmistakable(walker, draft.topic) else None
@@ -149,7 +144,7 @@ def _is_plain(walker: Walker, query: Query, text: str) -> bool:
     kind = walker.book.kind
     match query:
         case (Start(nodes=(topic,)), Follow(step)) | (Start(nodes=(topic,)), Follow(step), Total(path=())):
-            return walker.graph.kinds[topic] == Kind.ENTITY or walker.survey.profile(step).many
+            return walker.graph.kind(topic) == Kind.ENTITY or walker.survey.far_end(step).many
         case (Start(nodes=(_,)), Follow(first), Follow(second)):
             # The generator may leave the first hop unsaid, as people do, but then it has to be guessed.
             is_said = walker.graph.relations[first >> 1].label in text and not (first | second) & 1
@@ -164,19 +159,19 @@ def _is_plain(walker: Walker, query: Query, text: str) -> bool:
 
 
 def _is_unmistakable(walker: Walker, topic: int | None) -> bool:
-    if topic is None or walker.graph.kinds[topic] != Kind.ENTITY:
+    if topic is None or walker.graph.kind(topic) != Kind.ENTITY:
         return True
-    nodes = walker.graph.rows("SELECT node FROM names WHERE key = ?", name_key(walker.namer.stored(topic)))
-    return all(node == topic or walker.graph.kinds[node] != Kind.ENTITY for (node,) in nodes)
+    nodes = walker.graph.names.nodes_called([name_key(walker.namer.stored(topic))])
+    return all(node == topic or walker.graph.kind(node) != Kind.ENTITY for node in nodes)
 
 
 def _answers(graph: Graph, query: Query, result: Result) -> list[str]:
     """None, unless they are few and short enough to check by eye."""
-    if mixed_currencies(graph, query, result):
+    if graph.mixed_currencies(query, result):
         return []
     if result.computed is not None:
         return [] if result.computed in ("0", "1") else [result.computed]
     if result.size > (1 if isinstance(query[-1], Extreme) else _MOST_ANSWERS):
         return []
-    names = sorted({answer_text(graph, node, *named) for node, named in graph.describe(result.nodes).items()})
+    names = sorted({graph.answer_text(node, named) for node, named in graph.describe(result.nodes).items()})
     return names if all(0 < len(name) <= _LONGEST_ANSWER for name in names) else []

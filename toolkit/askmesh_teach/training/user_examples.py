@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.graph import open_graph
 from askmesh.backends.served import graph_folders
 from askmesh.english.words import split_words
 from askmesh.errors import BadInputError
@@ -43,7 +43,7 @@ def train(home: Home, files: Sequence[Path], device: str, feedback: Sequence[Que
     new = list({question.question: question for question in (*given, *feedback)}.values())
     with home.draft() as draft:
         snapshot, lessons = graph_folders(draft)
-        graph = Graph(snapshot)
+        graph = open_graph(snapshot)
         pupil = Pupil.load(graph, Labels.load(lessons), lessons, device)
         held_back = Random(0).sample(new, min(len(new) // _HELD_BACK_SHARE, _MOST_HELD_BACK))
         examples = {question.question: question for question in stored_examples(draft) + new}

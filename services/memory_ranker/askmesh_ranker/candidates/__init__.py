@@ -1,1 +1,1 @@
-"""How a query starts and grows."""
+"""How a query starts and grows, with a file for each operator. `space` puts them together."""

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from askmesh.backends.ids import Ids
 from askmesh.backends.local.moves import Path
-from askmesh.backends.local.snapshot import Ids, distinct
+from askmesh.backends.routes import Neighbourhood
 from askmesh.models.encoder import Vectors
 from askmesh.models.labels import Labels
-from askmesh_ranker.candidates.outlook import Outlook
 from askmesh_ranker.model.slots import Slot
 from askmesh_ranker.question import LinkedQuestion
 
@@ -49,7 +49,7 @@ class Shortlist:
         appeal = self._likeness(steps).max(axis=1, initial=0) + _STANDING_WORTH * self._standing[steps]
         return np.sort(greatest(appeal, self._most))
 
-    def calls_for_more(self, slot: Slot, outlook: Outlook) -> bool:
+    def calls_for_more(self, slot: Slot, around: Neighbourhood) -> bool:
         """Whether a precedent goes on from here, or a step on is near a word that no hop so far took up."""
         if any(len(path) > len(slot.path) and path[: len(slot.path)] == slot.path for path in self._favoured):
             return True
@@ -57,7 +57,7 @@ class Shortlist:
             return False
         taken_up = self._likeness(np.array(slot.path, int)).max(axis=0, initial=0)
         left = (-taken_up).argsort()[slot.hops :]
-        onward = distinct(outlook.every_step)
+        onward = around.unfiltered_steps
         if slot.path:
             onward = onward[onward != slot.path[-1] ^ 1]
         return bool(self._likeness(onward)[:, left].max(initial=0) > _LEAST_COSINE)

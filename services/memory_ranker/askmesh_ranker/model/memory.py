@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from askmesh.backends.local.snapshot import Ids, distinct
+from askmesh.backends.ids import Ids, distinct
 from askmesh.models.encoder import Vectors
 from askmesh.models.labels import WORD_GROUPS, Labels
 from askmesh_ranker.model.slots import Part, Role, Slot

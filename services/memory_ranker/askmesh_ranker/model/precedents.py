@@ -12,9 +12,10 @@ from pathlib import Path as FilePath
 import numpy as np
 from safetensors.numpy import load_file, save
 
+from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Path
-from askmesh.backends.local.snapshot import Graph
 from askmesh.models.encoder import WIDTH, Vectors, unit
+from askmesh.models.weights import adapted_or_shipped
 from askmesh_ranker.candidates.shortlist import greatest
 from askmesh_ranker.question import LinkedQuestion
 
@@ -71,6 +72,12 @@ class Precedents:
         return Precedents(
             np.concatenate([self.gists[kept], gists]), [self.votes[row] for row in kept] + votes
         )
+
+
+def load_precedents(graph: Graph, lessons: FilePath | None) -> Precedents:
+    if not graph.profile.uses_precedents:
+        return Precedents.none()
+    return Precedents.load(adapted_or_shipped(SHIPPED_PRECEDENTS, lessons))
 
 
 class Jury:

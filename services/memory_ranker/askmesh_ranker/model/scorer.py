@@ -9,6 +9,7 @@ from askmesh.models.compiled import CompiledRunner
 from askmesh.models.labels import Labels
 from askmesh.models.stages import Array, Arrays, Runner, Stage, present
 from askmesh.models.weights import Weights
+from askmesh.profiles import Profile
 from askmesh_ranker.model.memory import Memory
 from askmesh_ranker.question import LinkedQuestion
 
@@ -28,9 +29,8 @@ LATER_ROUND = Stage("later_round", {"question": "", **_READING, **_MEMORY}, _SCO
 STAGES = (LABELS, READ, FIRST_ROUND, LATER_ROUND)
 
 
-def shipped_weights(compact: bool) -> Path:
-    """A compact schema and an encyclopaedic one are searched differently, so each has its own."""
-    return Path(__file__).parent / "weights" / ("compact" if compact else "large") / "ranker.safetensors"
+def shipped_weights(profile: Profile) -> Path:
+    return Path(__file__).parent / "weights" / profile.name / "ranker.safetensors"
 
 
 def compiled(weights: Weights) -> Runner:

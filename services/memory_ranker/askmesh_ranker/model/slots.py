@@ -5,7 +5,8 @@ from enum import IntEnum, IntFlag, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from askmesh.backends.local.executor import Result
+from askmesh.backends.elements import Kind
+from askmesh.backends.graph import Result
 from askmesh.backends.local.moves import (
     Compare,
     Exists,
@@ -18,9 +19,8 @@ from askmesh.backends.local.moves import (
     Start,
     Total,
 )
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.routes import End, Neighbourhood
 from askmesh.models.labels import BLANK, LabelRows
-from askmesh_ranker.candidates.outlook import End, Outlook
 from askmesh_ranker.question import Anchor
 
 
@@ -158,7 +158,7 @@ class Slot:
     share: float = 1.0  # How usual its steps are, for nodes like these.
     single: bool = False  # The schema allows it one node at most.
     path: Path = ()  # The steps that it follows.
-    outlook: Outlook | None = None
+    neighbourhood: Neighbourhood | None = None
     result: Result | None = None
 
     @property

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh_teach.corpora.generated.description import Clause, Description, Link
 from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import plural

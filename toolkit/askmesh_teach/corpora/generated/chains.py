@@ -2,8 +2,8 @@
 
 from collections.abc import Container
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Extreme, Linked
-from askmesh.backends.local.snapshot import Kind
 from askmesh_teach.corpora.generated import conditions
 from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.mediators import mediator_condition
@@ -33,12 +33,12 @@ def onward(walker: Walker, found: Found, kinds: Container[Kind] = ANYTHING) -> F
     dice, back = walker.dice, found.way_back
     node = dice.node(found.nodes)
     # Going back is only worth asking when it finds more than where the walk came from.
-    turns_back = back >= 0 and walker.survey.profile(back).many and dice.chance(0.5)
+    turns_back = back >= 0 and walker.survey.far_end(back).many and dice.chance(0.5)
     hop = walker.hop(node, kinds, avoid=-1 if turns_back else back)
     if any(isinstance(move, Linked) and move.path == hop.path for move in found.query):
         raise DeadEnd  # The question would give its own answer away.
     is_private = (
-        not walker.survey.profile(hop.path[-1] ^ 1).many and walker.book.kind(hop.path[-1]) is Kind.TEXT
+        not walker.survey.far_end(hop.path[-1] ^ 1).many and walker.book.kind(hop.path[-1]) is Kind.TEXT
     )
     is_listing = len(found.nodes) > 5 and (is_private or walker.book.kind(hop.path[-1]) in MEASURES)
     is_detail = len(hop.path) > 1 and walker.book.kind(hop.path[-1]) is not Kind.ENTITY
@@ -51,7 +51,7 @@ def _take(walker: Walker, found: Found, node: int, hop: Hop) -> Found:
     is_detail = walker.book.kind(hop.path[-1]) is not Kind.ENTITY
     if len(hop.path) == 1 or not walker.dice.chance(0.85 if is_detail else 0.35):
         return walker.follow(found, node, hop.path)
-    middle = walker.dice.node(walker.survey.targets(node, hop.path[0]))
+    middle = walker.dice.node(walker.graph.ends(node, hop.path[0]))
     moves, tail = mediator_condition(walker, middle, hop.path, is_detail)
     match moves:
         case (Extreme(path=(step,), highest=highest),) if walker.book.kind(step) is Kind.DATE:
@@ -73,7 +73,7 @@ def _skipping(
     if not walker.goes_unsaid(node, path):
         return None
     reached = walker.follow(found, node, path)
-    nearer = {walker.book.step_sort(step) for step in walker.survey.steps(node)}
+    nearer = {walker.book.step_sort(step) for step in walker.graph.steps(node)}
     reached = reached.described(names_answer=reached.things.sort in nearer)
     needs_noun = reached.things.needs_noun or not walker.wording(path).nouns
     return reached.described(needs_noun=needs_noun and reached.things.kind is Kind.ENTITY), hops - taken
@@ -104,5 +104,7 @@ def shared_values(walker: Walker) -> Found:
     """The values that a class or a set has in common, such as the countries of all shops."""
     found = walker.members() if walker.dice.chance(0.8) else _plural_chain(walker, 1)
     node, survey = walker.dice.node(found.nodes), walker.survey
-    steps = [s for s in survey.steps(node) if walker.book.kind(s) is Kind.TEXT and survey.profile(s ^ 1).many]
+    steps = [
+        s for s in walker.graph.steps(node) if walker.book.kind(s) is Kind.TEXT and survey.far_end(s ^ 1).many
+    ]
     return walker.follow(found.described(many=True), node, (walker.dice.pick(steps),)).described(many=True)

@@ -1,7 +1,7 @@
 """Clauses that compare a number or date with a bound, or with another thing's."""
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Comparator, Path
-from askmesh.backends.local.snapshot import Kind
 from askmesh_teach.corpora.generated.description import Clause
 from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import graded, indefinite
@@ -13,15 +13,15 @@ from askmesh_teach.corpora.generated.wording import Wording
 
 def measure_path(walker: Walker, witness: int) -> tuple[Path, float]:
     """A number or date of this node's own, and its value."""
-    steps = [step for step in walker.survey.steps(witness) if walker.book.kind(step) in MEASURES]
+    steps = [step for step in walker.graph.steps(witness) if walker.book.kind(step) in MEASURES]
     step = walker.dice.pick(steps)
-    return (step,), float(walker.graph.magnitudes[walker.dice.node(walker.survey.targets(witness, step))])
+    return (step,), walker.graph.value(walker.dice.node(walker.graph.ends(witness, step)))
 
 
 def comparison(walker: Walker, step: int, value: float) -> tuple[Bound, Clause]:
     wording = walker.wording((step,))
     if walker.book.kind(step) is Kind.DATE:
-        bound = date_bound(value, walker.survey.profile(step).kind is Kind.NUMBER, walker.style)
+        bound = date_bound(value, walker.survey.far_end(step).kind is Kind.NUMBER, walker.style)
         return bound, date_clause(walker, wording, bound)
     bound = number_bound(value, walker.style, () if wording.counted else wording.units)
     return bound, number_clause(walker, wording, bound)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.backends.local.executor import measures
+from askmesh.backends.elements import Kind
+from askmesh.backends.ids import spaced
 from askmesh.backends.local.moves import (
     Comparator,
     Compare,
@@ -20,13 +21,11 @@ from askmesh.backends.local.moves import (
     Start,
     reverse,
 )
-from askmesh.backends.local.snapshot import Kind
 from askmesh_teach.corpora.generated.comparisons import comparison, exceeding, measure_path, own_comparison
 from askmesh_teach.corpora.generated.description import Clause, Inflection, Link, Phrase, inflected
 from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import head_word, indefinite, numbered, plural
 from askmesh_teach.corpora.generated.quantities import number_bound
-from askmesh_teach.corpora.generated.survey import spaced
 from askmesh_teach.corpora.generated.verbs import Verb, being, having, verb
 from askmesh_teach.corpora.generated.walking import ENTITIES, MEASURES, NAMED, Found, Walker
 from askmesh_teach.corpora.generated.wordlists import word_class
@@ -89,7 +88,7 @@ def linked(walker: Walker, found: Found, witness: int, negated: bool = False) ->
     dice, grammar = walker.dice, walker.grammar
     path, target = walker.hop(witness, NAMED, avoid=found.way_back)
     further: Path = ()
-    if walker.survey.kind(target) is Kind.ENTITY and dice.chance(0.3):
+    if walker.graph.kind(target) is Kind.ENTITY and dice.chance(0.3):
         further, target = walker.hop(target, NAMED, avoid=path[-1] ^ 1)
     whole = path + further
     if (
@@ -140,7 +139,7 @@ def compared(walker: Walker, found: Found, witness: int) -> Condition:
     path, value = measure_path(walker, witness)
     bound, clause = comparison(walker, path[-1], value)
     moves = (Compare(path, bound.comparator, bound.low, bound.high),)
-    if path[0] != walker.book.main_date(int(walker.graph.node_types[witness])):
+    if path[0] != walker.book.main_date(walker.graph.type_of(witness)):
         return Condition(moves, clause)
     # "In 1998" alone is understood as the thing's main date.
     if walker.style.chance(0.2):
@@ -152,11 +151,11 @@ def compared(walker: Walker, found: Found, witness: int) -> Condition:
 
 def rivalled(walker: Walker, found: Found, witness: int) -> Condition:
     (step,), value = measure_path(walker, witness)
-    rival = walker.survey.owner(walker.dice.node(walker.survey.groups(step)))
-    theirs = walker.graph.magnitudes[walker.survey.targets(rival, step)[0]]
+    rival = walker.any_holder(step)
+    theirs = walker.graph.value(walker.graph.ends(rival, step)[0])
     if rival == witness or theirs == value:
         raise DeadEnd
-    higher = bool(value > theirs) if found.things.name is None else walker.dice.chance(0.5)
+    higher = value > theirs if found.things.name is None else walker.dice.chance(0.5)
     move = Compare((step,), Comparator.ABOVE if higher else Comparator.BELOW, rival=rival)
     return Condition((move,), Clause(exceeding(walker, step, higher, walker.name(rival).text)))
 
@@ -164,11 +163,11 @@ def rivalled(walker: Walker, found: Found, witness: int) -> Condition:
 def self_compared(walker: Walker, found: Found, witness: int) -> Condition:
     """One value beyond another of the same thing, where that holds of some things and not of others."""
     (step,), value = measure_path(walker, witness)
-    kind, survey = walker.survey.profile(step).kind, walker.survey
+    kind, survey = walker.survey.far_end(step).kind, walker.survey
     other = walker.dice.pick(
-        [s for s in survey.steps(witness) if s != step and survey.profile(s).kind is kind]
+        [s for s in walker.graph.steps(witness) if s != step and survey.far_end(s).kind is kind]
     )
-    higher = bool(value > walker.graph.magnitudes[survey.targets(witness, other)[0]])
+    higher = value > walker.graph.value(walker.graph.ends(witness, other)[0])
     move = Compare((step,), Comparator.ABOVE if higher else Comparator.BELOW, own=other)
     opposite = replace(move, comparator=Comparator.BELOW if higher else Comparator.ABOVE)
     if not len(walker.run(found, opposite).nodes):
@@ -179,9 +178,9 @@ def self_compared(walker: Walker, found: Found, witness: int) -> Condition:
 def exhausted(walker: Walker, found: Found, witness: int) -> Condition:
     """Having none, or some, of a number that is sometimes zero."""
     style, graph, negated = walker.style, walker.graph, walker.dice.chance(0.7)
-    numbers = [step for step in walker.survey.steps(witness) if walker.book.kind(step) is Kind.NUMBER]
-    peers = spaced(graph.members(int(graph.node_types[witness])), 200) if found.things.name else found.nodes
-    step = walker.dice.pick([s for s in numbers if 0 in measures(graph, peers, (s,), Measure.VALUE)[1]])
+    numbers = [step for step in walker.graph.steps(witness) if walker.book.kind(step) is Kind.NUMBER]
+    peers = spaced(graph.members(graph.type_of(witness)), 200) if found.things.name else found.nodes
+    step = walker.dice.pick([s for s in numbers if 0 in graph.measures(peers, (s,), Measure.VALUE)])
     wording, moves = walker.wording((step,)), (Linked((step,), negated=negated),)
     things = style.favour(wording.counted + wording.nouns)
     # "Seats on sale" also says where the thing stands: on sale, or not.
@@ -219,7 +218,7 @@ def by_neighbour(walker: Walker, found: Found, witness: int) -> Condition:
     said, noun = possession(walker, witness, path)
     move, words = on_neighbours(walker, witness, path[0], noun, many=False)
     assert isinstance(move, Compare)
-    negated = walker.survey.profile(path[0]).many and walker.dice.chance(0.25)
+    negated = walker.survey.far_end(path[0]).many and walker.dice.chance(0.25)
     return Condition(
         (replace(move, negated=negated),), Clause(said.taking(indefinite(words)), negated=negated)
     )
@@ -227,7 +226,7 @@ def by_neighbour(walker: Walker, found: Found, witness: int) -> Condition:
 
 def flagged(walker: Walker, found: Found, witness: int) -> Condition:
     style = walker.style
-    step = walker.dice.pick([s for s in walker.survey.steps(witness) if walker.book.kind(s) is Kind.BOOLEAN])
+    step = walker.dice.pick([s for s in walker.graph.steps(witness) if walker.book.kind(s) is Kind.BOOLEAN])
     wording, negated = walker.wording((step,)), walker.dice.chance(0.3)
     moves = (Compare((step,), Comparator.WITHIN, 1, 1, negated=negated),)
     adjectives = wording.low if negated else wording.high
@@ -241,12 +240,14 @@ def flagged(walker: Walker, found: Found, witness: int) -> Condition:
 def tally(walker: Walker, witness: int, avoid: int = -1) -> tuple[Path, Verb, str]:
     """A path to several things, with a verb and noun to count them by: "wrote", "book"."""
     survey = walker.survey
-    first = walker.dice.pick([s for s in survey.steps(witness) if survey.profile(s).many and s != avoid])
-    records = walker.book.type_nouns(survey.profile(first).type)
+    first = walker.dice.pick(
+        [s for s in walker.graph.steps(witness) if survey.far_end(s).many and s != avoid]
+    )
+    records = walker.book.type_nouns(survey.far_end(first).type)
     if walker.book.kind(first) is Kind.MEDIATOR and records and walker.dice.chance(0.35):
         return (first,), having(""), walker.noun(records)
     path, end = walker.hop(witness, NAMED, first)
-    if len(path) == 1 and survey.kind(end) is Kind.ENTITY and walker.dice.chance(0.15):
+    if len(path) == 1 and walker.graph.kind(end) is Kind.ENTITY and walker.dice.chance(0.15):
         path += walker.hop(end, (Kind.ENTITY,), avoid=first ^ 1).path
         if len(path) > 2 or not walker.goes_unsaid(witness, path):
             raise DeadEnd
@@ -255,7 +256,7 @@ def tally(walker: Walker, witness: int, avoid: int = -1) -> tuple[Path, Verb, st
 
 def possession(walker: Walker, witness: int, path: Path) -> tuple[Verb, str]:
     style, wording = walker.style, walker.wording(path)
-    nouns = walker.book.type_nouns(walker.survey.profile(path[-1]).type)
+    nouns = walker.book.type_nouns(walker.survey.far_end(path[-1]).type)
     verbs = [phrase for phrase in wording.verbs if "_" not in phrase]
     form = style.weighted(
         {
@@ -275,7 +276,7 @@ def possession(walker: Walker, witness: int, path: Path) -> tuple[Verb, str]:
 
 def counted(walker: Walker, found: Found, witness: int) -> Condition:
     path, said, noun = tally(walker, witness, found.way_back)
-    count = measures(walker.graph, np.array([witness]), path, Measure.COUNT)[1][0]
+    count = walker.graph.measures(np.array([witness]), path, Measure.COUNT)[0]
     bound = number_bound(float(count), walker.dice, exact=1.5)
     if bound.low < 1 or (bound.low == 1 and bound.comparator is Comparator.AT_LEAST):
         raise DeadEnd
@@ -300,7 +301,7 @@ def related(walker: Walker, found: Found, witness: int) -> Condition:
         said, noun = having(""), style.favour(wording.nouns)
     else:
         said, noun = possession(walker, witness, path)
-    many = walker.survey.profile(path[0]).many
+    many = walker.survey.far_end(path[0]).many
     if negated and style.chance(0.55):
         return Condition(moves, Clause(said.taking(f"no {numbered(noun, many)}")))
     amount = style.pick(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh_teach.corpora.generated.verbs import Verb
 from askmesh_teach.corpora.generated.wording import Wording
 

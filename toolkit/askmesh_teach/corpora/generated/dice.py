@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TypeVar
 
-from askmesh.backends.local.snapshot import Ids
+from askmesh.backends.ids import Ids
 from askmesh_teach.corpora.generated.wordlists import DATA, sections
 
 Item = TypeVar("Item")

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Extreme, Follow, Measure, Members, Path, Query, Start
-from askmesh.backends.local.snapshot import Kind
 from askmesh_teach.corpora.generated import chains, conditions
 from askmesh_teach.corpora.generated.comparisons import exceeding, measure_path
 from askmesh_teach.corpora.generated.description import Clause, Description
@@ -72,7 +72,7 @@ def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
     if not placings or max(place, places) >= len(found.nodes):
         place = places = 1
     nth = listed("english", "ordinals")[place] if place > 1 else ""
-    has_measure = any(walker.book.kind(s) in (Kind.NUMBER, Kind.DATE) for s in walker.survey.steps(witness))
+    has_measure = any(walker.book.kind(s) in (Kind.NUMBER, Kind.DATE) for s in walker.graph.steps(witness))
     measure = dice.weighted(
         {Measure.VALUE: 6 * has_measure, Measure.COUNT: 3, Measure.SUM: 0.6, Measure.MEAN: 0.2}
     )
@@ -82,7 +82,7 @@ def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
         highest = dice.chance(0.55)
         is_date = walker.book.kind(path[0]) is Kind.DATE
         adjective, clause = by_value(walker, walker.wording(path), is_date, highest, nth)
-        is_main = path[0] == walker.book.main_date(int(walker.graph.node_types[witness]))
+        is_main = path[0] == walker.book.main_date(walker.graph.type_of(witness))
         if adjective and (
             (not is_main and adjective.endswith(("earliest", "latest", "first", "last", "recent")))
             or walker.style.chance(0.1)
@@ -116,7 +116,7 @@ def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
 
 def _is_only_crowd(walker: Walker, node: int, path: Path) -> bool:
     """Whether this is all that "most popular" could count."""
-    crowds = [step for step in walker.survey.steps(node) if walker.survey.profile(step).many]
+    crowds = [step for step in walker.graph.steps(node) if walker.survey.far_end(step).many]
     return crowds == [path[0]] and bool(path[0] & 1)
 
 
@@ -161,8 +161,8 @@ def _degree(walker: Walker, is_date: bool, highest: bool) -> str:
 
 def _by_total(walker: Walker, witness: int, measure: Measure, highest: bool, nth: str) -> tuple[Path, Clause]:
     survey, style = walker.survey, walker.style
-    first = walker.dice.pick([step for step in survey.steps(witness) if survey.profile(step).many])
-    (second,), _ = measure_path(walker, walker.dice.node(survey.targets(witness, first)))
+    first = walker.dice.pick([step for step in walker.graph.steps(witness) if survey.far_end(step).many])
+    (second,), _ = measure_path(walker, walker.dice.node(walker.graph.ends(witness, first)))
     wording = walker.wording((second,))
     if walker.book.kind(second) is not Kind.NUMBER:
         raise DeadEnd
@@ -174,7 +174,7 @@ def _by_total(walker: Walker, witness: int, measure: Measure, highest: bool, nth
             return (first, second), Clause(style.favour(verbs).taking(most), tail=overall)
         if wording.counted:
             return (first, second), Clause(having(f"{most} {style.favour(wording.counted)}"), tail=overall)
-    parts = walker.book.type_nouns(survey.profile(first).type)
+    parts = walker.book.type_nouns(survey.far_end(first).type)
     amount = f"{style.say(measure.name.lower())} {style.favour(wording.nouns)}"
     if parts and walker.book.kind(first) is Kind.ENTITY and style.chance(0.5):
         amount += " " + style.say("over parts", parts=plural(parts[0]))
@@ -220,9 +220,9 @@ def _either(walker: Walker) -> tuple[str, Query]:
     else:
         path, _ = measure_path(walker, one)
         said, measure = exceeding(walker, path[0], highest, ""), Measure.VALUE
-    other = walker.survey.owner(dice.node(walker.survey.groups(path[0])))
-    node_type = int(walker.graph.node_types[one])
-    if other == one or walker.graph.node_types[other] != node_type:
+    other = walker.any_holder(path[0])
+    node_type = walker.graph.type_of(one)
+    if other == one or walker.graph.type_of(other) != node_type:
         raise DeadEnd
     which = (
         "who"

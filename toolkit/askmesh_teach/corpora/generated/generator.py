@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from askmesh.backends.elements import Kind
+from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Compare, Extreme, Follow, Linked, Query, Start
-from askmesh.backends.local.snapshot import Graph, Kind
 from askmesh_teach.corpora.generated import chains, conditions, extremes, totals, unanswerable, yesno
 from askmesh_teach.corpora.generated.description import slot
 from askmesh_teach.corpora.generated.dice import DeadEnd, Dice
@@ -61,7 +62,7 @@ def _naming(walker: Walker) -> tuple[str, Query]:
     if node not in walker.namer.other_names:
         raise DeadEnd
     walker.named.append((node, "code"))
-    noun = walker.book.type_noun(int(walker.graph.node_types[node]))
+    noun = walker.book.type_noun(walker.graph.type_of(node))
     return walker.style.say("naming", noun=noun, x=slot(0)), (Start((node,)),)
 
 
@@ -103,7 +104,7 @@ def generate(
     graph: Graph, phrasebook: Phrasebook, count: int, seed: int, extra: Mapping[int, Wording] | None = None
 ) -> list[Example]:
     """Write `count` questions, or fewer if the graph names nothing. `extra` adds phrasings, by relation."""
-    if not len(graph.targets):
+    if not graph.has_facts:
         return []
     dice = Dice(seed)
     walker = Walker(PathWords(phrasebook, extra or {}), dice, dice)

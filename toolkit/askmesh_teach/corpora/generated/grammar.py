@@ -1,6 +1,6 @@
 """Builds clauses and noun phrases from the description of a set of things."""
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh_teach.corpora.generated.description import (
     Clause,
     Description,

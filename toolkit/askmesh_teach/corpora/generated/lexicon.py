@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh_teach.corpora.generated.english import content_words, head_word, singular
 from askmesh_teach.corpora.generated.morphology import event_of
 from askmesh_teach.corpora.generated.wording import Wording, read_wording

@@ -1,7 +1,7 @@
 """Narrows the mediators that a hop passes through: "in 2011", "as treasurer", "in order 7"."""
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Comparator, Compare, Extreme, Linked, Path, Query
-from askmesh.backends.local.snapshot import Kind
 from askmesh_teach.corpora.generated import comparisons
 from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.quantities import date_parts, year_span
@@ -13,16 +13,16 @@ from askmesh_teach.corpora.generated.wordlists import word_class
 def mediator_condition(walker: Walker, middle: int, path: Path, by_name: bool) -> tuple[Query, str]:
     """Moves that keep mediators like `middle`, and the words that end the hop's own."""
     dice, book = walker.dice, walker.book
-    steps = [step for step in walker.survey.steps(middle) if step not in (path[0] ^ 1, path[-1])]
+    steps = [step for step in walker.graph.steps(middle) if step not in (path[0] ^ 1, path[-1])]
     if not by_name and (period := _period(walker, middle, steps)) and dice.chance(0.65):
         return period
     steps = [step for step in steps if book.kind(step) in (ENTITIES if by_name else ANYTHING)]
     if not steps:
         return (), ""
     step = dice.pick(steps)
-    end = dice.node(walker.survey.targets(middle, step))
+    end = dice.node(walker.graph.ends(middle, step))
     if book.kind(step) in MEASURES:
-        return _measured(walker, step, float(walker.graph.magnitudes[end]))
+        return _measured(walker, step, walker.graph.value(end))
     return (Linked((step,), (end,)),), _named(walker, step, end, by_name)
 
 
@@ -64,15 +64,15 @@ def _period(walker: Walker, middle: int, steps: list[int]) -> tuple[Query, str] 
         dates = [step for step in among if walker.book.kind(step) is Kind.DATE]
         return [s for s in dates if word_class(marks) & set(walker.graph.relations[s >> 1].label.split())]
 
-    usual = survey.type_steps(int(walker.graph.node_types[middle])) or steps
+    usual = survey.type_steps(walker.graph.type_of(middle)) or steps
     starts, ends = dated(steps, "starts"), dated(usual, "ends")
     if not starts or not ends:
         return None
     start, end = starts[0], ends[0]
     if end not in steps and walker.dice.chance(0.5):
         return (Linked((end,), negated=True),), walker.style.say("now")
-    as_number = survey.profile(start).kind is Kind.NUMBER
-    values = [walker.graph.magnitudes[node] for s in (start, end) for node in survey.targets(middle, s)[:1]]
+    as_number = survey.far_end(start).kind is Kind.NUMBER
+    values = [walker.graph.value(node) for s in (start, end) for node in walker.graph.ends(middle, s)[:1]]
     years = [date_parts(value, as_number)[0] for value in values]
     year = walker.dice.randint(min(years), max(years) if len(years) > 1 else years[0] + 3)
     span = year_span(year, year, as_number)

@@ -2,7 +2,7 @@
 
 import re
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh.english.verbs import Forms, is_participle, known_verbs
 from askmesh.english.words import identifier_words
 from askmesh_teach.corpora.generated import english

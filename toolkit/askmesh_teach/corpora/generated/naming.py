@@ -5,7 +5,8 @@ import string
 from collections import defaultdict
 from functools import cache, cached_property
 
-from askmesh.backends.local.snapshot import NO_TYPE, Form, Graph, Kind
+from askmesh.backends.elements import NO_TYPE, Form, Kind
+from askmesh.backends.graph import Graph
 from askmesh.english.words import name_key, without_suffix
 from askmesh_teach.corpora.generated.description import Inflection
 from askmesh_teach.corpora.generated.dice import DeadEnd, Dice
@@ -44,32 +45,24 @@ class Namer:
         return " ".join(name.replace("_", " ").split())
 
     def is_sayable(self, node: int) -> bool:
-        if self.graph.kinds[node] not in (Kind.ENTITY, Kind.TEXT):
+        if self.graph.kind(node) not in (Kind.ENTITY, Kind.TEXT):
             return False
         name = self.stored(node)
         if len(name) > LONGEST_NAME or "://" in name:
             return False
         # A row's key or first name is stored as a value, but only the row is found by it.
-        sql = "SELECT 1 FROM names WHERE key = ? AND node = ?"
-        return bool(self.graph.rows(sql, name_key(name), node))
+        return self.graph.names.is_called(node, name_key(name))
 
     @cached_property
     def other_names(self) -> dict[int, list[str]]:
         names = defaultdict(list)
-        sql = "SELECT node, key, form FROM names WHERE form IN (?, ?)"
-        for node, key, form in self.graph.rows(sql, Form.ALIAS, Form.CODE):
+        for key, node, form, _ in self.graph.names.aliases():
             if not key.isdigit() and len(key) <= LONGEST_NAME:
                 names[node].append(key.upper() if form == Form.CODE and " " not in key else key)
         return dict(names)
 
     def _holders(self, words: str) -> set[int]:
-        """A few of the nodes that have these words, in this order, in a name."""
-        rows = self.graph.rows(
-            "SELECT node FROM names WHERE rank IN "
-            "(SELECT rowid FROM name_words WHERE name_words MATCH ? LIMIT 6)",
-            f'"{name_key(words)}"',
-        )
-        return {node for (node,) in rows}
+        return self.graph.names.nodes_with_phrase(name_key(words))
 
     def written(self, node: int, sort: str, inflection: Inflection) -> str:
         dice, name = self.dice, self.stored(node)
@@ -124,7 +117,7 @@ class Namer:
                 (f"{number[0]}{dice.randrange(10)}", "9" * len(number[0]), invent("#", dice) + number[0][1:])
             )
             return self._unless_known(name[: number.start()] + changed + name[number.end() :])
-        words, node_type = name.split(), int(self.graph.node_types[node])
+        words, node_type = name.split(), self.graph.type_of(node)
         if len(words) < 2:
             return self._unless_known(f"{name} {invent('<sequel>', dice)}")
         place = dice.pick((0, -1))

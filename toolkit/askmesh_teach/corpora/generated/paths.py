@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import cache
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Path, reverse
-from askmesh.backends.local.snapshot import Kind
 from askmesh_teach.corpora.generated.english import head_word, singular
 from askmesh_teach.corpora.generated.grammar import AGENTS
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
@@ -22,7 +22,7 @@ class PathWords:
 
     def _vocabulary(self, step: int) -> frozenset[str]:
         """Every word, in the singular, that could point to a step or to what it leads to."""
-        nouns = self.book.type_nouns(self._survey.profile(step).type)
+        nouns = self.book.type_nouns(self._survey.far_end(step).type)
         return frozenset(map(singular, [*self.wording((step & ~1,)).words(), *" ".join(nouns).split()]))
 
     def _wording(self, path: Path) -> Wording:
@@ -64,8 +64,8 @@ class PathWords:
         first, last = (book.wording(step) for step in path)
         if set(first.words()[:6]) & set(last.words()[:6]):
             return True
-        middle = survey.owner(int(survey.groups(path[1])[0]))
-        return [s for s in survey.steps(middle) if book.kind(s) is Kind.ENTITY and s != path[0] ^ 1] == [
+        middle = survey.holder(path[1], 0)
+        return [s for s in book.graph.steps(middle) if book.kind(s) is Kind.ENTITY and s != path[0] ^ 1] == [
             path[1]
         ]
 
@@ -96,7 +96,7 @@ class PathWords:
         """Whether people leave this step unsaid: it is mere belonging, or only passes through a record."""
         book = self.book
         for way in (step, step ^ 1):
-            noun = head_word(book.type_noun(self._survey.profile(way).type))
+            noun = head_word(book.type_noun(self._survey.far_end(way).type))
             if book.kind(way) is Kind.MEDIATOR or noun in word_class("records"):
                 return True
         return self._is_containment(step)

@@ -3,14 +3,15 @@
 from collections import Counter
 from functools import cache
 
+from askmesh.backends.elements import NO_TYPE, Kind
+from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Path
-from askmesh.backends.local.snapshot import NO_TYPE, Graph, Kind
+from askmesh.backends.survey import LARGE_SCHEMA
 from askmesh.english.words import identifier_words
 from askmesh_teach.corpora.generated import lexicon
 from askmesh_teach.corpora.generated.english import content_words, head_word, plural, singular
 from askmesh_teach.corpora.generated.lexicon import Concept
 from askmesh_teach.corpora.generated.morphology import read_label, tidy
-from askmesh_teach.corpora.generated.survey import LARGE_SCHEMA, Survey
 from askmesh_teach.corpora.generated.wording import Wording, pole_words
 from askmesh_teach.corpora.generated.wordlists import word_class
 
@@ -20,7 +21,7 @@ MOST_CUES = 24
 class Phrasebook:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.survey = Survey(graph)
+        self.survey = graph.survey
         self.kind = cache(self._kind)
         self.own_wording = cache(self._own_wording)
         self.wording = cache(self._wording)
@@ -52,7 +53,7 @@ class Phrasebook:
 
     def step_sort(self, step: int) -> str:
         """Whether a step leads to a person, group, place or thing; '' if nothing tells."""
-        if sort := self.type_sort(self.survey.profile(step).type):
+        if sort := self.type_sort(self.survey.far_end(step).type):
             return sort
         concept = self._step_concept(step)
         nouns = (*self.own_wording(step).nouns[:1], concept.object if concept else "")
@@ -60,8 +61,8 @@ class Phrasebook:
 
     def through(self, path: Path) -> Wording:
         """What a mediator's own name says of the hop through it: an employment is working somewhere."""
-        mediator = self._type_label(self.survey.profile(path[0]).type)
-        ends = [self.type_noun(self.survey.profile(step).type) for step in (path[0] ^ 1, path[1])]
+        mediator = self._type_label(self.survey.far_end(path[0]).type)
+        ends = [self.type_noun(self.survey.far_end(step).type) for step in (path[0] ^ 1, path[1])]
         concept = lexicon.match((f"{head_word(mediator)} link",), Kind.ENTITY, "", "")
         if not concept:
             # What the two ends would be to each other if they were linked directly.
@@ -87,8 +88,8 @@ class Phrasebook:
 
     def _kind(self, step: int) -> Kind:
         """The kind of node that a step leads to, taking a column of years as dates."""
-        profile = self.survey.profile(step)
-        if profile.years:
+        end = self.survey.far_end(step)
+        if end.years:
             label = tidy(self.graph.relations[step >> 1].label, Kind.DATE)[0]
             if (
                 "year" in label
@@ -96,7 +97,7 @@ class Phrasebook:
                 or lexicon.match((label,), Kind.DATE, "", "")
             ):
                 return Kind.DATE
-        return profile.kind
+        return end.kind
 
     def _own_wording(self, step: int) -> Wording:
         """What the label and the user's synonyms say."""
@@ -112,7 +113,7 @@ class Phrasebook:
         if self.type_sort(node_type) == "person" or not dates:
             return None
         firsts = [
-            self.graph.magnitudes[self.survey.targets(node, step)[:1]].tolist()
+            [self.graph.value(end) for end in self.graph.ends(node, step)[:1]]
             for node in self.graph.members(node_type)[:1]
             for step in dates
         ]
@@ -124,7 +125,7 @@ class Phrasebook:
         Nouns for unlabelled types are guessed from concepts found without `may_guess`, and then refine them.
         """
         step, kind = 2 * relation, self.kind(2 * relation)
-        types = [self.survey.profile(way).type for way in (step ^ 1, step)]
+        types = [self.survey.far_end(way).type for way in (step ^ 1, step)]
         subject, target = (
             (*self.type_nouns(each), "")[0] if may_guess else self._type_label(each) for each in types
         )
@@ -148,7 +149,7 @@ class Phrasebook:
         parts += [head_word(noun) for noun in own.nouns]
         if kind > Kind.TEXT:
             parts += content_words(label)
-        elif kind is Kind.ENTITY and self.survey.profile(step).type != types[0]:
+        elif kind is Kind.ENTITY and self.survey.far_end(step).type != types[0]:
             parts.append(target)
         parts += [phrase.replace(" at", " in") for phrase in own.verbs if phrase.endswith(" at")]
         telling = [part for part in parts if part not in word_class("weak heads")]
@@ -176,7 +177,7 @@ class Phrasebook:
         if own.units:
             borrowed = borrowed._replace(units=(), counted=())
         wording = own.merged(borrowed)
-        known_as = self.type_noun(self.survey.profile(step ^ 1).type)
+        known_as = self.type_noun(self.survey.far_end(step ^ 1).type)
         wording = wording._replace(idioms=tuple(idiom.replace("@", known_as) for idiom in wording.idioms))
         if self.kind(step) is Kind.DATE and not wording.high:
             wording = wording._replace(high=("late", "recent"), low=("early",))
@@ -187,7 +188,7 @@ class Phrasebook:
         if len(self.graph.relations) > LARGE_SCHEMA:
             return set()
         taken: set[str] = set()
-        for other in self.survey.type_steps(self.survey.profile(step ^ 1).type):
+        for other in self.survey.type_steps(self.survey.far_end(step ^ 1).type):
             if other != step and not other & 1:
                 concept, is_other_whole = self._concept(other >> 1)
                 better = concept.wording if concept and is_other_whole and not is_whole else Wording()

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from askmesh.backends.elements import Kind
+from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Follow, Query, Start
-from askmesh.backends.local.snapshot import Graph, Kind
 from askmesh_teach.corpora.generated import conditions, extremes
 from askmesh_teach.corpora.generated.dice import DeadEnd, Dice, PlainDice
 from askmesh_teach.corpora.generated.paths import PathWords
@@ -21,7 +22,7 @@ _STILTED = re.compile(r"\b(?:the|an|highest|lowest) (?:in|on|at) ")
 def _forwards(walker: Walker, found: Found, kinds: tuple[Kind, ...]) -> Found:
     node = walker.dice.node(found.nodes)
     step = walker.dice.pick(
-        [s for s in walker.survey.steps(node) if not s & 1 and walker.book.kind(s) in kinds]
+        [s for s in walker.graph.steps(node) if not s & 1 and walker.book.kind(s) in kinds]
     )
     if walker.is_dull(step):
         raise DeadEnd
@@ -68,7 +69,7 @@ _WRITERS: tuple[Callable[[Walker], tuple[str, Query]], ...] = (
 
 def samples(graph: Graph, phrasebook: Phrasebook, count: int) -> list[str]:
     """Up to `count` short questions that the graph answers, no two of them alike but for a name."""
-    if not len(graph.targets):
+    if not graph.has_facts:
         return []
     walker = Walker(PathWords(phrasebook, {}, literal=True), Dice(0), PlainDice())
     chosen: dict[Query, str] = {}

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Follow, Path, reverse
-from askmesh.backends.local.snapshot import Kind
 from askmesh_teach.corpora.generated.description import Clause, Link
 from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import indefinite, numbered, plural
@@ -15,7 +15,7 @@ from askmesh_teach.corpora.generated.wording import Wording
 def same(walker: Walker, path: Path) -> tuple[Verb, str]:
     """A verb, and a noun for the path's end, to go around "the same": "works in", "team"."""
     style, wording = walker.style, walker.wording(path)
-    kinds = walker.book.type_nouns(walker.survey.profile(path[-1]).type)
+    kinds = walker.book.type_nouns(walker.survey.far_end(path[-1]).type)
     verbs = [said for said in map(verb, wording.verbs) if said.rest or said.forms is not BE]
     if not verbs:
         verbs = [passive for phrase in wording.inverse_verbs[:2] if (passive := verb(phrase).passive())]
@@ -29,14 +29,14 @@ def same(walker: Walker, path: Path) -> tuple[Verb, str]:
 def sharing(walker: Walker, found: Found, node: int, path: Path) -> Found:
     """Go along a path from a named entity, and back to the others that reach the same place."""
     style, wording, name = walker.style, walker.wording(path), found.things.name
-    if walker.survey.kind(node) is not Kind.ENTITY or name is None:
+    if walker.graph.kind(node) is not Kind.ENTITY or name is None:
         raise DeadEnd
     back = reverse(path)
     reached = walker.run(found, *map(Follow, path + back))
     # Over two steps the executor leaves the start out. Over four it stays, so "other" would mislead.
     other = "other" if len(path) == 1 else ""
     reached = walker.arrive(reached, None, back[-1], True).described(many=style.chance(0.92))
-    is_joint = walker.survey.profile(path[0]).many and reached.things.sort in ("person", "group")
+    is_joint = walker.survey.far_end(path[0]).many and reached.things.sort in ("person", "group")
     form = style.weighted(
         {
             "same": 4,

@@ -1,16 +1,14 @@
 """Counts, sums and averages."""
 
-import numpy as np
-
+from askmesh.backends.elements import Kind
+from askmesh.backends.ids import among
 from askmesh.backends.local.moves import Extreme, Follow, Measure, Query, Start, Total
-from askmesh.backends.local.snapshot import Kind, among
 from askmesh_teach.corpora.generated import chains, conditions
 from askmesh_teach.corpora.generated.comparisons import measure_path
 from askmesh_teach.corpora.generated.description import Clause, Phrase
 from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.mediators import mediator_condition
-from askmesh_teach.corpora.generated.survey import spaced
 from askmesh_teach.corpora.generated.verbs import BE, Verb, verb
 from askmesh_teach.corpora.generated.walking import ENTITIES, NAMED, Found, Walker
 from askmesh_teach.corpora.generated.wording import Wording
@@ -34,7 +32,7 @@ def count(walker: Walker) -> tuple[str, Query]:
         found = chains.shared_values(walker)
     elif form == "hop":
         found = chains.chain(walker, dice.pick((1, 1, 2)), NAMED)
-        if not any(walker.survey.profile(move.step).many for move in found.query if isinstance(move, Follow)):
+        if not any(walker.survey.far_end(move.step).many for move in found.query if isinstance(move, Follow)):
             raise DeadEnd
     else:
         found = chains.several(walker, narrowed=0.42)
@@ -44,11 +42,11 @@ def count(walker: Walker) -> tuple[str, Query]:
 def _lacking(walker: Walker) -> Found:
     """A hop that others of its type have, from an entity that lacks it."""
     node, step = walker.any_source(ENTITIES)
-    if not walker.survey.profile(step).many:
+    if not walker.survey.far_end(step).many:
         raise DeadEnd
     path, _ = walker.hop(node, ENTITIES, step)
     peers = (walker.peer(node) for _ in range(8))
-    start = walker.start(walker.dice.pick([peer for peer in peers if step not in walker.survey.steps(peer)]))
+    start = walker.start(walker.dice.pick([peer for peer in peers if step not in walker.graph.steps(peer)]))
     model = walker.follow(walker.run(None, Start((node,)))._replace(things=start.things), node, path)
     return walker.run(start, *model.query[1:])._replace(things=model.things)
 
@@ -61,7 +59,7 @@ def _mediators(walker: Walker) -> tuple[Found, int, Phrase, str]:
         if dice.chance(0.25)
         else walker.start(walker.any_source(ENTITIES)[0])
     )
-    steps = walker.survey.steps(dice.node(owners.nodes))
+    steps = walker.graph.steps(dice.node(owners.nodes))
     step = dice.pick([step for step in steps if walker.book.kind(step) is Kind.MEDIATOR])
     found, tail = walker.run(owners, Follow(step)), ""
     if dice.chance(0.25):
@@ -73,14 +71,14 @@ def _mediators(walker: Walker) -> tuple[Found, int, Phrase, str]:
 
 
 def _mediator_noun(walker: Walker, step: int) -> str:
-    nouns = walker.book.type_nouns(walker.survey.profile(step).type)
+    nouns = walker.book.type_nouns(walker.survey.far_end(step).type)
     return plural(walker.noun(nouns or walker.wording((step,)).nouns))
 
 
 def _deeds(walker: Walker, found: Found, step: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Verbs for what the mediators' owner does through them, and for what is done to it."""
     exits = [
-        s for s in walker.survey.steps(walker.dice.node(found.nodes)) if walker.book.kind(s) is Kind.ENTITY
+        s for s in walker.graph.steps(walker.dice.node(found.nodes)) if walker.book.kind(s) is Kind.ENTITY
     ]
     wording = next((walker.book.through((step, s)) for s in exits if s != step ^ 1), Wording())
     return wording.verbs, wording.inverse_verbs
@@ -136,7 +134,7 @@ def overall(walker: Walker) -> tuple[str, Query]:
     """A figure over a class that goes unsaid, since no other has that number: "what is the average price"."""
     dice, survey, found = walker.dice, walker.survey, walker.members()
     path, _ = measure_path(walker, dice.node(found.nodes))
-    owners = np.array([survey.owner(group) for group in spaced(survey.groups(path[0]))])
+    owners = survey.some_holders(path[0])
     if walker.book.kind(path[0]) is not Kind.NUMBER or not among(owners, found.nodes).all():
         raise DeadEnd
     text, degree = ask_overall(walker, walker.wording(path))

@@ -1,12 +1,12 @@
 """Questions that the graph cannot answer, because it lacks the property or the whole subject."""
 
-from askmesh.backends.local.snapshot import NO_TYPE, Kind
+from askmesh.backends.elements import NO_TYPE, Kind
+from askmesh.backends.survey import LARGE_SCHEMA
 from askmesh_teach.corpora.generated import chains, comparisons, extremes, lexicon, totals
 from askmesh_teach.corpora.generated.description import Description, Link, Phrase, slot
 from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import content_words, singular
 from askmesh_teach.corpora.generated.quantities import date_bound, number_bound
-from askmesh_teach.corpora.generated.survey import LARGE_SCHEMA
 from askmesh_teach.corpora.generated.verbs import verb
 from askmesh_teach.corpora.generated.walking import ENTITIES, MEASURES, Found, Walker
 from askmesh_teach.corpora.generated.wording import Wording
@@ -67,13 +67,11 @@ def _rank_or_filter(walker: Walker, found: Found, wording: Wording, kind: Kind) 
 def _words_around(walker: Walker, node: int) -> frozenset[str]:
     """The words for all that could be asked of a node's type, neighbours' unsaid hops included."""
     book, survey = walker.book, walker.survey
-    steps = list(
-        dict.fromkeys(survey.steps(node) + survey.type_steps(int(walker.graph.node_types[node]))[:30])
-    )
+    steps = list(dict.fromkeys(walker.graph.steps(node) + survey.type_steps(walker.graph.type_of(node))[:30]))
     is_small = max(len(walker.graph.relations), len(walker.graph.types)) <= LARGE_SCHEMA
     for step in steps[:15] if is_small else ():
-        if book.kind(step) <= Kind.MEDIATOR and survey.profile(step).type != NO_TYPE:
-            beyond = survey.type_steps(survey.profile(step).type)
+        if book.kind(step) <= Kind.MEDIATOR and survey.far_end(step).type != NO_TYPE:
+            beyond = survey.type_steps(survey.far_end(step).type)
             steps += [s for s in beyond if book.kind(step) is Kind.MEDIATOR or walker.is_inherited(s)]
     # Any class of the graph may be a vague link away.
     classes = (book.type_nouns(each) for each in range(len(walker.graph.types))) if is_small else ()
@@ -99,7 +97,7 @@ def _candidate(walker: Walker, noun: str) -> tuple[Wording, Kind, str] | None:
 def _foreign(walker: Walker, node: int, kinds: tuple[Kind, ...]) -> tuple[Wording, Kind, str]:
     """A property that nothing about this node could be taken for, with its kind and a noun for its values."""
     known, common = _words_around(walker, node), word_class("common property words")
-    noun = walker.book.type_noun(int(walker.graph.node_types[node]))
+    noun = walker.book.type_noun(walker.graph.type_of(node))
 
     def telling(phrase: str) -> set[str]:
         return {singular(word) for word in content_words(phrase)} - common

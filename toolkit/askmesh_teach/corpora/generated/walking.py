@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from askmesh.backends.local.executor import Result, execute
+from askmesh.backends.elements import NO_TYPE, Kind
+from askmesh.backends.graph import Result
+from askmesh.backends.ids import Ids, spaced
 from askmesh.backends.local.moves import Follow, Members, Move, Path, Query, Start
-from askmesh.backends.local.snapshot import NO_TYPE, Ids, Kind
+from askmesh.backends.survey import LARGE_SCHEMA
 from askmesh_teach.corpora.generated.asking import Asking
 from askmesh_teach.corpora.generated.description import Description, Link, Phrase, slot
 from askmesh_teach.corpora.generated.dice import DeadEnd, Dice
 from askmesh_teach.corpora.generated.naming import Namer
 from askmesh_teach.corpora.generated.paths import PathWords
-from askmesh_teach.corpora.generated.survey import LARGE_SCHEMA, spaced
 from askmesh_teach.corpora.generated.wordlists import word_class
 
 NAMED = (Kind.ENTITY, Kind.TEXT)
@@ -61,30 +62,32 @@ class Walker:
         # Nearly even, so that rare relations are learnt, without dwelling on those used once or twice.
         sizes = np.minimum(self.survey.step_sizes, 200) ** 0.4
         self._step_weights = list(accumulate(sizes.tolist()))
-        self._type_weights = list(
-            accumulate((np.diff(self.graph.member_offsets).clip(0, 200) ** 0.4).tolist())
-        )
+        self._type_weights = list(accumulate((self.survey.type_sizes.clip(0, 200) ** 0.4).tolist()))
 
     def any_step(self) -> int:
         return self.dice.choices(range(len(self._step_weights)), cum_weights=self._step_weights)[0]
+
+    def any_holder(self, step: int) -> int:
+        """A node that a step leaves from."""
+        return self.survey.holder(step, self.dice.pick(range(self.survey.step_sizes[step])))
 
     def any_source(self, kinds: Container[Kind] = NAMED) -> tuple[int, int]:
         """A node that can be named, and a step that leaves it."""
         for _ in range(20):
             step = self.any_step()
-            node = self.survey.owner(self.dice.node(self.survey.groups(step)))
-            if self.survey.kind(node) in kinds and self.is_askable(node, step):
+            node = self.any_holder(step)
+            if self.graph.kind(node) in kinds and self.is_askable(node, step):
                 return node, step
         raise DeadEnd
 
     def peer(self, node: int) -> int:
         """Any node of the same type."""
-        node_type = int(self.graph.node_types[node])
+        node_type = self.graph.type_of(node)
         return node if node_type == NO_TYPE else self.dice.node(self.graph.members(node_type))
 
     def is_askable(self, node: int, step: int) -> bool:
         """People ask by values that many things share far more than by one thing's phone number."""
-        is_unique = self.survey.kind(node) is Kind.TEXT and not self.survey.profile(step).many
+        is_unique = self.graph.kind(node) is Kind.TEXT and not self.survey.far_end(step).many
         return (not is_unique or self.dice.chance(0.15)) and self.namer.is_sayable(node)
 
     def is_dull(self, step: int) -> bool:
@@ -93,8 +96,8 @@ class Walker:
 
     def hop(self, node: int, kinds: Container[Kind], first: int | None = None, avoid: int = -1) -> Hop:
         """Take one step, or two through a mediator, to a node of one of these kinds."""
-        dice, survey, kind = self.dice, self.survey, self.book.kind
-        steps = [step for step in survey.steps(node) if step != avoid] if first is None else [first]
+        dice, kind = self.dice, self.book.kind
+        steps = [step for step in self.graph.steps(node) if step != avoid] if first is None else [first]
         for step in dice.sample(steps, min(len(steps), 12)):
             if self.is_dull(step) and dice.chance(0.8):
                 continue
@@ -103,8 +106,8 @@ class Walker:
             if kind(step) is not Kind.MEDIATOR:
                 continue
             middle = self.across(node, step)
-            came_by = step ^ 1 if len(survey.targets(middle, step ^ 1)) == 1 else -1
-            exits = [other for other in survey.steps(middle) if kind(other) in kinds and other != came_by]
+            came_by = step ^ 1 if len(self.graph.ends(middle, step ^ 1)) == 1 else -1
+            exits = [other for other in self.graph.steps(middle) if kind(other) in kinds and other != came_by]
             if exits:
                 entities = [other for other in exits if kind(other) is Kind.ENTITY]
                 second = dice.pick(entities if entities and dice.chance(0.7) else exits)
@@ -113,8 +116,8 @@ class Walker:
 
     def across(self, node: int, step: int) -> int:
         """A node at the step's far end, unless it is of another kind than the step's words are for."""
-        end = self.dice.node(self.survey.targets(node, step))
-        if self.survey.kind(end) is not self.survey.profile(step).kind:
+        end = self.dice.node(self.graph.ends(node, step))
+        if self.graph.kind(end) is not self.survey.far_end(step).kind:
             raise DeadEnd
         return end
 
@@ -130,16 +133,16 @@ class Walker:
     def is_inherited(self, step: int) -> bool:
         """Whether people ask this of a neighbour too: a product has its maker's country, not its phone."""
         kind = self.book.kind(step)
-        is_shared = self.survey.profile(step ^ 1).many and self.book.step_sort(step) == "place"
+        is_shared = self.survey.far_end(step ^ 1).many and self.book.step_sort(step) == "place"
         return kind <= Kind.MEDIATOR or (kind is Kind.TEXT and is_shared)
 
     def name(self, node: int, step: int | None = None) -> Phrase:
         """Name a node. `step` leaves it, and tells what a stored value is a value of."""
         if not self.namer.is_sayable(node):
             raise DeadEnd
-        node_type = int(self.graph.node_types[node])
+        node_type = self.graph.type_of(node)
         sort = self.book.type_sort(node_type) or ("" if step is None else self.book.step_sort(step ^ 1))
-        if self.survey.kind(node) is Kind.TEXT and sort not in ("person", "group", "place"):
+        if self.graph.kind(node) is Kind.TEXT and sort not in ("person", "group", "place"):
             sort = "value"
         name = slot(len(self.named))
         self.named.append((node, sort))
@@ -156,14 +159,14 @@ class Walker:
 
     def run(self, found: Found | None, *moves: Move) -> Found:
         query = (*found.query, *moves) if found else moves
-        result = execute(self.graph, query, found.result if found else None)
+        result = self.graph.execute(query, found.result if found else None)
         if len(result.nodes) > LARGEST_SET and found:
             raise DeadEnd
         return Found(query, result, found.things if found else Description())
 
     def start(self, node: int, step: int | None = None) -> Found:
         name = self.name(node, step)
-        return self.run(None, Start((node,))).described(name=name, kind=self.survey.kind(node))
+        return self.run(None, Start((node,))).described(name=name, kind=self.graph.kind(node))
 
     def members(self) -> Found:
         """Every node of some type."""
@@ -171,7 +174,7 @@ class Walker:
             raise DeadEnd
         node_type = self.dice.choices(range(len(self._type_weights)), cum_weights=self._type_weights)[0]
         nodes = self.graph.members(node_type)
-        if not 1 < len(nodes) <= 5 * LARGEST_SET or self.survey.kind(nodes[0]) is not Kind.ENTITY:
+        if not 1 < len(nodes) <= 5 * LARGEST_SET or self.graph.kind(nodes[0]) is not Kind.ENTITY:
             raise DeadEnd
         noun = self.noun(self.book.type_nouns(node_type))
         if not self.graph.types[node_type].label and self._has_larger_namesake(node_type):
@@ -188,24 +191,24 @@ class Walker:
 
     def link(self, source: Phrase, start: int, path: Path, tail: str = "") -> Link:
         is_loose = self.book.kind(path[-1]) is Kind.ENTITY and self.survey.is_obvious(start, path)
-        ends = {self.survey.profile(step).type for step in (path[0] ^ 1, path[-1])}
-        is_private = self.book.kind(path[0] ^ 1) is Kind.TEXT and not self.survey.profile(path[0]).many
+        ends = {self.survey.far_end(step).type for step in (path[0] ^ 1, path[-1])}
+        is_private = self.book.kind(path[0] ^ 1) is Kind.TEXT and not self.survey.far_end(path[0]).many
         return Link(self.wording(path), source, tail, is_loose and len(ends) == 2 and not is_private)
 
     def follow(self, found: Found, start: int, path: Path, between: Query = (), tail: str = "") -> Found:
         """Go along a path from a set that holds `start`, narrowing by `between` before the last step."""
         link = self.link(self.grammar.phrase(found.things), start, path, tail)
         reached = self.run(found, *map(Follow, path[:-1]), *between, Follow(path[-1]))
-        return self.arrive(reached, link, path[-1], any(self.survey.profile(step).many for step in path))
+        return self.arrive(reached, link, path[-1], any(self.survey.far_end(step).many for step in path))
 
     def arrive(self, reached: Found, link: Link | None, step: int, usually_many: bool) -> Found:
         """Describe the set that a step has led to."""
         style, book = self.style, self.book
         witness = self.dice.node(reached.nodes)
-        if self.survey.kind(witness) is Kind.MEDIATOR:
+        if self.graph.kind(witness) is Kind.MEDIATOR:
             raise DeadEnd
         many = style.chance(0.9 if len(reached.nodes) > 1 else 0.45 * usually_many)
-        own_type = int(self.graph.node_types[witness])
+        own_type = self.graph.type_of(witness)
         node_type, is_narrowed = self.survey.common_type(spaced(reached.nodes, 40), own_type), False
         if own_type not in (node_type, NO_TYPE) and book.type_nouns(own_type) and style.chance(0.25):
             node_type, is_narrowed = own_type, True

@@ -1,7 +1,7 @@
 """Yes/no questions, which walk from the first-named entity and test at the end."""
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Compare, Exists, Follow, Linked, Members, Query
-from askmesh.backends.local.snapshot import Kind
 from askmesh_teach.corpora.generated import chains, conditions
 from askmesh_teach.corpora.generated.comparisons import comparison, measure_path
 from askmesh_teach.corpora.generated.description import Clause, Link, Phrase
@@ -39,14 +39,14 @@ def _ask(walker: Walker, subject: Found, clause: Clause) -> str:
 
 def _peer_value(walker: Walker, step: int) -> int:
     """What the step leads to from some other node."""
-    other = walker.survey.owner(walker.dice.node(walker.survey.groups(step)))
-    return walker.dice.node(walker.survey.targets(other, step))
+    other = walker.any_holder(step)
+    return walker.dice.node(walker.graph.ends(other, step))
 
 
 def _tie(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     dice, style = walker.dice, walker.style
     path, end = walker.hop(node, NAMED, avoid=subject.way_back)
-    if walker.survey.kind(end) is Kind.ENTITY and dice.chance(0.25):
+    if walker.graph.kind(end) is Kind.ENTITY and dice.chance(0.25):
         further = walker.hop(end, NAMED, avoid=path[-1] ^ 1)
         if walker.goes_unsaid(node, path + further.path):
             path, end = path + further.path, further.end
@@ -72,10 +72,12 @@ def _alike(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     """Ask whether two things have something in common."""
     dice, survey = walker.dice, walker.survey
     path, end = walker.hop(node, NAMED)
-    if len(path) > 1 or not survey.profile(path[0] ^ 1).many:
+    if len(path) > 1 or not survey.far_end(path[0] ^ 1).many:
         raise DeadEnd
     other = (
-        dice.node(survey.targets(end, path[0] ^ 1)) if dice.chance(0.45) else _peer_value(walker, path[0] ^ 1)
+        dice.node(walker.graph.ends(end, path[0] ^ 1))
+        if dice.chance(0.45)
+        else _peer_value(walker, path[0] ^ 1)
     )
     if other == node:
         raise DeadEnd
@@ -100,7 +102,7 @@ def _there_are(walker: Walker) -> tuple[str, Query]:
 def _measure(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     path, value = measure_path(walker, node)
     if walker.dice.chance(0.75):
-        value = float(walker.graph.magnitudes[_peer_value(walker, path[0])])
+        value = walker.graph.value(_peer_value(walker, path[0]))
     bound, clause = comparison(walker, path[0], value)
     moves = (Compare(path, bound.comparator, bound.low, bound.high),)
     if clause.whose and walker.style.chance(0.6):
@@ -110,7 +112,7 @@ def _measure(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
 
 
 def _property(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
-    has_flag = any(walker.book.kind(step) is Kind.BOOLEAN for step in walker.survey.steps(node))
+    has_flag = any(walker.book.kind(step) is Kind.BOOLEAN for step in walker.graph.steps(node))
     weights = {conditions.flagged: 6 * has_flag, conditions.rivalled: 3, conditions.counted: 1}
     condition = walker.dice.weighted(weights)(walker, subject, node)
     return _ask(walker, subject, condition.clause), condition.moves
@@ -118,7 +120,7 @@ def _property(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
 
 def _membership(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     other = node if walker.dice.chance(0.45) else walker.any_source(ENTITIES)[0]
-    node_type = walker.dice.pick(walker.survey.supertypes(int(walker.graph.node_types[other])))
+    node_type = walker.dice.pick(walker.survey.supertypes(walker.graph.type_of(other)))
     if not walker.graph.types[node_type].label or (subject.things.name and not subject.things.name.is_name):
         raise DeadEnd
     noun = walker.style.favour(walker.book.type_nouns(node_type))
@@ -129,7 +131,7 @@ def _any(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     """Ask whether it has any of what others of its type have."""
     peer = walker.peer(node)
     path, _ = walker.hop(peer, ENTITIES)
-    if path[0] in walker.survey.steps(node) and walker.dice.chance(0.6):
+    if path[0] in walker.graph.steps(node) and walker.dice.chance(0.6):
         raise DeadEnd
     said, noun = conditions.possession(walker, peer, path)
     amount = walker.style.say("any", a_noun=indefinite(noun), nouns=plural(noun))

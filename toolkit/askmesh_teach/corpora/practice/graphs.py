@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyoxigraph as rdf
 
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.graph import Graph
 from askmesh_teach.corpora.generated.dice import Dice
 from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.wording import Wording

@@ -27,7 +27,7 @@ class Course:
 
     def self_teach(self) -> None:
         graph = self._pupil.graph
-        wanted = _QUESTIONS_PER_RELATION * len(graph.relations) + len(graph.kinds) // 10
+        wanted = _QUESTIONS_PER_RELATION * len(graph.relations) + graph.node_count // 10
         count = min(max(wanted, _FEWEST_QUESTIONS), _MOST_QUESTIONS)
         linking, ranking = self._generated(count, teach_linker=True)
         self._pupil.teach_ranker(ranking, epochs=2, rate=1e-3)
@@ -43,7 +43,11 @@ class Course:
         strides = [1] * rounds
         if many:
             # A first round on some of them makes the search for the rest quick, where the network leads it.
-            strides = [len(questions) // _FIRST_ROUND_EXAMPLES, *strides[1:]] if pupil.graph.compact else [1]
+            strides = (
+                [len(questions) // _FIRST_ROUND_EXAMPLES, *strides[1:]]
+                if pupil.graph.profile.trusts_long_paths
+                else [1]
+            )
         for stride in strides:
             rows = range(0, len(questions), stride)
             for row in tracked([row for row in rows if not (many and found[row])], "Explaining examples"):

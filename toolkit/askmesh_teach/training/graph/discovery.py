@@ -1,29 +1,26 @@
 """Finds the queries that explain a question's known answers."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from askmesh.backends.elements import Kind
+from askmesh.backends.graph import Graph
+from askmesh.backends.ids import Ids, among
 from askmesh.backends.local.moves import Follow, Path
-from askmesh.backends.local.snapshot import Graph, Ids, Kind, among, distinct, spread
-from askmesh.backends.local.wording import answer_text
 from askmesh.english.words import name_key
 from askmesh.questions import Question
 from askmesh_ranker.candidates.space import Space
 from askmesh_ranker.model.slots import Slot
 from askmesh_ranker.question import LinkedQuestion
-from askmesh_ranker.search import BEAMS, Beam, Searcher
+from askmesh_ranker.search import Searcher
 from askmesh_teach.evaluation.scoring import Gold
 from askmesh_teach.training.graph.ranker_training import RankerExercise, ranker_exercise
 
-_WIDE_BEAM = Beam(width=8, least_promise=1e-4, least_need=0.003)
-_BEAM_IN_LARGE_SCHEMA = Beam(width=2, least_promise=0.05, least_need=0.6, rounds=3)
 _GUIDED_WIDTH = 4
-_LEAST_F1 = 0.3
 _GOOD_F1 = 0.9
 _NAMED_BY_TEXT_UP_TO = 12
-_NEIGHBOURS_PER_STEP = 2000
 
 
 @dataclass(frozen=True)
@@ -42,19 +39,23 @@ def exercise_from_answers(
         slots = [slot for fresh in searcher.search(question).rounds for slot in fresh]
         return Discovery(ranker_exercise(searcher.labels, question, slots, {}), None, {})
     # Most questions yield to the network's own beam. The answers guide only a second, wider try.
-    guided = replace(_WIDE_BEAM if searcher.graph.compact else _BEAM_IN_LARGE_SCHEMA, guide=judge.leads)
-    for beam in [BEAMS[True], guided] if searcher.graph.compact else [guided]:
-        search = searcher.search(question, beam)
+    profile = searcher.graph.profile
+    for is_guided in (False, True) if profile.trusts_long_paths else (True,):
+        search = (
+            searcher.search(question, profile.guided_beam, judge.leads)
+            if is_guided
+            else searcher.search(question)
+        )
         slots = [slot for fresh in search.rounds for slot in fresh]
-        judged = slots if beam.guide else [slot for slot, _ in search.ranked if slot.query]
+        judged = slots if is_guided else [slot for slot, _ in search.ranked if slot.query]
         scores = {slot: judge.f1(search.space, slot) for slot in judged if slot.answerable}
-        if not searcher.graph.compact:
+        if not profile.trusts_long_paths:
             # Among thousands of relations, two hops fit part of any answer by accident.
             scores = {slot: f1 for slot, f1 in scores.items() if slot.hops < 2 or f1 >= _GOOD_F1}
         best = max(scores.values(), default=0)
         if best >= _GOOD_F1:
             break
-    if best < (_LEAST_F1 if not searcher.graph.compact else 0.7):
+    if best < profile.least_f1:
         return None
     # Among queries that fit equally, a longer one is more likely to fit by accident.
     merits = {
@@ -74,25 +75,20 @@ class _Judge:
         self._solved = False
         self.gold = Gold(labelled)
         spellings = [spelling for answer in labelled.answers or () for spelling in answer]
-        named = graph.select("SELECT node FROM names WHERE key IN {}", [name_key(text) for text in spellings])
-        texts = self._texts([*graph.find(spellings).values(), *(node for (node,) in named)])
+        named = graph.names.nodes_called([name_key(text) for text in spellings])
+        texts = self._texts([*graph.find(spellings).values(), *named])
         self._nodes: Ids = np.array(
             sorted(node for node in texts if self.gold.accepts(texts[node])), np.int64
         )
         self._scores: dict[bytes | str, float] = {}
-        groups, _ = graph.groups(self._nodes)
-        self._arrivals = set((graph.group_steps[groups] ^ 1).tolist())
-        starts = graph.edge_offsets[groups[:500]]
-        edges, _ = spread(
-            starts, np.minimum(graph.edge_offsets[groups[:500] + 1], starts + _NEIGHBOURS_PER_STEP)
-        )
-        self._near = distinct(graph.targets[edges])
+        self._arrivals = set((graph.steps_of_each(self._nodes)[0] ^ 1).tolist())
+        self._near = graph.adjacent(self._nodes)
 
     def _texts(self, nodes: Iterable[int]) -> dict[int, str]:
         """An example may give a row by its name or by its key."""
         return {
-            node: name if self.gold.accepts(name) else answer_text(self._graph, node, key, name)
-            for node, (key, name) in self._graph.describe(nodes).items()
+            node: one.name if self.gold.accepts(one.name) else self._graph.answer_text(node, one)
+            for node, one in self._graph.describe(nodes).items()
         }
 
     def _cannot_arrive(self, slot: Slot) -> bool:
@@ -116,9 +112,7 @@ class _Judge:
         if not len(nodes):
             return 0.0
         # Numbers, dates and long texts are not among the names, so they are read and compared as text.
-        is_value = (
-            self._graph.kinds[nodes[0]] >= Kind.TEXT and len(nodes) <= _NAMED_BY_TEXT_UP_TO + 2 * wanted
-        )
+        is_value = self._graph.kind(nodes[0]) >= Kind.TEXT and len(nodes) <= _NAMED_BY_TEXT_UP_TO + 2 * wanted
         hits = int(among(nodes, self._nodes).sum())
         if is_value or (hits and len(nodes) <= 3 * hits):
             return self.gold.precision_and_f1(self._texts(nodes).values())[1]
@@ -132,17 +126,16 @@ class _Judge:
             # One more round shows the network what it means to go too far.
             self._solved = True
             return right[:1]
-        compact = self._graph.compact
-        holding, beside = [], []
+        holding, near = [], []
         for slot in fresh:
             # Two hops through named nodes reach almost anything in a large schema, so they prove nothing.
-            may_go_on = compact or slot.kind == Kind.MEDIATOR
+            may_go_on = self._graph.profile.trusts_long_paths or slot.kind == Kind.MEDIATOR
             if slot.closed or (not may_go_on and (slot.depth > 1 or self._cannot_arrive(slot))):
                 continue
             nodes = space.result(slot).nodes
             if hits := among(nodes, self._nodes).sum():
                 holding.append((-hits, len(nodes), slot))
             elif may_go_on and (close := among(nodes, self._near).sum()):
-                beside.append((-close / len(nodes) ** 0.5, len(nodes), slot))
-        ranked = (sorted(leads, key=lambda lead: lead[:2])[:_GUIDED_WIDTH] for leads in (holding, beside))
+                near.append((-close / len(nodes) ** 0.5, len(nodes), slot))
+        ranked = (sorted(leads, key=lambda lead: lead[:2])[:_GUIDED_WIDTH] for leads in (holding, near))
         return [lead[2] for leads in ranked for lead in leads]

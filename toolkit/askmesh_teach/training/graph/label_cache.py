@@ -9,12 +9,11 @@ from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 
 
 def build_labels(book: Phrasebook) -> Labels:
-    graph = book.graph
+    graph, with_owners = book.graph, book.graph.profile.labels_need_owners
     phrases: list[str] = []
     groups: list[tuple[list[str], ...]] = [([],) * len(WORD_GROUPS)]
     for number, relation in enumerate(graph.relations):
-        # In a large schema many relations share a label, and only their owners tell them apart.
-        phrases.append(relation.label if graph.compact else f"{relation.owner} {relation.label}")
+        phrases.append(f"{relation.owner} {relation.label}" if with_owners else relation.label)
         groups.append(
             (
                 _words(relation.label),
@@ -25,7 +24,7 @@ def build_labels(book: Phrasebook) -> Labels:
         )
     for number, node_type in enumerate(graph.types):
         phrases.append(node_type.label or book.type_noun(number))
-        broader = graph.broader_types(number) if graph.compact else []
+        broader = graph.broader_types(number) if graph.profile.trusts_types else []
         owners = [word for other in broader for word in _words(graph.types[other].label)]
         groups.append((_words(phrases[-1]), owners, book.type_cues(number), [], []))
 

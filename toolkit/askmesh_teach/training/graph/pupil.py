@@ -6,7 +6,7 @@ from copy import deepcopy
 from pathlib import Path
 from random import Random
 
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.graph import Graph
 from askmesh.backends.local.wire import nodes_in
 from askmesh.models.devices import wants_gpu
 from askmesh.models.encoder import shared_encoder
@@ -19,10 +19,10 @@ from askmesh_linker.mentions import MentionFinder, Scan
 from askmesh_linker.network import TopicPredictor
 from askmesh_ranker.model import scorer
 from askmesh_ranker.model.network import RankingNetwork
-from askmesh_ranker.model.precedents import SHIPPED_PRECEDENTS, Jury, Precedents
+from askmesh_ranker.model.precedents import SHIPPED_PRECEDENTS, Jury, Precedents, load_precedents
 from askmesh_ranker.question import LinkedQuestion
 from askmesh_ranker.search import Searcher
-from askmesh_ranker.service import load_precedents, rank_all
+from askmesh_ranker.service import rank_all
 from askmesh_teach.corpora.generated.generator import Example
 from askmesh_teach.evaluation.scoring import Verdict, judge
 from askmesh_teach.training.graph.discovery import Discovery, exercise_from_answers
@@ -56,7 +56,7 @@ class Pupil:
     @classmethod
     def load(cls, graph: Graph, labels: Labels, lessons: Path | None, device: str = "cpu") -> "Pupil":
         linker = with_weights(TopicPredictor(), read_weights(predictor.SHIPPED_WEIGHTS, lessons))
-        ranker = with_weights(RankingNetwork(), read_weights(scorer.shipped_weights(graph.compact), lessons))
+        ranker = with_weights(RankingNetwork(), read_weights(scorer.shipped_weights(graph.profile), lessons))
         return cls(graph, labels, linker, ranker, load_precedents(graph, lessons), wants_gpu(device))
 
     def teach_ranker(self, exercises: Sequence[RankerExercise], epochs: float, rate: float) -> None:
@@ -80,13 +80,13 @@ class Pupil:
         self.searcher.jury = Jury(self.graph, self.precedents)
 
     def keep_precedents(self, found: Sequence[Discovery]) -> None:
-        if not self.graph.compact:
+        if self.graph.profile.uses_precedents:
             answered = [(one.exercise.question, one.paths) for one in found if one.paths]
             self.precedents = self.precedents.with_more(self.graph, answered)
 
     def save(self, folder: Path) -> None:
         write_weights(weights_of(self.linker), folder / predictor.SHIPPED_WEIGHTS.name)
-        write_weights(weights_of(self.ranker), folder / scorer.shipped_weights(self.graph.compact).name)
+        write_weights(weights_of(self.ranker), folder / scorer.shipped_weights(self.graph.profile).name)
         if self.precedents.votes:
             self.precedents.save(folder / SHIPPED_PRECEDENTS.name)
 
@@ -116,7 +116,7 @@ class Pupil:
         self, question: Question, scan: Scan, found: Discovery | None = None
     ) -> LinkerExercise | None:
         nodes = list(self.graph.find(list(question.topics)).values())
-        if found and found.best and self.graph.compact:
+        if found and found.best and self.graph.profile.trusts_long_paths:
             nodes = list({*nodes, *nodes_in(found.best.query)})
         elif not nodes:
             return None

@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
-from askmesh.backends.local.snapshot import Ids
+from askmesh.backends.ids import Ids
 from askmesh.models.encoder import Vectors
 from askmesh.models.labels import Labels
 from askmesh.models.stages import MASKED
+from askmesh.profiles import MOST_ROUNDS
 from askmesh_ranker.model.memory import CUE, LOW_POLE, OWN, Memory, remember
 from askmesh_ranker.model.network import RankingNetwork
 from askmesh_ranker.model.scorer import memory_inputs, question_inputs
 from askmesh_ranker.model.slots import Need, Slot, needs_of, no_reading
 from askmesh_ranker.question import LinkedQuestion
-from askmesh_ranker.search import MOST_ROUNDS
 from askmesh_teach.training.graph.fitting import fit
 from askmesh_teach.training.graph.tensors import tensor, tensors
 

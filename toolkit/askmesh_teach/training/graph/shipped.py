@@ -15,11 +15,12 @@ from typing import TypeVar
 
 import torch
 
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.graph import open_graph
 from askmesh.backends.served import graph_folders
 from askmesh.home import Home
 from askmesh.models.labels import Labels
 from askmesh.models.weights import read_weights, write_weights
+from askmesh.profiles import COMPACT, LARGE
 from askmesh.questions import Question, read_questions
 from askmesh_linker.mentions import Scan
 from askmesh_linker.network import TopicPredictor
@@ -37,8 +38,6 @@ from askmesh_teach.training.graph.ranker_training import RankerExercise, train_r
 from askmesh_teach.training.graph.tensors import weights_of, with_weights
 
 Stage = TypeVar("Stage")
-_QUESTIONS_PER_GRAPH = 1500
-_QUESTIONS_ON_FREEBASE = 1200
 
 
 @dataclass
@@ -54,7 +53,7 @@ class Workshop:
     def pupil(self, name: str) -> Pupil:
         """The two networks as they now are, on one of the graphs."""
         snapshot, lessons = graph_folders(Home(self.work / "homes" / name).current())
-        return Pupil(Graph(snapshot), Labels.load(lessons), self.linker, self.ranker, Precedents.none())
+        return Pupil(open_graph(snapshot), Labels.load(lessons), self.linker, self.ranker, Precedents.none())
 
     def kept(self, name: str, make: Callable[[], Stage]) -> Stage:
         path = self.work / f"{name}.pickle"
@@ -80,7 +79,7 @@ class Workshop:
             pupil = self.pupil(name)
             practice = next((path for path in (self.work / "practice").iterdir() if path.stem == name), None)
             extra = practice_phrasings(practice, pupil.graph) if practice else None
-            count = _QUESTIONS_PER_GRAPH if pupil.graph.compact else _QUESTIONS_ON_FREEBASE
+            count = pupil.graph.profile.pretraining_questions
             examples = generate(pupil.graph, Phrasebook(pupil.graph), count, seed=1, extra=extra)
             return examples, pupil.scan([example.text for example in examples])
 
@@ -141,9 +140,9 @@ class Workshop:
         self.trained("linker", self.linker, self.teach_linker)
         write_weights(weights_of(self.linker), SHIPPED_WEIGHTS)
         self.trained("compact-ranker", self.ranker, self.teach_compact_ranker)
-        write_weights(weights_of(self.ranker), shipped_weights(compact=True))
+        write_weights(weights_of(self.ranker), shipped_weights(COMPACT))
         self.trained("large-ranker", self.ranker, self.teach_large_ranker)
-        write_weights(weights_of(self.ranker), shipped_weights(compact=False))
+        write_weights(weights_of(self.ranker), shipped_weights(LARGE))
         pupil = self.pupil("freebase")
         pupil.keep_precedents(self.explained)
         pupil.precedents.save(SHIPPED_PRECEDENTS)

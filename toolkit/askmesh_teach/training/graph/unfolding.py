@@ -3,9 +3,10 @@
 from random import Random
 
 from askmesh.backends.local.moves import Query
+from askmesh.profiles import MOST_ROUNDS
 from askmesh_ranker.model.slots import Need, Slot, needs_of
 from askmesh_ranker.question import LinkedQuestion
-from askmesh_ranker.search import MOST_ROUNDS, Searcher
+from askmesh_ranker.search import Searcher
 from askmesh_teach.training.graph.ranker_training import RankerExercise, ranker_exercise
 
 _SPARE_NEED_CHANCE = 0.15

@@ -1,20 +1,26 @@
-"""Where one can go from a set of nodes: the schema, as the facts themselves show it."""
+"""Finds the routes from a set of nodes: the schema, as the facts themselves show it.
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+`askmesh.backends.routes` says what each method gives.
+"""
+
+from functools import cache, cached_property, lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from askmesh.backends.elements import NO_TYPE, Kind
+from askmesh.backends.ids import Ids, among, distinct, sample, spread
 from askmesh.backends.local.executor import measures
-from askmesh.backends.local.moves import Measure, Path
-from askmesh.backends.local.snapshot import NO_TYPE, Graph, Ids, Kind, among, distinct, spread
+from askmesh.backends.local.moves import Measure
+from askmesh.backends.local.snapshot import Graph
 from askmesh.backends.local.times import has_times, is_clock
+from askmesh.backends.routes import End, Route, StepFilter
+from askmesh.profiles import Profile
 
-_SAMPLE = 4000
-_SAMPLE_IN_LARGE_SCHEMA = 100
+_MOST_STEP_ENDS = 4000
+_NODES_CHECKED_FOR_LINKS = 500
 _MEDIATORS_PER_STEP = 40
 _LINKS_PER_ENDING = 6
 _MOST_LINKS = 4000
@@ -23,38 +29,8 @@ _AGREEMENT = 0.9
 _KINDS = len(Kind)
 
 
-class End(NamedTuple):
-    """What a step usually leads to."""
-
-    type: int
-    kind: int
-
-
-class Route(NamedTuple):
-    path: Path
-    ends: tuple[End, ...]
-    fan_out: float  # Ends for each start that has any.
-    share: float  # Of the starts that have any.
-
-    @property
-    def kind(self) -> int:
-        return self.ends[-1].kind
-
-    def then(self, other: "Route") -> "Route":
-        return Route(
-            self.path + other.path,
-            self.ends + other.ends,
-            self.fan_out * other.fan_out,
-            self.share * other.share,
-        )
-
-
-def sample(nodes: Ids, size: int) -> Ids:
-    return nodes if len(nodes) <= size else nodes[np.arange(size) * len(nodes) // size]
-
-
 class _Summary(NamedTuple):
-    """For each key, which ends in a step: the commonest type and kind reached, edges, and groups."""
+    """For each step or pair of steps: the commonest type and kind reached, and how many edges and groups."""
 
     keys: Ids
     types: Ids
@@ -67,23 +43,42 @@ class _Summary(NamedTuple):
         return rows
 
 
-class Outlook:
-    def __init__(self, schema: "Schema", nodes: Ids, shortlist: Callable[[Ids], Ids] | None = None) -> None:
-        self._schema = schema
-        self._graph = schema.graph
-        self._shortlist = shortlist
-        self.nodes = sample(nodes, _SAMPLE if self._graph.compact else _SAMPLE_IN_LARGE_SCHEMA)
+class LocalNeighbourhood:
+    def __init__(self, explorer: "LocalExplorer", nodes: Ids, step_filter: StepFilter | None = None) -> None:
+        self._explorer = explorer
+        self._graph = explorer.graph
+        self._by_type = explorer.profile.explores_by_type
+        self._step_filter = step_filter
+        self.nodes = sample(nodes, explorer.profile.sample_size)
 
     @cached_property
     def steps(self) -> dict[int, Route]:
         summary = self._step_summary
         return self._routes(
-            summary.rows(self._shortlist(summary.keys)) if self._shortlist else summary.rows()
+            summary.rows(self._step_filter(summary.keys)) if self._step_filter else summary.rows()
         )
 
-    def routes_for(self, steps: Ids) -> dict[int, Route]:
-        """Those of these steps that can be taken, shortlisted or not."""
-        return self._routes(self._step_summary.rows(among(self._step_summary.keys, distinct(steps))))
+    @property
+    def unfiltered_steps(self) -> Ids:
+        return distinct(self._group_steps)
+
+    def routes_to_peers(self, node: int) -> list[Route]:
+        steps = self._explorer.around_node(node).steps
+        return [route for step in steps for route in self._by_last_step.get(step ^ 1, ())]
+
+    def routes_to(self, starts: Ids, ends: Ids) -> list[tuple[int, Route]]:
+        graph, starts = self._graph, sample(starts, _NODES_CHECKED_FOR_LINKS)
+        # It is quicker to look from the side that has fewer edges.
+        backward = bool(graph.degrees(ends).sum() < graph.degrees(starts).sum())
+        groups, owners = graph.groups(ends if backward else starts)
+        edges, origins = spread(graph.edge_offsets[groups], graph.edge_offsets[groups + 1])
+        arrived = among(graph.targets[edges], starts if backward else ends)
+        steps = graph.group_steps[groups[origins[arrived]]] ^ backward
+        reached = ends[owners[origins[arrived]]] if backward else graph.targets[edges[arrived]]
+        if not (links := sorted(set(zip(reached.tolist(), steps.tolist(), strict=True)))):
+            return []
+        known = self._routes(self._step_summary.rows(among(self._step_summary.keys, distinct(steps))))
+        return [(end, known[step]) for end, step in links if step in known]
 
     def _routes(self, rows: list[list[int]]) -> dict[int, Route]:
         return {
@@ -93,20 +88,18 @@ class Outlook:
 
     @cached_property
     def _step_summary(self) -> _Summary:
-        return self._summarise(self._groups[0], self.every_step)
+        return self._summarise(self._groups[0], self._group_steps)
 
     @cached_property
-    def every_step(self) -> Ids:
-        """Each step that each node has."""
+    def _group_steps(self) -> Ids:
         return self._graph.group_steps[self._groups[0]].astype(np.int64)
 
     @cached_property
     def hops(self) -> list[Route]:
-        """What a user feels as one hop: a step, or two through a mediator."""
         graph, step_count = self._graph, 2 * len(self._graph.relations)
         hops = list(self.steps.values())
         groups, owners = self._groups
-        firsts, starts = self.every_step, graph.edge_offsets[groups]
+        firsts, starts = self._group_steps, graph.edge_offsets[groups]
         wanted = graph.are_mediators(graph.targets[starts]) & among(firsts, np.array([*self.steps]))
         if not wanted.any():
             return hops
@@ -136,13 +129,12 @@ class Outlook:
 
     @cached_property
     def measurable(self) -> list[Route]:
-        """Routes of up to two steps, along which something may be compared or counted."""
-        if not self._graph.compact:
+        if not self._by_type:
             return self.hops
         return list(self.steps.values()) + self._onward(list(self.steps.values()))
 
     @cached_property
-    def links(self) -> dict[int, list[Route]]:
+    def _by_last_step(self) -> dict[int, list[Route]]:
         """The shortest routes, of up to three steps, by their last step."""
         endings: dict[int, list[Route]] = {}
         two_steps = [route for route in self.measurable if len(route.path) == 2]
@@ -153,9 +145,8 @@ class Outlook:
 
     @cached_property
     def narrower_types(self) -> list[int]:
-        """The commonest types that some of the nodes have, and some lack."""
         graph = self._graph
-        if graph.compact:
+        if self._by_type:
             counts = np.array(
                 [among(self.nodes, graph.members(t)).sum() for t in range(len(graph.types))], int
             )
@@ -167,7 +158,6 @@ class Outlook:
 
     @cached_property
     def periods(self) -> list[tuple[Route, Route]]:
-        """Pairs of dates or years of which the first is, as a rule, no later than the second."""
         times = {}
         for route in self.steps.values():
             if route.kind in (Kind.DATE, Kind.NUMBER):
@@ -187,11 +177,12 @@ class Outlook:
             route.then(onward)
             for route in routes
             if route.kind <= Kind.MEDIATOR
-            for step, onward in self._schema.after(route.path[-1]).steps.items()
+            for step, onward in self._explorer.after(route.path[-1]).steps.items()
             if step != route.path[-1] ^ 1
         ]
 
     def _summarise(self, groups: Ids, keys: Ids, family: int = 1 << 62) -> _Summary:
+        """`keys` labels each group. Keys that are equal when divided by `family` leave the same nodes."""
         graph = self._graph
         starts, stops = graph.edge_offsets[groups], graph.edge_offsets[groups + 1]
         ends = graph.targets[starts]
@@ -205,12 +196,13 @@ class Outlook:
         types, kinds = np.divmod(codes[code_starts[winners]] % sorts, _KINDS)
         edges = np.add.reduceat(stops - starts[order], key_starts)
         summary = _Summary(keys[key_starts], types - 1, kinds, edges, counts)
-        if graph.compact:
+        if self._by_type:
             for row in np.flatnonzero(votes[winners] < _AGREEMENT * counts).tolist():
                 reached = ends[key_starts[row] :][: counts[row]]
-                summary.types[row] = self._schema.common_type(reached, int(summary.types[row]))
+                summary.types[row] = self._explorer.common_type(reached, int(summary.types[row]))
             return summary
-        # Such graphs state many facts both ways. Going backward to the very same nodes adds nothing.
+        # Encyclopaedias state many facts both ways. A backward step is dropped if a forward one reaches
+        # the same nodes, as a hash of their ends shows.
         firsts_and_lasts = np.add.reduceat(
             ends + 1_000_003 * graph.targets[stops - 1].astype(np.int64), key_starts
         )
@@ -228,15 +220,26 @@ def _runs(ordered: Ids) -> tuple[Ids, Ids]:
     return bounds[:-1], bounds[1:] - bounds[:-1]
 
 
-class Schema:
-    """Outlooks do not depend on the question, so they are kept."""
-
-    def __init__(self, graph: Graph) -> None:
+class LocalExplorer:
+    def __init__(self, graph: Graph, profile: Profile) -> None:
         self.graph = graph
-        self.after = lru_cache(maxsize=None)(self._after)
-        self._broader = lru_cache(maxsize=None)(graph.broader_types)
-        self.of_type = lru_cache(maxsize=2000)(self._of_type)
-        self.of_node = lru_cache(maxsize=2000)(self._of_node)
+        self.profile = profile
+        self._after = cache(self._find_after)
+        self._broader = cache(graph.broader_types)
+        self._around_type = lru_cache(maxsize=2000)(lambda node_type: self.around(graph.members(node_type)))
+        self._around_node = lru_cache(maxsize=2000)(self._find_around_node)
+
+    def around(self, nodes: Ids, step_filter: StepFilter | None = None) -> LocalNeighbourhood:
+        return LocalNeighbourhood(self, nodes, step_filter)
+
+    def around_node(self, node: int) -> LocalNeighbourhood:
+        return self._around_node(node)
+
+    def around_type(self, node_type: int) -> LocalNeighbourhood:
+        return self._around_type(node_type)
+
+    def after(self, step: int) -> LocalNeighbourhood:
+        return self._after(step)
 
     def common_type(self, nodes: Ids, commonest: int) -> int:
         """The narrowest type that nearly all the nodes have, as "player" for goalkeepers and forwards."""
@@ -245,33 +248,26 @@ class Schema:
                 return node_type
         return commonest
 
-    def can_test(self, step: int, date: float) -> bool:
-        """Whether the dates that `step` leads to have what this one gives: a day, a time of day, or both."""
+    def can_compare(self, step: int, date: float) -> bool:
         dates = self.graph.magnitudes[self.after(step).nodes] if date % 1 or is_clock(date) else None
         if dates is not None and not has_times(dates):
             return False
         return is_clock(date) or not is_clock(self.graph.magnitudes[self.graph.usual_ends[step]])
 
-    def _after(self, step: int) -> Outlook:
-        """From everything that `step` leads to."""
-        groups = sample(np.flatnonzero(self.graph.group_steps == step ^ 1), _SAMPLE)
-        return Outlook(self, self.graph.group_offsets.searchsorted(groups, "right") - 1)
+    def _find_after(self, step: int) -> LocalNeighbourhood:
+        groups = sample(np.flatnonzero(self.graph.group_steps == step ^ 1), _MOST_STEP_ENDS)
+        return LocalNeighbourhood(self, self.graph.group_offsets.searchsorted(groups, "right") - 1)
 
-    def _of_type(self, node_type: int) -> Outlook:
-        return Outlook(self, self.graph.members(node_type))
-
-    def _of_node(self, node: int) -> Outlook:
-        """From a node's peers if it is like them, so that a fact it lacks can be asked for and missed."""
-        graph = self.graph
-        steps = graph.group_steps[graph.group_offsets[node] : graph.group_offsets[node + 1]].tolist()
-        if not graph.compact:
-            return Outlook(self, np.array([node]))
+    def _find_around_node(self, node: int) -> LocalNeighbourhood:
+        graph, steps = self.graph, self.graph.steps(node)
+        if not self.profile.explores_by_type:
+            return LocalNeighbourhood(self, np.array([node]))
         if graph.node_types[node] != NO_TYPE:
-            peers = self.of_type(int(graph.node_types[node]))
+            peers = self.around_type(int(graph.node_types[node]))
         elif steps:
             peers = self.after(steps[0] ^ 1)
         else:
-            return Outlook(self, np.array([node]))
+            return LocalNeighbourhood(self, np.array([node]))
         if peers.steps.keys() >= set(steps):
             return peers
-        return Outlook(self, np.union1d(sample(peers.nodes, _SAMPLE - 1), [node]))
+        return LocalNeighbourhood(self, np.union1d(sample(peers.nodes, self.profile.sample_size - 1), [node]))
