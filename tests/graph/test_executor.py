@@ -39,10 +39,12 @@ class World:
     """The same random facts as a snapshot, and as rows that never passed through the importer."""
 
     def __init__(self, imported, seed):
-        self.dice = dice = random.Random(seed)
-        links = {(dice.choice(THINGS), dice.choice(LINKS), dice.choice(THINGS)) for _ in range(110)}
-        numbers = {(dice.choice(THINGS), dice.choice(NUMBERS), dice.randrange(12)) for _ in range(45)}
-        types = {(thing, dice.choice(TYPES)) for thing in THINGS}
+        self.chooser = chooser = random.Random(seed)
+        links = {(chooser.choice(THINGS), chooser.choice(LINKS), chooser.choice(THINGS)) for _ in range(110)}
+        numbers = {
+            (chooser.choice(THINGS), chooser.choice(NUMBERS), chooser.randrange(12)) for _ in range(45)
+        }
+        types = {(thing, chooser.choice(TYPES)) for thing in THINGS}
         turtle = [f"@prefix : <{BASE}> ."]
         turtle += [f":{s} :{r} :{o} ." for s, r, o in sorted(links)]
         turtle += [f":{s} :{r} {o} ." for s, r, o in sorted(numbers)]
@@ -62,33 +64,33 @@ class World:
         )
 
     def any_node(self):
-        return self.node[self.dice.choice(THINGS)]
+        return self.node[self.chooser.choice(THINGS)]
 
     def path(self, least, most):
         return tuple(
-            self.step[self.dice.choice(LINKS)] + self.dice.randrange(2)
-            for _ in range(self.dice.randint(least, most))
+            self.step[self.chooser.choice(LINKS)] + self.chooser.randrange(2)
+            for _ in range(self.chooser.randint(least, most))
         )
 
     def measured(self, measure):
         if measure is Measure.COUNT:
             return self.path(1, 2)
-        return (*self.path(0, 2), self.step[self.dice.choice(NUMBERS)])
+        return (*self.path(0, 2), self.step[self.chooser.choice(NUMBERS)])
 
     def move(self):
-        dice = self.dice
-        measure, negated, low = dice.choice(list(Measure)), dice.random() < 0.3, dice.randrange(12)
-        rival = self.any_node() if dice.random() < 0.3 else None
-        return dice.choice(
+        chooser = self.chooser
+        measure, negated, low = chooser.choice(list(Measure)), chooser.random() < 0.3, chooser.randrange(12)
+        rival = self.any_node() if chooser.random() < 0.3 else None
+        return chooser.choice(
             [
                 Follow(*self.path(1, 1)),
                 Follow(*self.path(1, 1)),
-                Members(dice.randrange(len(TYPES))),
+                Members(chooser.randrange(len(TYPES))),
                 Linked(self.path(0, 3), (self.any_node(),), negated),
                 Linked(self.path(1, 2), (), negated),
                 Compare(
                     self.measured(measure),
-                    dice.choice(list(Comparator)),
+                    chooser.choice(list(Comparator)),
                     low,
                     low + 2,
                     rival,
@@ -98,22 +100,24 @@ class World:
                 Linked(self.measured(Measure.VALUE), (), negated),
                 Compare(
                     self.measured(Measure.VALUE),
-                    dice.choice(list(Comparator)),
-                    own=self.step[dice.choice(NUMBERS)],
+                    chooser.choice(list(Comparator)),
+                    own=self.step[chooser.choice(NUMBERS)],
                 ),
-                Extreme(self.measured(measure), negated, measure, dice.randint(1, 2), dice.randint(1, 3)),
+                Extreme(
+                    self.measured(measure), negated, measure, chooser.randint(1, 2), chooser.randint(1, 3)
+                ),
                 Extreme(self.path(1, 1), True, Measure.COUNT, where=Linked(self.path(1, 1), (), negated)),
             ]
         )
 
     def query(self):
-        dice = self.dice
-        start = dice.choice(
+        chooser = self.chooser
+        start = chooser.choice(
             [Members(0), Members(1), Start((self.any_node(),)), Start((self.any_node(), self.any_node()))]
         )
         totals = [Total(measure, self.measured(measure)) for measure in (Measure.SUM, Measure.MEAN)]
-        end = dice.choice([[], [], [], [Exists()], [Total(Measure.COUNT)], [dice.choice(totals)]])
-        return (start, *(self.move() for _ in range(dice.randint(0, 3))), *end)
+        end = chooser.choice([[], [], [], [Exists()], [Total(Measure.COUNT)], [chooser.choice(totals)]])
+        return (start, *(self.move() for _ in range(chooser.randint(0, 3))), *end)
 
 
 def listed(nodes):

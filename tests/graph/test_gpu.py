@@ -24,7 +24,7 @@ from askmesh_ranker.model.gpu import FallingBack, TorchRunner
 from askmesh_ranker.model.network import RankingNetwork
 from askmesh_ranker.model.packing import Batch, unpacked
 from askmesh_ranker.model.scorer import shipped_weights
-from askmesh_teach.training.graph import course
+from askmesh_teach.training.graph import fine_tuning
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 FACTS = "Brindle Works|founder|Ona Quill\nTansy Works|founder|Bram Oake\n"
@@ -98,7 +98,7 @@ def test_import_teaches_on_the_device_asked_for_or_else_on_the_cpu(
     monkeypatch.setenv("ASKMESH_DEVICE", setting)
     monkeypatch.setattr(devices, "_has_gpu", lambda: True)
     monkeypatch.setattr(RankingNetwork, "cuda", broken)
-    monkeypatch.setattr(course, "_MOST_QUESTIONS", 8)
+    monkeypatch.setattr(fine_tuning, "_MOST_QUESTIONS", 8)
     (tmp_path / "facts.txt").write_text(FACTS)
     app(
         ["import", str(tmp_path / "facts.txt"), f"--home={tmp_path / 'home'}", *option], standalone_mode=False

@@ -18,7 +18,7 @@ from askmesh_ranker.model.packing import unpacked
 from askmesh_ranker.model.scorer import STAGES, Scorer
 from askmesh_ranker.model.torch_encoder import TorchEncoder
 from askmesh_ranker.service import rank_all
-from askmesh_teach.training.graph.pupil import Pupil
+from askmesh_teach.training.graph.learner import Learner
 from askmesh_teach.training.graph.tensors import tensors
 
 FACTS = "".join(
@@ -39,24 +39,24 @@ QUESTIONS = [
 
 
 @pytest.fixture
-def pupil(imported):
+def learner(imported):
     snapshot, lessons = graph_folders(imported(FACTS).home.current())
-    return Pupil.load(open_graph(snapshot), Labels.load(lessons), lessons, "cpu")
+    return Learner.load(open_graph(snapshot), Labels.load(lessons), lessons, "cpu")
 
 
-def ranked(pupil, questions):
-    requests = [RankRequest(question=text, mentions=pupil.finder.link(text)) for text in questions]
+def ranked(learner, questions):
+    requests = [RankRequest(question=text, mentions=learner.finder.link(text)) for text in questions]
     return [
         {reading.words: reading.probability for reading in reply.readings}
         | {f"word {place}": word.weight for place, word in enumerate(reply.attention)}
-        for reply in rank_all(pupil.searcher, requests)
+        for reply in rank_all(learner.searcher, requests)
     ]
 
 
-def test_the_compiled_ranker_agrees_with_a_padded_batch_in_torch(pupil):
-    one_by_one = [ranked(pupil, [question])[0] for question in QUESTIONS]
-    pupil.searcher.scorer = Scorer(TorchRunner(pupil.ranker), pupil.searcher.labels)
-    for together, alone in zip(ranked(pupil, QUESTIONS), one_by_one, strict=True):
+def test_the_compiled_ranker_agrees_with_a_padded_batch_in_torch(learner):
+    one_by_one = [ranked(learner, [question])[0] for question in QUESTIONS]
+    learner.searcher.scorer = Scorer(TorchRunner(learner.ranker), learner.searcher.labels)
+    for together, alone in zip(ranked(learner, QUESTIONS), one_by_one, strict=True):
         assert together == pytest.approx(alone, abs=1e-3), "After changing a network, run `make networks`."
     assert any("founder" in words for words in one_by_one[0])
 
@@ -70,7 +70,7 @@ def test_the_encoder_in_torch_rounds_as_the_int8_one_does_whatever_it_is_batched
     assert min(cosines) > 0.97 and max(cosines) > 0.9999
 
 
-def test_no_stage_waits_for_the_device_or_mixes_in_the_cpu(pupil):
+def test_no_stage_waits_for_the_device_or_mixes_in_the_cpu(learner):
     """Either would break a CUDA graph. Tensors without data refuse both."""
     calls = []
 
@@ -79,22 +79,22 @@ def test_no_stage_waits_for_the_device_or_mixes_in_the_cpu(pupil):
             calls.append((name, layout, buffer.to("meta")))
             return super()._compute(name, layout, buffer)
 
-    pupil.searcher.encoder = Recording(TorchEncoder("cpu"))
-    pupil.searcher.scorer = Scorer(Recording(pupil.ranker), pupil.searcher.labels)
-    ranked(pupil, QUESTIONS)
+    learner.searcher.encoder = Recording(TorchEncoder("cpu"))
+    learner.searcher.scorer = Scorer(Recording(learner.ranker), learner.searcher.labels)
+    ranked(learner, QUESTIONS)
     assert {name for name, *_ in calls} == {stage.name for stage in (ENCODE, *STAGES)}
-    encoder, network = TorchEncoder("meta"), pupil.ranker.to("meta")
+    encoder, network = TorchEncoder("meta"), learner.ranker.to("meta")
     for name, layout, buffer in calls:
         outputs = getattr(encoder if name == ENCODE.name else network, name)(*unpacked(buffer, layout))
         assert all(output.is_meta for output in outputs)
 
 
 @pytest.mark.parametrize("question", [QUESTIONS[0], QUESTIONS[2], "nothing here"])
-def test_the_compiled_linker_agrees_with_torch(pupil, question):
-    inputs = [predictor_inputs(pupil.finder.scan(question).sighting)]
+def test_the_compiled_linker_agrees_with_torch(learner, question):
+    inputs = [predictor_inputs(learner.finder.scan(question).features)]
     with torch.no_grad():
-        expected = pupil.linker.predict(*tensors(inputs, pupil.linker))
-    for output, wanted in zip(pupil.finder.runner.run(PREDICT, inputs)[0], expected, strict=True):
+        expected = learner.linker.predict(*tensors(inputs, learner.linker))
+    for output, wanted in zip(learner.finder.runner.run(PREDICT, inputs)[0], expected, strict=True):
         np.testing.assert_allclose(output, wanted[0], atol=1e-3)
 
 

@@ -23,7 +23,7 @@ _ONE_OF_FOUR = np.eye(4).tolist()
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Features:
     words: Vectors
     word_features: Vectors
     spans: Ids
@@ -32,15 +32,15 @@ class Sighting:
     phrases: Vectors  # The table that those rows index.
 
 
-def sight(
+def extract_features(
     graph: Graph,
     labels: Labels,
     question: str,
     words: tuple[Word, ...],
     matches: list[Match],
     encoded: Callable[[], Vectors],
-) -> Sighting:
-    """All that can be done without the words' vectors comes first, while they are being `encoded`."""
+) -> Features:
+    """`encoded` waits for the words' vectors, so it is called after all that does not need them."""
     nodes = np.array([match.name.node for match in matches], dtype=np.int64)
     spans = np.array([(match.first, match.last) for match in matches], dtype=np.int64).reshape(-1, 2)
     places = np.arange(len(words))
@@ -68,7 +68,7 @@ def sight(
 
     vectors = encoded()
     word_fit, match_fit, rows = schema.fit(vectors)
-    return Sighting(
+    return Features(
         vectors,
         np.column_stack([shapes, word_fit, *coverage]).astype(np.float32),
         spans,

@@ -16,9 +16,9 @@ from askmesh.models.encoder import shared_encoder
 from askmesh.models.labels import Labels
 from askmesh.models.stages import Runner
 from askmesh.v1.common_pb2 import Mention, Span
-from askmesh_linker.beside import Beside
-from askmesh_linker.features import Sighting, sight
+from askmesh_linker.features import Features, extract_features
 from askmesh_linker.matching import Match, Spelling, find_matches
+from askmesh_linker.offloading import Offloader
 from askmesh_linker.predictor import PREDICT, predictor_inputs
 from askmesh_linker.quantities import quantities
 
@@ -32,8 +32,8 @@ _CEILINGS = {
     Spelling.MISSPELT: 0.95,
     Spelling.INITIALS: 0.95,
 }
-# The encoder's pass takes as long as looking up the names, and needs nothing from it.
-_beside = Beside()
+# Encoding takes as long as looking up the names and is independent of it, so the two run side by side.
+_offloader = Offloader()
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Scan:
     nodes: dict[int, Node]  # Those of the matches.
     classes: list[Mention]
     amounts: list[Mention]
-    sighting: Sighting
+    features: Features
 
 
 def _mention(question: str, first: Word, last: Word, kind: Mention.Kind.ValueType) -> Mention:
@@ -75,15 +75,15 @@ class MentionFinder:
 
     def scan(self, question: str) -> Scan:
         words = tuple(split_words(question))
-        with _beside.doing(partial(shared_encoder().in_context, question, words)) as encoded:
+        with _offloader.started(partial(shared_encoder().in_context, question, words)) as encoded:
             matches = find_matches(self.graph.names, question, words)
             nodes = self.graph.describe(match.name.node for match in matches)
             classes, amounts = list(self._class_mentions(question, words)), list(quantities(question))
-            sighting = sight(self.graph, self.labels, question, words, matches, encoded)
-        return Scan(question, words, matches, nodes, classes, amounts, sighting)
+            features = extract_features(self.graph, self.labels, question, words, matches, encoded)
+        return Scan(question, words, matches, nodes, classes, amounts, features)
 
     def mentions(self, scan: Scan, topics: Sequence[str] = ()) -> list[Mention]:
-        [(_, probabilities, name_logits)] = self.runner.run(PREDICT, [predictor_inputs(scan.sighting)])
+        [(_, probabilities, name_logits)] = self.runner.run(PREDICT, [predictor_inputs(scan.features)])
         ranked = sorted(
             (
                 (probability * _CEILINGS[match.spelling], match)

@@ -26,8 +26,8 @@ class TopicPredictor(nn.Module):
         self.update = nn.GRUCell(_HIDDEN, _HIDDEN)
         self.norm = nn.LayerNorm(_HIDDEN)
 
-    def predict(self, *sighting: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        words, word_features, word_mask, spans, match_features, match_mask, phrases, label_places = sighting
+    def predict(self, *features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        words, word_features, word_mask, spans, match_features, match_mask, phrases, label_places = features
         words = (self.word(self.dropout(words)) + self.shape(word_features)).relu()
         words = words * word_mask[..., None]
         before, after = _shifted(words)

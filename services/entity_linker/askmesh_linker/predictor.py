@@ -6,7 +6,7 @@ from askmesh.backends.ids import distinct
 from askmesh.models.compiled import CompiledRunner
 from askmesh.models.stages import Arrays, Runner, Stage, present
 from askmesh.models.weights import Weights
-from askmesh_linker.features import Sighting
+from askmesh_linker.features import Features
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("linker.safetensors")
 GRAPHS = Path(__file__).with_name("graphs")
@@ -28,16 +28,16 @@ def compiled(weights: Weights) -> Runner:
     return CompiledRunner(GRAPHS, [PREDICT], weights)
 
 
-def predictor_inputs(sighting: Sighting) -> Arrays:
+def predictor_inputs(features: Features) -> Arrays:
     # Matches share most of their labels, so each is projected once.
-    rows = distinct(sighting.labels)
+    rows = distinct(features.labels)
     return (
-        sighting.words,
-        sighting.word_features,
-        present(sighting.words),
-        sighting.spans,
-        sighting.match_features,
-        present(sighting.spans),
-        sighting.phrases[rows],
-        rows.searchsorted(sighting.labels),
+        features.words,
+        features.word_features,
+        present(features.words),
+        features.spans,
+        features.match_features,
+        present(features.spans),
+        features.phrases[rows],
+        rows.searchsorted(features.labels),
     )

@@ -16,8 +16,8 @@ from askmesh.v1.common_pb2 import Mention
 from askmesh_ranker.candidates.context import Context
 from askmesh_ranker.candidates.shortlist import Shortlist
 from askmesh_ranker.candidates.space import Space
-from askmesh_ranker.model.memory import remember
-from askmesh_ranker.model.precedents import Jury, Precedents
+from askmesh_ranker.model.memory import build_memory
+from askmesh_ranker.model.precedents import PrecedentIndex, Precedents
 from askmesh_ranker.model.scorer import FIRST_ROUND, LATER_ROUND, Scorer
 from askmesh_ranker.model.slots import Need, Slot, no_reading
 from askmesh_ranker.question import LinkedQuestion, read_question
@@ -39,14 +39,14 @@ class Search:
         self,
         question: LinkedQuestion,
         space: Space,
-        reading: Arrays,
+        encoding: Arrays,
         bonuses: dict[Path, float],
         beam: Beam,
         guide: Guide | None,
     ) -> None:
         self.question = question
         self.space = space
-        self.reading = reading
+        self.encoding = encoding
         self.rounds: list[list[Slot]] = []
         # Whole readings with their scores, the best first. The empty query stands for none.
         self.ranked: list[tuple[Slot, float]] = []
@@ -93,7 +93,7 @@ class Searcher:
         self.labels = labels
         self.encoder = encoder
         self.scorer = Scorer(runner, labels)
-        self.jury = Jury(graph, precedents)
+        self.precedent_index = PrecedentIndex(graph, precedents)
         self._class_ids = {node_type.id: number for number, node_type in enumerate(graph.types)}
 
     def read(self, text: str, mentions: Sequence[Mention]) -> LinkedQuestion:
@@ -121,23 +121,25 @@ class Searcher:
         beam = beam or self.graph.profile.beam
         least_logit = np.log(beam.least_need / (1 - beam.least_need))
         searches = []
-        for question, (logits, reading) in zip(questions, self.scorer.read(questions), strict=True):
+        for question, (logits, encoding) in zip(questions, self.scorer.read(questions), strict=True):
             needs = Need(sum(1 << bit for bit in np.flatnonzero(logits > least_logit).tolist()))
-            bonuses = self.jury.bonuses(question)
+            bonuses = self.precedent_index.bonuses(question)
             shortlist = (
-                Shortlist(self.labels, question, self.jury.fame, bonuses, beam.steps) if beam.steps else None
+                Shortlist(self.labels, question, self.precedent_index.step_priors, bonuses, beam.steps)
+                if beam.steps
+                else None
             )
             searches.append(
-                Search(question, self.space(question, needs, shortlist), reading, bonuses, beam, guide)
+                Search(question, self.space(question, needs, shortlist), encoding, bonuses, beam, guide)
             )
         stage, going = FIRST_ROUND, searches
         while going:
-            memories = [remember(self.labels, search.question, search.fresh) for search in going]
-            scores = self.scorer.score(stage, [search.reading for search in going], memories)
+            memories = [build_memory(self.labels, search.question, search.fresh) for search in going]
+            scores = self.scorer.score(stage, [search.encoding for search in going], memories)
             for search, (whole, begun, *understood) in zip(going, scores, strict=True):
                 if understood:
                     meaning, search.attention = understood
-                    search.reading = (meaning, *search.reading)
+                    search.encoding = (meaning, *search.encoding)
                 search.advance(whole, begun)
             stage, going = LATER_ROUND, [search for search in going if search.fresh]
         return searches

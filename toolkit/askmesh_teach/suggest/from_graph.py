@@ -17,7 +17,7 @@ from askmesh.backends.local.moves import Compare, Extreme, Follow, Measure, Memb
 from askmesh.backends.local.wire import Terms, nodes_in
 from askmesh.backends.local.wording import in_words
 from askmesh.english.words import name_key
-from askmesh_teach.corpora.generated.dice import DeadEnd, Dice, PlainDice
+from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd, PlainChooser
 from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.generator import KINDS
 from askmesh_teach.corpora.generated.paths import PathWords
@@ -38,14 +38,14 @@ class _CommonWalker(Walker):
     """Teaching dwells on rare relations. A suggestion is about what the graph says most."""
 
     def __init__(self, graph: Graph) -> None:
-        super().__init__(PathWords(Phrasebook(graph), {}, literal=True), Dice(0), PlainDice())
+        super().__init__(PathWords(Phrasebook(graph), {}, literal=True), Chooser(0), PlainChooser())
         sizes = self.survey.step_sizes
         self.common: list[int] = np.argsort(-sizes, kind="stable")[
             : min(np.count_nonzero(sizes), _COMMON_STEPS)
         ].tolist()
 
     def any_step(self) -> int:
-        return self.dice.pick(self.common)
+        return self.chooser.pick(self.common)
 
     def is_awkward(self, step: int) -> bool:
         """The lexicon knows ordinary labels. Going back with no verb gives "which films have the genre …"."""

@@ -33,16 +33,16 @@ def adapt(draft: Manifest, teach: bool, device: str = "cpu") -> list[str]:
         examples = stored_examples(draft)
         if teach or examples:
             # Imported here, so that an import which teaches nothing does not wait for torch.
-            from askmesh_teach.training.graph.course import Course
-            from askmesh_teach.training.graph.pupil import Pupil
+            from askmesh_teach.training.graph.fine_tuning import FineTuning
+            from askmesh_teach.training.graph.learner import Learner
 
-            pupil = Pupil.load(book.graph, labels, None, device)
-            course = Course(pupil, book)
+            learner = Learner.load(book.graph, labels, None, device)
+            tuning = FineTuning(learner, book)
             if teach:
-                course.self_teach()
+                tuning.self_teach()
             if examples:
-                course.learn(examples)
-            pupil.save(lessons)
+                tuning.learn(examples)
+            learner.save(lessons)
         (lessons / LESSONS_RECORD).write_text(json.dumps(_record(book, teach)))
     return samples(book.graph, book, _SAMPLE_QUESTIONS)
 

@@ -15,8 +15,8 @@ from askmesh.models.labels import Labels
 from askmesh.questions import Question, read_questions
 from askmesh_teach.corpora.examples import store_examples, stored_examples
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
-from askmesh_teach.training.graph.course import Course
-from askmesh_teach.training.graph.pupil import Pupil
+from askmesh_teach.training.graph.fine_tuning import FineTuning
+from askmesh_teach.training.graph.learner import Learner
 from askmesh_teach.training.lessons import adapt, copy_lessons
 from askmesh_teach.training.progress import tracked
 
@@ -44,19 +44,19 @@ def train(home: Home, files: Sequence[Path], device: str, feedback: Sequence[Que
     with home.draft() as draft:
         snapshot, lessons = graph_folders(draft)
         graph = open_graph(snapshot)
-        pupil = Pupil.load(graph, Labels.load(lessons), lessons, device)
+        learner = Learner.load(graph, Labels.load(lessons), lessons, device)
         held_back = Random(0).sample(new, min(len(new) // _HELD_BACK_SHARE, _MOST_HELD_BACK))
         examples = {question.question: question for question in stored_examples(draft) + new}
-        before = _score(pupil, held_back or new)
-        course = Course(pupil, Phrasebook(graph))
+        before = _score(learner, held_back or new)
+        tuning = FineTuning(learner, Phrasebook(graph))
         hidden = {question.question for question in held_back}
-        explained = course.learn([question for text, question in examples.items() if text not in hidden])
-        outcome = Outcome(len(examples), explained, len(held_back), before, _score(pupil, held_back or new))
+        explained = tuning.learn([question for text, question in examples.items() if text not in hidden])
+        outcome = Outcome(len(examples), explained, len(held_back), before, _score(learner, held_back or new))
         if not outcome.kept:
             return outcome
         # Having passed the check, the held-back examples are too precious to leave unlearnt.
-        explained += course.learn(held_back, rounds=1)
-        pupil.save(copy_lessons(draft))
+        explained += tuning.learn(held_back, rounds=1)
+        learner.save(copy_lessons(draft))
         store_examples(draft, examples.values())
     return Outcome(len(examples), explained, len(held_back), before, outcome.after)
 
@@ -85,6 +85,6 @@ def _labelled(file: Path) -> list[Question]:
     return questions
 
 
-def _score(pupil: Pupil, questions: Sequence[Question]) -> float:
-    verdicts = map(pupil.verdict, tracked(questions, "Checking"))
+def _score(learner: Learner, questions: Sequence[Question]) -> float:
+    verdicts = map(learner.verdict, tracked(questions, "Checking"))
     return fmean(verdict.f1 if verdict.answerable else not verdict.replied for verdict in verdicts)

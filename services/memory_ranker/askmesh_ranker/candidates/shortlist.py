@@ -1,4 +1,4 @@
-"""In a large schema a node has hundreds of steps. A glance at the question rules most of them out."""
+"""In a large schema a node has hundreds of steps. This keeps those nearest to the question's words."""
 
 from collections.abc import Mapping
 
@@ -29,7 +29,7 @@ class Shortlist:
         self,
         labels: Labels,
         question: LinkedQuestion,
-        fame: Vectors,
+        step_priors: Vectors,
         bonuses: Mapping[Path, float],
         most: int,
     ) -> None:
@@ -39,7 +39,7 @@ class Shortlist:
         self._most = most if bonuses else 3 * most
         self._favoured = [path for path, bonus in bonuses.items() if bonus > _LEAST_BONUS]
         best = {step: bonuses[path] for path in sorted(bonuses, key=bonuses.__getitem__) for step in path}
-        self._standing = fame.copy()
+        self._standing = step_priors.copy()
         self._standing[list(best)] += list(best.values())
 
     def __call__(self, steps: Ids) -> Ids:
@@ -50,7 +50,7 @@ class Shortlist:
         return np.sort(greatest(appeal, self._most))
 
     def calls_for_more(self, slot: Slot, around: Neighbourhood) -> bool:
-        """Whether a precedent goes on from here, or a step on is near a word that no hop so far took up."""
+        """Whether a precedent goes on from here, or a next step is near a word that no hop has used."""
         if any(len(path) > len(slot.path) and path[: len(slot.path)] == slot.path for path in self._favoured):
             return True
         if len(self._words) <= slot.hops:

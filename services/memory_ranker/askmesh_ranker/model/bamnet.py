@@ -73,8 +73,8 @@ class Reasoner(nn.Module):
         if Module.KB_AWARE_ATTENTION in self.without:
             return weights
         summary = weights[:, None] @ words * self.scale
-        reading = ((keys * summary[:, None]).sum(3) + log_sizes[..., None]).softmax(1)
-        aspects = (reading[..., None] * values).sum(1)
+        attention = ((keys * summary[:, None]).sum(3) + log_sizes[..., None]).softmax(1)
+        aspects = (attention[..., None] * values).sum(1)
         return (words @ aspects.transpose(1, 2)).amax(2).mul(self.scale).add(padding).softmax(1)
 
     def _importance(self, links: Tensor, keys: Tensor) -> Tensor:

@@ -29,7 +29,7 @@ class Memory:
     likeness: Vectors  # label x word x LIKENESS_FEATURES
     parts: Ids  # For each part: its role, and its relation and type as places in `label_rows`.
     pointers: Vectors  # part x word: 1 inside the part's mention.
-    doubts: Vectors  # For each part: minus the log of its mention's probability.
+    mention_costs: Vectors  # For each part: minus the log of its mention's probability.
     slots: Ids  # For each slot: its answer part, then its other parts in order, padded with -1.
     slot_features: Vectors
 
@@ -45,13 +45,13 @@ class Memory:
             self.likeness[labels],
             np.column_stack([parts[:, 0], labels.searchsorted(parts[:, 1:])]),
             self.pointers[kept],
-            self.doubts[kept],
+            self.mention_costs[kept],
             np.where(slots >= 0, kept.searchsorted(slots), -1),
             self.slot_features[chosen],
         )
 
 
-def remember(labels: Labels, question: LinkedQuestion, slots: list[Slot]) -> Memory:
+def build_memory(labels: Labels, question: LinkedQuestion, slots: list[Slot]) -> Memory:
     places: dict[Part, int] = {}
     width = 1 + max(len(slot.parts) for slot in slots)
     table = [
@@ -63,16 +63,16 @@ def remember(labels: Labels, question: LinkedQuestion, slots: list[Slot]) -> Mem
     rows = distinct(parts[:, 1:])
     parts[:, 1:] = rows.searchsorted(parts[:, 1:])
     pointers = np.zeros((len(parts), len(question.words)), dtype=np.float32)
-    doubts = np.zeros(len(parts), dtype=np.float32)
+    mention_costs = np.zeros(len(parts), dtype=np.float32)
     for place, part in enumerate(places):
         if (anchor := part.anchor) is not None:
             pointers[place, anchor.first : anchor.words.bit_length()] = bool(anchor.words)
-            doubts[place] = min(-math.log(anchor.probability), 6)
+            mention_costs[place] = min(-math.log(anchor.probability), 6)
     features = np.array([(slot.size, slot.share, slot.hops, slot.depth) for slot in slots], dtype=np.float32)
     features[:, :2] = np.log(features[:, :2]).clip(-8, 8)
     likeness = _likeness(labels, question, rows)
     return Memory(
-        rows, labels.phrases, likeness, parts, pointers, doubts, np.array(table, np.int16), features
+        rows, labels.phrases, likeness, parts, pointers, mention_costs, np.array(table, np.int16), features
     )
 
 

@@ -32,7 +32,7 @@ _REACH = 6  # Distances between words are told apart up to this.
 _PLACES = 4  # As are a step's places in its path.
 
 
-class _Reading(NamedTuple):
+class _Encoding(NamedTuple):
     """A batch of questions, encoded once for all rounds of the search."""
 
     words: Tensor
@@ -116,19 +116,19 @@ class RankingNetwork(nn.Module):
         costs, queries, left, right, order = self.word_heads(words).split([3, _D + _PAIR, 16, 16, 16], -1)
         distances = self.distances[(places - places[:, None]).clamp(-_REACH, _REACH) + _REACH]
         transitions = (left @ right.transpose(1, 2) + torch.einsum("bwd,wvd->bwv", order, distances)) / 4
-        return needs, *_Reading(words, mask.clone(), softplus(costs) * mask[..., None], queries, transitions)
+        return needs, *_Encoding(words, mask.clone(), softplus(costs) * mask[..., None], queries, transitions)
 
     def first_round(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         """BAMnet's memory is the search's first round."""
-        return self._round(None, _Reading(*inputs[:5]), *inputs[5:])
+        return self._round(None, _Encoding(*inputs[:5]), *inputs[5:])
 
     def later_round(self, question: Tensor, *inputs: Tensor) -> tuple[Tensor, ...]:
         """Later rounds are given the question as it was understood in the first."""
-        return self._round(question, _Reading(*inputs[:5]), *inputs[5:])
+        return self._round(question, _Encoding(*inputs[:5]), *inputs[5:])
 
-    def _round(self, question: Tensor | None, reading: _Reading, *memory: Tensor) -> tuple[Tensor, ...]:
+    def _round(self, question: Tensor | None, encoding: _Encoding, *memory: Tensor) -> tuple[Tensor, ...]:
         """Score each slot as the question's whole meaning, and as the beginning of it."""
-        labels, likeness, described, pointers, doubts, table, slot_features = memory
+        labels, likeness, described, pointers, mention_costs, table, slot_features = memory
         roles, relations, types = described.unbind(-1)
         batch = torch.arange(roles.shape[0], device=roles.device)[:, None]
         label_rows = [rows + batch * labels.shape[1] for rows in (relations, types)]
@@ -146,17 +146,17 @@ class RankingNetwork(nn.Module):
             log_sizes = slot_features[..., LOG_SIZE].masked_fill(
                 padding | (slot_features[..., DEPTH] > 1), MASKED
             )
-            match, understood = self.reasoner(reading.words, reading.mask, keys, values, log_sizes)
+            match, understood = self.reasoner(encoding.words, encoding.mask, keys, values, log_sizes)
             question = understood[0]
         else:
-            match = self.reasoner.score(reading.words, reading.mask, keys, question)
+            match = self.reasoner.score(encoding.words, encoding.mask, keys, question)
 
         if Module.ALIGNMENT in self.without:
             likeness = torch.zeros_like(likeness)
         relation, node_type = (likeness.flatten(0, 1)[rows] for rows in label_rows)
-        pairs = self._pairs(reading, parts, roles, relation, node_type, pointers)
+        pairs = self._pairs(encoding, parts, roles, relation, node_type, pointers)
         pairs = (pairs + role_in_pair[:, :, None]).relu()
-        terms, summaries = self._align(reading, parts, pairs, doubts, slots)
+        terms, summaries = self._align(encoding, parts, pairs, mention_costs, slots)
 
         terms = torch.cat([match[..., None], terms], -1)
         evidence = [
@@ -180,14 +180,14 @@ class RankingNetwork(nn.Module):
 
     def _pairs(
         self,
-        reading: _Reading,
+        encoding: _Encoding,
         parts: Tensor,
         roles: Tensor,
         relation: Tensor,
         node_type: Tensor,
         pointers: Tensor,
     ) -> Tensor:
-        queries, word_in_pair = reading.queries.split([_D, _PAIR], -1)
+        queries, word_in_pair = encoding.queries.split([_D, _PAIR], -1)
         by_head = zip(parts.split(_D // _HEADS, 2), queries.split(_D // _HEADS, 2), strict=True)
         heads = torch.stack([part @ query.transpose(1, 2) for part, query in by_head], -1)
         lean = (relation[..., HIGH_POLE] - relation[..., LOW_POLE]) * self.polarity[roles][..., None]
@@ -198,36 +198,38 @@ class RankingNetwork(nn.Module):
 
     def _align(
         self,
-        reading: _Reading,
+        encoding: _Encoding,
         parts: Tensor,
         pairs: Tensor,
-        doubts: Tensor,
+        mention_costs: Tensor,
         slots: _Slots,
     ) -> tuple[Tensor, Tensor]:
         """For each slot: five terms of its score, and summaries of its parts and of the words left over."""
-        placement, explains = (self.pair_out(pairs) * 2 + ~reading.mask[:, None, :, None] * MASKED).unbind(-1)
+        placement, explains = (self.pair_out(pairs) * 2 + ~encoding.mask[:, None, :, None] * MASKED).unbind(
+            -1
+        )
         placement = placement.softmax(2)
         seen = [
-            parts * (placement @ reading.words),
+            parts * (placement @ encoding.words),
             parts,
             (placement[:, :, None] @ pairs)[:, :, 0],
-            (reading.mask[:, None, :, None] * pairs).amax(2),
+            (encoding.mask[:, None, :, None] * pairs).amax(2),
             explains.amax(2, keepdim=True).sigmoid(),
-            doubts[..., None],
+            mention_costs[..., None],
         ]
         support = self.support(torch.cat(seen, -1))
-        summed = [support, softplus(explains), placement * explains.sigmoid(), doubts[..., None]]
+        summed = [support, softplus(explains), placement * explains.sigmoid(), mention_costs[..., None]]
         sums = _sums(torch.cat(summed, -1), slots.sequence, slots.filled)
         supported, explained, mass, doubt = sums.split([one.shape[-1] for one in summed], -1)
         supported = supported + _rows(support, slots.answers)
-        missing, twice, once = reading.costs[:, None].unbind(-1)
+        missing, twice, once = encoding.costs[:, None].unbind(-1)
         coverage = (once * mass.clamp(max=1) - twice * (mass - 1).relu()).sum(-1)
         left_over = (-explained).exp() * missing
 
-        follows = placement @ reading.transitions @ placement.transpose(1, 2)
+        follows = placement @ encoding.transitions @ placement.transpose(1, 2)
         count = parts.shape[1]
         successions = slots.sequence[..., :-1] * count + slots.sequence[..., 1:] % count
         order = (follows.flatten()[successions] * slots.filled[..., 1:]).sum(-1)
         linked = supported[..., 0] - doubt[..., 0]
         terms = torch.stack([-left_over.sum(-1), coverage, order, linked, supported[..., 1]], -1)
-        return terms, torch.cat([supported[..., 2:], left_over @ self.left_over(reading.words) / 3], -1)
+        return terms, torch.cat([supported[..., 2:], left_over @ self.left_over(encoding.words) / 3], -1)

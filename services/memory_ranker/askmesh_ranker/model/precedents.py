@@ -1,6 +1,6 @@
-"""Questions whose answers are known, as a vote for the paths that answered their likes.
+"""Training questions, each of which votes for the paths that answered it when a new question is like it.
 
-Among thousands of relations, a small network forgets those that it saw only a few times. This does not.
+Among thousands of relations, a small network forgets those that it saw only a few times. A look-up does not.
 """
 
 import json
@@ -24,8 +24,8 @@ SHIPPED_PRECEDENTS = FilePath(__file__).parent / "weights" / "large" / "preceden
 _SHARPNESS = 20
 _NEAREST = 40
 _DIRECTIONS = 192
-_GLANCE_DIRECTIONS = 48
-_GLANCED = 200
+_FIRST_PASS_DIRECTIONS = 48
+_FIRST_PASS_QUESTIONS = 200
 _LEAST_SHARE = 1e-3
 _WEIGHT = 0.8
 
@@ -34,7 +34,7 @@ NamedPath = Sequence[tuple[str, bool]]
 
 
 def gist(question: LinkedQuestion) -> Vectors:
-    """What is asked, whoever it is asked of."""
+    """A vector for what the question asks, without the names in it."""
     return unit(question.in_context.mean(axis=0, dtype=np.float32)) + unit(
         question.salience @ question.alone.astype(np.float32)
     )
@@ -80,7 +80,7 @@ def load_precedents(graph: Graph, lessons: FilePath | None) -> Precedents:
     return Precedents.load(adapted_or_shipped(SHIPPED_PRECEDENTS, lessons))
 
 
-class Jury:
+class PrecedentIndex:
     """The precedents, ready to vote on one graph's paths."""
 
     def __init__(self, graph: Graph, precedents: Precedents) -> None:
@@ -97,24 +97,24 @@ class Jury:
         for path, share in chain.from_iterable(self._votes):
             shares[list(path)] += share
         # For each step, how often it has helped to answer anything.
-        self.fame: Vectors = np.log1p(shares)
+        self.step_priors: Vectors = np.log1p(shares)
         gists = precedents.gists if any(self._votes) else precedents.gists[:0]
-        # What all questions have in common tells none of them apart.
+        # The mean is taken out, since what all questions share does not tell them apart.
         self._centre = gists.sum(axis=0) / max(len(gists), 1)
-        # Reading them is the cost of a vote, so only their main directions are kept.
+        # Only the principal components are kept, since comparing vectors is most of a vote's cost.
         centred = gists - self._centre
         axes = np.linalg.eigh(centred.T @ centred)[1] if len(gists) else centred.T
         self._directions = axes[:, -_DIRECTIONS:].copy()
         self._gists = unit(centred @ self._directions)
-        # A glance along the very first of them says which are worth reading whole.
-        self._outlines = self._gists[:, -_GLANCE_DIRECTIONS:].copy()
+        # A first pass over the strongest components picks the questions to compare in full.
+        self._outlines = self._gists[:, -_FIRST_PASS_DIRECTIONS:].copy()
 
     def bonuses(self, question: LinkedQuestion) -> dict[Path, float]:
         """What to add to the score of a reading with this path."""
         if not len(self._gists):
             return {}
         asked = unit((gist(question) - self._centre) @ self._directions)
-        near = greatest(self._outlines @ asked[-_GLANCE_DIRECTIONS:], _GLANCED)
+        near = greatest(self._outlines @ asked[-_FIRST_PASS_DIRECTIONS:], _FIRST_PASS_QUESTIONS)
         likeness = self._gists.take(near, axis=0) @ asked
         nearest = greatest(likeness, _NEAREST)
         weights = np.exp(_SHARPNESS * likeness[nearest])

@@ -16,16 +16,17 @@ from askmesh_ranker.question import LinkedQuestion
 GRAPHS = Path(__file__).with_name("graphs")
 
 # The axes: w for word, l for label, p for part, s for slot and k for a slot's parts.
-_READING = {"words": "w", "word_mask": "w", "costs": "w", "queries": "w", "transitions": "ww"}
+_ENCODING = {"words": "w", "word_mask": "w", "costs": "w", "queries": "w", "transitions": "ww"}
+# "doubts" is the ONNX graphs' name for `Memory.mention_costs`.
 _MEMORY = {"labels": "l", "likeness": "lw", "parts": "p", "pointers": "pw", "doubts": "p"}
 _MEMORY |= {"slots": "sk", "slot_features": "s"}
 _SCORES = {"whole": "s", "begun": "s"}
 LABELS = Stage("encode_labels", {"phrases": "l"}, {"labels": "l"})
 READ = Stage(
-    "read", {"in_context": "w", "alone": "w", "features": "w", "mask": "w"}, {"needs": "", **_READING}
+    "read", {"in_context": "w", "alone": "w", "features": "w", "mask": "w"}, {"needs": "", **_ENCODING}
 )
-FIRST_ROUND = Stage("first_round", _READING | _MEMORY, _SCORES | {"question": "", "attention": "w"})
-LATER_ROUND = Stage("later_round", {"question": "", **_READING, **_MEMORY}, _SCORES)
+FIRST_ROUND = Stage("first_round", _ENCODING | _MEMORY, _SCORES | {"question": "", "attention": "w"})
+LATER_ROUND = Stage("later_round", {"question": "", **_ENCODING, **_MEMORY}, _SCORES)
 STAGES = (LABELS, READ, FIRST_ROUND, LATER_ROUND)
 
 
@@ -47,7 +48,7 @@ def memory_inputs(memory: Memory, label_vectors: Array) -> Arrays:
         memory.likeness,
         memory.parts,
         memory.pointers,
-        memory.doubts,
+        memory.mention_costs,
         memory.slots.astype(np.int64) + 1,
         memory.slot_features,
     )
@@ -63,8 +64,8 @@ class Scorer:
         outputs = self._runner.run(READ, [question_inputs(question) for question in questions])
         return [(output[0], output[1:]) for output in outputs]
 
-    def score(self, stage: Stage, readings: Sequence[Arrays], memories: Sequence[Memory]) -> list[Arrays]:
-        pairs = zip(readings, memories, strict=True)
+    def score(self, stage: Stage, encodings: Sequence[Arrays], memories: Sequence[Memory]) -> list[Arrays]:
+        pairs = zip(encodings, memories, strict=True)
         return self._runner.run(
-            stage, [(*reading, *memory_inputs(memory, self._label_vectors)) for reading, memory in pairs]
+            stage, [(*encoding, *memory_inputs(memory, self._label_vectors)) for encoding, memory in pairs]
         )

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from askmesh.backends.elements import Kind
+from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.description import Clause, Description, Link
-from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.grammar import AGENTS, Grammar
 from askmesh_teach.corpora.generated.lexicon import sort_of
@@ -14,7 +14,7 @@ from askmesh_teach.corpora.generated.wording import Wording
 
 class Asking(Grammar):
     def question(self, things: Description) -> str:
-        dice, link = self.dice, things.link
+        chooser, link = self.chooser, things.link
         if link and things.kind > Kind.TEXT:
             return self._value_question(things, link)
         wording = link.wording if link else Wording()
@@ -24,7 +24,7 @@ class Asking(Grammar):
         is_role = things.noun in wording.nouns and not things.clauses
         is_easy = things.sort in ("person", "place") or bool(wording.nouns)
         is_whole_class = not (link or things.adjectives or things.superlative) and len(things.clauses) == 1
-        form = dice.weighted(
+        form = chooser.weighted(
             {
                 "who": is_whole_class * {"person": 2.5, "group": 0.5}.get(things.sort, 0),
                 "phrase": 4 if wording.nouns or not has_clause else 2.2,
@@ -42,41 +42,41 @@ class Asking(Grammar):
         if form == "who":
             return self.fronted("who", things.clauses[0], False)
         if form == "which":
-            if things.link and things.clauses and things.many and dice.chance(0.12):
+            if things.link and things.clauses and things.many and chooser.chance(0.12):
                 every = self.phrase(replace(things, clauses=things.clauses[:-1])).text
-                return dice.say("which of", all=every, do=self.predicate(things.clauses[-1], True))
+                return chooser.say("which of", all=every, do=self.predicate(things.clauses[-1], True))
             nominal, main = self._split(things)
-            return self.fronted(f"{dice.say('which')} {nominal}", main, things.many)
+            return self.fronted(f"{chooser.say('which')} {nominal}", main, things.many)
         return self.request(things)
 
     def count_question(self, things: Description) -> str:
-        dice, link = self.dice, things.link
+        chooser, link = self.chooser, things.link
         things = replace(things, many=True)
-        if (link or things.clauses) and dice.chance(0.72):
-            if link and things.is_plain and link.source.sort != "value" and dice.chance(0.35):
+        if (link or things.clauses) and chooser.chance(0.72):
+            if link and things.is_plain and link.source.sort != "value" and chooser.chance(0.35):
                 nouns = link.wording.nouns or ((things.noun,) if link.loose and things.noun else ())
                 if nouns:
                     main = Clause(having(""), link.source, tail=link.tail)
-                    return self.fronted(f"how many {plural(dice.favour(nouns))}", main, True)
+                    return self.fronted(f"how many {plural(chooser.favour(nouns))}", main, True)
             nominal, main = self._split(things)
             if (
                 main.verb.forms is BE
                 and not main.subject
                 and main.verb.rest.startswith(("in ", "on ", "at "))
             ):
-                main = main._replace(verb=main.verb._replace(rest=dice.say("there", rest=main.verb.rest)))
-            return self.fronted(f"how many {dice.say('different')} {nominal}", main, True)
-        return dice.say("count" if link or things.clauses else "count all", things=self.nominal(things)[0])
+                main = main._replace(verb=main.verb._replace(rest=chooser.say("there", rest=main.verb.rest)))
+            return self.fronted(f"how many {chooser.say('different')} {nominal}", main, True)
+        return chooser.say("count" if link or things.clauses else "count all", things=self.nominal(things)[0])
 
     def request(self, things: Description) -> str:
         """Ask with a noun phrase: "what is ...", "list ..."."""
-        is_who = things.sort == "person" or (things.sort == "group" and self.dice.chance(0.5))
+        is_who = things.sort == "person" or (things.sort == "group" and self.chooser.chance(0.5))
         text = self.phrase(things).text
         is_definite = text.startswith(("the ", "our ")) or "'" in text
         section = "ask one" if not things.many else "ask many" if is_definite else "ask bare"
-        if things.kind is Kind.ENTITY and not things.many and self.dice.chance(0.06):
+        if things.kind is Kind.ENTITY and not things.many and self.chooser.chance(0.06):
             section = "ask name"
-        return self.dice.say(section, what="who" if is_who else "what", x=text)
+        return self.chooser.say(section, what="who" if is_who else "what", x=text)
 
     def fronted(self, asking: str, main: Clause, many: bool) -> str:
         """Put a wh-phrase before a clause."""
@@ -86,65 +86,65 @@ class Asking(Grammar):
         is_movable = said.preposition == "in" or (
             said.preposition not in ("", "of", "as") and said.rest != "by"
         )
-        if is_movable and asking.startswith("wh") and self.dice.chance(0.17):
+        if is_movable and asking.startswith("wh") and self.chooser.chance(0.17):
             asking, said = f"{said.preposition} {'whom' if asking == 'who' else asking}", said.bare()
-        elif self.dice.chance(0.07):
+        elif self.chooser.chance(0.07):
             return f"{main.subject.text} {said.taking(asking).finite(main.subject.many)} {main.tail}"
         inverted = self.inverted(said.taking(""), main.subject, perfect=0 if main.tail else 0.18)
         return f"{asking} {inverted} {main.tail}"
 
     def _split(self, things: Description) -> tuple[str, Clause]:
         """A bare nominal, and what is left over to be the question's main clause."""
-        dice, link, clauses = self.dice, things.link, things.clauses
+        chooser, link, clauses = self.chooser, things.link, things.clauses
         if link and not clauses:
             has_verbs = link.wording.verbs or link.wording.inverse_verbs
-            if things.noun in link.wording.nouns and dice.chance(0.08 if has_verbs else 1):
+            if things.noun in link.wording.nouns and chooser.chance(0.08 if has_verbs else 1):
                 return self.nominal(replace(things, link=None))[0], Clause(
                     having(""), link.source, tail=link.tail
                 )
             return self.nominal(replace(things, link=None))[0], self.clause(link, things.sort)
-        if dice.chance(0.25 if link else 0.5) and len(clauses) + bool(link) == 2:
+        if chooser.chance(0.25 if link else 0.5) and len(clauses) + bool(link) == 2:
             first = self.clause(link, things.sort, as_subject=True) if link else clauses[0]
-            joint = "but" if clauses[-1].negated and dice.chance(0.6) else "and"
+            joint = "but" if clauses[-1].negated and chooser.chance(0.6) else "and"
             both = first._replace(tail=f"{first.tail} {joint} {self.predicate(clauses[-1], things.many)}")
             return self.nominal(replace(things, link=None, clauses=()))[0], both
-        if link and dice.chance(0.3):
+        if link and chooser.chance(0.3):
             return self.nominal(replace(things, link=None))[0], self.clause(link, things.sort)
         return self.nominal(replace(things, clauses=clauses[:-1]))[0], clauses[-1]
 
     def _set_phrase(self, form: str, link: Link) -> str:
         if form == "idiom":
-            idiom = self.dice.expand(self.dice.favour(link.wording.idioms))
+            idiom = self.chooser.expand(self.chooser.favour(link.wording.idioms))
             if link.source.many:
                 idiom = idiom.replace("is _", "are _").replace("does _", "do _").replace("was _", "were _")
             return f"{idiom.replace('_', link.source.text)} {link.tail}"
-        noun = self.dice.favour(link.wording.nouns)
+        noun = self.chooser.favour(link.wording.nouns)
         what = "who" if sort_of(noun) in AGENTS else "what"
         section = "terse" if link.source.short else "terse phrase"
-        return f"{self.dice.say(section, noun=noun, x=link.source.text, what=what)} {link.tail}"
+        return f"{self.chooser.say(section, noun=noun, x=link.source.text, what=what)} {link.tail}"
 
     def _pronoun_question(self, things: Description, main: Clause) -> str:
         preposition = main.verb.preposition
         if main.verb.forms is BE and not main.verb.rest:
             raise DeadEnd
-        if main.whose and things.sort in AGENTS and self.dice.chance(0.5):
+        if main.whose and things.sort in AGENTS and self.chooser.chance(0.5):
             return f"{main.whose} {main.tail}"
         if things.sort == "place" and main.subject and preposition in ("in", "at", "from", "to"):
             said = main.verb if preposition in ("from", "to") else main.verb.bare()
             return f"where {self.inverted(said, main.subject)} {main.tail}"
         is_unsure = not things.sort and things.kind is Kind.ENTITY
-        is_who = things.sort in AGENTS or (is_unsure and self.dice.chance(0.2))
+        is_who = things.sort in AGENTS or (is_unsure and self.chooser.chance(0.2))
         return self.fronted("who" if is_who else "what", main, False)
 
     def _value_question(self, things: Description, link: Link) -> str:
-        dice, wording, source = self.dice, link.wording, link.source
+        chooser, wording, source = self.chooser, link.wording, link.source
         is_date = things.kind is Kind.DATE
         verbs = [
             said
             for said in map(verb, wording.verbs)
             if is_date or said.forms.base not in ("seat", "hold", "live")
         ]
-        form = dice.weighted(
+        form = chooser.weighted(
             {
                 "noun": (2 if wording.counted or is_date else 5) * bool(wording.nouns),
                 "verb": (7 if is_date else 1.7) * bool(verbs),
@@ -158,20 +158,22 @@ class Asking(Grammar):
         if form == "noun":
             role = Link(Wording(nouns=wording.nouns), source, link.tail)
             phrase = self.phrase(
-                Description(kind=things.kind, link=role, many=source.many and dice.chance(0.6))
+                Description(kind=things.kind, link=role, many=source.many and chooser.chance(0.6))
             )
             section = "ask many" if phrase.many else "ask date" if is_date else "ask one"
-            return dice.say(section, what="what", x=phrase.text)
+            return chooser.say(section, what="what", x=phrase.text)
         if form == "counted":
             does = having("").auxiliary(source.many)
-            asked = dice.say("stored count", things=dice.favour(wording.counted), does=does, x=source.text)
+            asked = chooser.say(
+                "stored count", things=chooser.favour(wording.counted), does=does, x=source.text
+            )
             return f"{asked} {link.tail}"
-        said = dice.favour(verbs)
+        said = chooser.favour(verbs)
         if is_date:
-            return f"{dice.say('when')} {self.inverted(said.bare(), source, perfect=0)} {link.tail}"
-        before, slot, after = said.rest.partition("_")
-        asking = dice.say("how much")
-        if slot and after.strip() in ("long", "tall", "high", "wide", "deep", "thick"):
+            return f"{chooser.say('when')} {self.inverted(said.bare(), source, perfect=0)} {link.tail}"
+        before, placeholder, after = said.rest.partition("_")
+        asking = chooser.say("how much")
+        if placeholder and after.strip() in ("long", "tall", "high", "wide", "deep", "thick"):
             asking = f"how {after}"
         elif said.counts:
             asking = f"how many {after}"

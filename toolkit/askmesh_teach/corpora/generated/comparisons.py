@@ -2,8 +2,8 @@
 
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Comparator, Path
+from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.description import Clause
-from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import graded, indefinite
 from askmesh_teach.corpora.generated.quantities import Bound, date_bound, number_bound
 from askmesh_teach.corpora.generated.verbs import Verb, being, having, verb
@@ -14,8 +14,8 @@ from askmesh_teach.corpora.generated.wording import Wording
 def measure_path(walker: Walker, witness: int) -> tuple[Path, float]:
     """A number or date of this node's own, and its value."""
     steps = [step for step in walker.graph.steps(witness) if walker.book.kind(step) in MEASURES]
-    step = walker.dice.pick(steps)
-    return (step,), walker.graph.value(walker.dice.node(walker.graph.ends(witness, step)))
+    step = walker.chooser.pick(steps)
+    return (step,), walker.graph.value(walker.chooser.node(walker.graph.ends(witness, step)))
 
 
 def comparison(walker: Walker, step: int, value: float) -> tuple[Bound, Clause]:

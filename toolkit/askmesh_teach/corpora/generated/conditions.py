@@ -21,9 +21,9 @@ from askmesh.backends.local.moves import (
     Start,
     reverse,
 )
+from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.comparisons import comparison, exceeding, measure_path, own_comparison
 from askmesh_teach.corpora.generated.description import Clause, Inflection, Link, Phrase, inflected
-from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import head_word, indefinite, numbered, plural
 from askmesh_teach.corpora.generated.quantities import number_bound
 from askmesh_teach.corpora.generated.verbs import Verb, being, having, verb
@@ -42,7 +42,7 @@ class Condition(NamedTuple):
 
 def narrow(walker: Walker, found: Found, by_stranger: bool = False) -> Found:
     """Add a condition that a member passes; or that another of its type does, which may leave none."""
-    dice, witness = walker.dice, walker.dice.node(found.nodes)
+    chooser, witness = walker.chooser, walker.chooser.node(found.nodes)
     if by_stranger:
         witness = walker.peer(witness)
     # Naming something positively would make it the query's start, so a whole class only excludes names.
@@ -61,7 +61,7 @@ def narrow(walker: Walker, found: Found, by_stranger: bool = False) -> Found:
         by_neighbour: 1.8,
     }
     for _ in range(4):
-        make = dice.weighted(weights)
+        make = chooser.weighted(weights)
         try:
             condition = make(walker, found, witness)
         except DeadEnd:
@@ -85,10 +85,10 @@ def restricted(walker: Walker, found: Found, condition: Condition) -> Found:
 
 def linked(walker: Walker, found: Found, witness: int, negated: bool = False) -> Condition:
     """Tied to a named entity or value, up to two hops away."""
-    dice, grammar = walker.dice, walker.grammar
+    chooser, grammar = walker.chooser, walker.grammar
     path, target = walker.hop(witness, NAMED, avoid=found.way_back)
     further: Path = ()
-    if walker.graph.kind(target) is Kind.ENTITY and dice.chance(0.3):
+    if walker.graph.kind(target) is Kind.ENTITY and chooser.chance(0.3):
         further, target = walker.hop(target, NAMED, avoid=path[-1] ^ 1)
     whole = path + further
     if (
@@ -113,7 +113,9 @@ def linked(walker: Walker, found: Found, witness: int, negated: bool = False) ->
         else ""
     )
     tail = (
-        f"{grammar.preposition(link, found.things.sort)} {name.text}" if is_short and dice.chance(0.5) else ""
+        f"{grammar.preposition(link, found.things.sort)} {name.text}"
+        if is_short and chooser.chance(0.5)
+        else ""
     )
     return Condition((Linked(whole, (target,), negated),), clause, adjective, tail)
 
@@ -129,7 +131,7 @@ def jointly(walker: Walker, found: Found, witness: int) -> Condition:
         raise DeadEnd
     back = reverse(steps)
     others = walker.run(None, Start((witness,)), *map(Follow, back)).nodes.tolist()
-    other = walker.dice.pick([node for node in others if node not in dict(walker.named)])
+    other = walker.chooser.pick([node for node in others if node not in dict(walker.named)])
     both = walker.style.say("both", a=link.source.text, b=walker.name(other, steps[0]).text)
     link = link._replace(source=Phrase(both, link.source.sort, many=True), loose=False)
     return Condition((Linked(back, (other,)),), Clause(having("")), link=link)
@@ -155,7 +157,7 @@ def rivalled(walker: Walker, found: Found, witness: int) -> Condition:
     theirs = walker.graph.value(walker.graph.ends(rival, step)[0])
     if rival == witness or theirs == value:
         raise DeadEnd
-    higher = value > theirs if found.things.name is None else walker.dice.chance(0.5)
+    higher = value > theirs if found.things.name is None else walker.chooser.chance(0.5)
     move = Compare((step,), Comparator.ABOVE if higher else Comparator.BELOW, rival=rival)
     return Condition((move,), Clause(exceeding(walker, step, higher, walker.name(rival).text)))
 
@@ -164,7 +166,7 @@ def self_compared(walker: Walker, found: Found, witness: int) -> Condition:
     """One value beyond another of the same thing, where that holds of some things and not of others."""
     (step,), value = measure_path(walker, witness)
     kind, survey = walker.survey.far_end(step).kind, walker.survey
-    other = walker.dice.pick(
+    other = walker.chooser.pick(
         [s for s in walker.graph.steps(witness) if s != step and survey.far_end(s).kind is kind]
     )
     higher = value > walker.graph.value(walker.graph.ends(witness, other)[0])
@@ -177,10 +179,10 @@ def self_compared(walker: Walker, found: Found, witness: int) -> Condition:
 
 def exhausted(walker: Walker, found: Found, witness: int) -> Condition:
     """Having none, or some, of a number that is sometimes zero."""
-    style, graph, negated = walker.style, walker.graph, walker.dice.chance(0.7)
+    style, graph, negated = walker.style, walker.graph, walker.chooser.chance(0.7)
     numbers = [step for step in walker.graph.steps(witness) if walker.book.kind(step) is Kind.NUMBER]
     peers = spaced(graph.members(graph.type_of(witness)), 200) if found.things.name else found.nodes
-    step = walker.dice.pick([s for s in numbers if 0 in graph.measures(peers, (s,), Measure.VALUE)])
+    step = walker.chooser.pick([s for s in numbers if 0 in graph.measures(peers, (s,), Measure.VALUE)])
     wording, moves = walker.wording((step,)), (Linked((step,), negated=negated),)
     things = style.favour(wording.counted + wording.nouns)
     # "Seats on sale" also says where the thing stands: on sale, or not.
@@ -197,8 +199,8 @@ def on_neighbours(walker: Walker, witness: int, step: int, noun: str, many: bool
     """A condition on what a step leads to, as a move from where it starts, and the narrowed noun."""
     others = walker.run(None, Start((witness,)), Follow(step))
     others = others.described(noun=noun, needs_noun=True, sort=walker.book.step_sort(step), many=many)
-    make = walker.dice.weighted({compared: 6, flagged: 1, linked: 3 * many})
-    condition = make(walker, others, walker.dice.node(others.nodes))
+    make = walker.chooser.weighted({compared: 6, flagged: 1, linked: 3 * many})
+    condition = make(walker, others, walker.chooser.node(others.nodes))
     (move,) = condition.moves
     assert isinstance(move, Linked | Compare)
     if condition.tail and walker.style.chance(0.75):
@@ -218,7 +220,7 @@ def by_neighbour(walker: Walker, found: Found, witness: int) -> Condition:
     said, noun = possession(walker, witness, path)
     move, words = on_neighbours(walker, witness, path[0], noun, many=False)
     assert isinstance(move, Compare)
-    negated = walker.survey.far_end(path[0]).many and walker.dice.chance(0.25)
+    negated = walker.survey.far_end(path[0]).many and walker.chooser.chance(0.25)
     return Condition(
         (replace(move, negated=negated),), Clause(said.taking(indefinite(words)), negated=negated)
     )
@@ -226,8 +228,10 @@ def by_neighbour(walker: Walker, found: Found, witness: int) -> Condition:
 
 def flagged(walker: Walker, found: Found, witness: int) -> Condition:
     style = walker.style
-    step = walker.dice.pick([s for s in walker.graph.steps(witness) if walker.book.kind(s) is Kind.BOOLEAN])
-    wording, negated = walker.wording((step,)), walker.dice.chance(0.3)
+    step = walker.chooser.pick(
+        [s for s in walker.graph.steps(witness) if walker.book.kind(s) is Kind.BOOLEAN]
+    )
+    wording, negated = walker.wording((step,)), walker.chooser.chance(0.3)
     moves = (Compare((step,), Comparator.WITHIN, 1, 1, negated=negated),)
     adjectives = wording.low if negated else wording.high
     adjective = style.favour(adjectives) if adjectives else ""
@@ -240,14 +244,14 @@ def flagged(walker: Walker, found: Found, witness: int) -> Condition:
 def tally(walker: Walker, witness: int, avoid: int = -1) -> tuple[Path, Verb, str]:
     """A path to several things, with a verb and noun to count them by: "wrote", "book"."""
     survey = walker.survey
-    first = walker.dice.pick(
+    first = walker.chooser.pick(
         [s for s in walker.graph.steps(witness) if survey.far_end(s).many and s != avoid]
     )
     records = walker.book.type_nouns(survey.far_end(first).type)
-    if walker.book.kind(first) is Kind.MEDIATOR and records and walker.dice.chance(0.35):
+    if walker.book.kind(first) is Kind.MEDIATOR and records and walker.chooser.chance(0.35):
         return (first,), having(""), walker.noun(records)
     path, end = walker.hop(witness, NAMED, first)
-    if len(path) == 1 and walker.graph.kind(end) is Kind.ENTITY and walker.dice.chance(0.15):
+    if len(path) == 1 and walker.graph.kind(end) is Kind.ENTITY and walker.chooser.chance(0.15):
         path += walker.hop(end, (Kind.ENTITY,), avoid=first ^ 1).path
         if len(path) > 2 or not walker.goes_unsaid(witness, path):
             raise DeadEnd
@@ -277,7 +281,7 @@ def possession(walker: Walker, witness: int, path: Path) -> tuple[Verb, str]:
 def counted(walker: Walker, found: Found, witness: int) -> Condition:
     path, said, noun = tally(walker, witness, found.way_back)
     count = walker.graph.measures(np.array([witness]), path, Measure.COUNT)[0]
-    bound = number_bound(float(count), walker.dice, exact=1.5)
+    bound = number_bound(float(count), walker.chooser, exact=1.5)
     if bound.low < 1 or (bound.low == 1 and bound.comparator is Comparator.AT_LEAST):
         raise DeadEnd
     move = Compare(path, bound.comparator, bound.low, bound.high, measure=Measure.COUNT)
@@ -287,9 +291,9 @@ def counted(walker: Walker, found: Found, witness: int) -> Condition:
 
 def related(walker: Walker, found: Found, witness: int) -> Condition:
     """Having any, or none, of something."""
-    style, negated = walker.style, walker.dice.chance(0.7)
+    style, negated = walker.style, walker.chooser.chance(0.7)
     path, _ = walker.hop(
-        witness, (Kind.ENTITY,) if walker.dice.chance(0.7) else (*NAMED, *MEASURES), avoid=found.way_back
+        witness, (Kind.ENTITY,) if walker.chooser.chance(0.7) else (*NAMED, *MEASURES), avoid=found.way_back
     )
     moves = (Linked(path, negated=negated),)
     if found.things.name is None and len(walker.run(found, *moves).nodes) in (0, len(found.nodes)):

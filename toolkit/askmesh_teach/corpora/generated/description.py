@@ -9,8 +9,8 @@ from askmesh_teach.corpora.generated.verbs import Verb
 from askmesh_teach.corpora.generated.wording import Wording
 
 # A private-use code point stands for each name until the question is whole.
-FIRST_SLOT = 0xE000
-SLOTS = 64
+FIRST_PLACEHOLDER = 0xE000
+PLACEHOLDERS = 64
 
 
 class Inflection(IntEnum):
@@ -19,16 +19,16 @@ class Inflection(IntEnum):
     ADJECTIVE = 2  # Before a noun, as "Spain" becomes "Spanish".
 
 
-def slot(index: int) -> str:
-    return chr(FIRST_SLOT + index)
+def placeholder(index: int) -> str:
+    return chr(FIRST_PLACEHOLDER + index)
 
 
-def inflected(name_slot: str, inflection: Inflection) -> str:
-    return chr(ord(name_slot) + SLOTS * inflection)
+def inflected(name_placeholder: str, inflection: Inflection) -> str:
+    return chr(ord(name_placeholder) + PLACEHOLDERS * inflection)
 
 
-def read_slot(name_slot: str) -> tuple[int, Inflection]:
-    inflection, index = divmod(ord(name_slot) - FIRST_SLOT, SLOTS)
+def read_placeholder(name_placeholder: str) -> tuple[int, Inflection]:
+    inflection, index = divmod(ord(name_placeholder) - FIRST_PLACEHOLDER, PLACEHOLDERS)
     return index, Inflection(inflection)
 
 

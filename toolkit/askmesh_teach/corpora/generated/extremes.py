@@ -5,9 +5,9 @@ from dataclasses import replace
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Extreme, Follow, Measure, Members, Path, Query, Start
 from askmesh_teach.corpora.generated import chains, conditions
+from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.comparisons import exceeding, measure_path
 from askmesh_teach.corpora.generated.description import Clause, Description
-from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import graded, plural
 from askmesh_teach.corpora.generated.quantities import number_text
 from askmesh_teach.corpora.generated.verbs import BE, being, having, verb
@@ -17,21 +17,21 @@ from askmesh_teach.corpora.generated.wordlists import listed
 
 
 def superlative(walker: Walker) -> tuple[str, Query]:
-    dice = walker.dice
-    if dice.chance(0.08):
+    chooser = walker.chooser
+    if chooser.chance(0.08):
         return _either(walker)
-    if dice.chance(0.08):
+    if chooser.chance(0.08):
         return _commonest(walker)
     found = chains.several(walker, narrowed=0.14)
     if len(found.nodes) < 2:
         raise DeadEnd
-    if dice.chance(0.09):
+    if chooser.chance(0.09):
         return _extreme_value(walker, found)
     ranked = rank(walker, found)
-    if dice.chance(0.22) and not ranked.things.many:
+    if chooser.chance(0.22) and not ranked.things.many:
         move = ranked.query[-1]
-        if isinstance(move, Extreme) and move.measure is Measure.VALUE and dice.chance(0.3):
-            ranked = walker.follow(ranked, dice.node(ranked.nodes), move.path)
+        if isinstance(move, Extreme) and move.measure is Measure.VALUE and chooser.chance(0.3):
+            ranked = walker.follow(ranked, chooser.node(ranked.nodes), move.path)
         else:
             ranked = chains.onward(walker, ranked)
         return walker.grammar.question(ranked.things), ranked.query
@@ -65,21 +65,21 @@ def ask_ranked(walker: Walker, things: Description) -> str:
 
 def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
     """Keep the best of a set or, with `placings`, sometimes the second best or the top few."""
-    dice = walker.dice
-    witness, highest = dice.node(found.nodes), dice.chance(0.65)
-    place = dice.weighted({1: 20, 2: 1.3, 3: 0.5, 4: 0.1, 5: 0.1})
-    places = dice.pick((2, 3, 3, 3, 5, 5, 10)) if place == 1 and dice.chance(0.08) else 1
+    chooser = walker.chooser
+    witness, highest = chooser.node(found.nodes), chooser.chance(0.65)
+    place = chooser.weighted({1: 20, 2: 1.3, 3: 0.5, 4: 0.1, 5: 0.1})
+    places = chooser.pick((2, 3, 3, 3, 5, 5, 10)) if place == 1 and chooser.chance(0.08) else 1
     if not placings or max(place, places) >= len(found.nodes):
         place = places = 1
     nth = listed("english", "ordinals")[place] if place > 1 else ""
     has_measure = any(walker.book.kind(s) in (Kind.NUMBER, Kind.DATE) for s in walker.graph.steps(witness))
-    measure = dice.weighted(
+    measure = chooser.weighted(
         {Measure.VALUE: 6 * has_measure, Measure.COUNT: 3, Measure.SUM: 0.6, Measure.MEAN: 0.2}
     )
     scope: Query = ()
     if measure is Measure.VALUE:
         path, _ = measure_path(walker, witness)
-        highest = dice.chance(0.55)
+        highest = chooser.chance(0.55)
         is_date = walker.book.kind(path[0]) is Kind.DATE
         adjective, clause = by_value(walker, walker.wording(path), is_date, highest, nth)
         is_main = path[0] == walker.book.main_date(walker.graph.type_of(witness))
@@ -89,11 +89,11 @@ def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
         ):
             found = found.described(by=f"by {walker.style.favour(walker.wording(path).nouns)}")
     elif measure is Measure.COUNT:
-        highest = dice.chance(0.85)
+        highest = chooser.chance(0.85)
         path, said, noun = conditions.tally(walker, witness, found.way_back)
         most = walker.style.say("most" if highest else "fewest", nth=nth)
         adjective, clause = "", Clause(said.taking(f"{most} {plural(noun)}"))
-        if len(path) == 1 and walker.book.kind(path[0]) <= Kind.MEDIATOR and dice.chance(0.3):
+        if len(path) == 1 and walker.book.kind(path[0]) <= Kind.MEDIATOR and chooser.chance(0.3):
             move, counted = conditions.on_neighbours(walker, witness, path[0], noun, many=True)
             scope, clause = (move,), Clause(said.taking(f"{most} {counted}"))
         elif highest and walker.style.chance(0.1):
@@ -161,8 +161,8 @@ def _degree(walker: Walker, is_date: bool, highest: bool) -> str:
 
 def _by_total(walker: Walker, witness: int, measure: Measure, highest: bool, nth: str) -> tuple[Path, Clause]:
     survey, style = walker.survey, walker.style
-    first = walker.dice.pick([step for step in walker.graph.steps(witness) if survey.far_end(step).many])
-    (second,), _ = measure_path(walker, walker.dice.node(walker.graph.ends(witness, first)))
+    first = walker.chooser.pick([step for step in walker.graph.steps(witness) if survey.far_end(step).many])
+    (second,), _ = measure_path(walker, walker.chooser.node(walker.graph.ends(witness, first)))
     wording = walker.wording((second,))
     if walker.book.kind(second) is not Kind.NUMBER:
         raise DeadEnd
@@ -183,7 +183,7 @@ def _by_total(walker: Walker, witness: int, measure: Measure, highest: bool, nth
 
 def _commonest(walker: Walker) -> tuple[str, Query]:
     """Ask which stored value the most things have: "which country has the most shops"."""
-    style, values, highest = walker.style, chains.shared_values(walker), walker.dice.chance(0.85)
+    style, values, highest = walker.style, chains.shared_values(walker), walker.chooser.chance(0.85)
     if not isinstance(values.query[0], Members):
         raise DeadEnd
     things = plural(walker.noun(walker.book.type_nouns(values.query[0].type)))
@@ -199,8 +199,8 @@ def _commonest(walker: Walker) -> tuple[str, Query]:
 
 def _extreme_value(walker: Walker, found: Found) -> tuple[str, Query]:
     """Ask for the highest price itself."""
-    path, _ = measure_path(walker, walker.dice.node(found.nodes))
-    highest = walker.dice.chance(0.6)
+    path, _ = measure_path(walker, walker.chooser.node(found.nodes))
+    highest = walker.chooser.chance(0.6)
     degree = _degree(walker, walker.book.kind(path[0]) is Kind.DATE, highest)
     noun = walker.style.favour(walker.wording(path).nouns)
     text = walker.style.say(
@@ -211,10 +211,10 @@ def _extreme_value(walker: Walker, found: Found) -> tuple[str, Query]:
 
 def _either(walker: Walker) -> tuple[str, Query]:
     """Ask which of two named things is the older."""
-    dice, style = walker.dice, walker.style
+    chooser, style = walker.chooser, walker.style
     one, _ = walker.any_source(ENTITIES)
-    highest = dice.chance(0.65)
-    if dice.chance(0.25):
+    highest = chooser.chance(0.65)
+    if chooser.chance(0.25):
         path, said, noun = conditions.tally(walker, one)
         said, measure = said.taking(f"{'more' if highest else 'fewer'} {plural(noun)}"), Measure.COUNT
     else:

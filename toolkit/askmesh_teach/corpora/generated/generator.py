@@ -9,8 +9,8 @@ from askmesh.backends.elements import Kind
 from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Compare, Extreme, Follow, Linked, Query, Start
 from askmesh_teach.corpora.generated import chains, conditions, extremes, totals, unanswerable, yesno
-from askmesh_teach.corpora.generated.description import slot
-from askmesh_teach.corpora.generated.dice import DeadEnd, Dice
+from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd
+from askmesh_teach.corpora.generated.description import placeholder
 from askmesh_teach.corpora.generated.naming import Namer
 from askmesh_teach.corpora.generated.paths import PathWords
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
@@ -41,17 +41,17 @@ def _path(hops: int, walker: Walker) -> tuple[str, Query]:
 
 
 def _filter(walker: Walker) -> tuple[str, Query]:
-    dice = walker.dice
-    if dice.chance(0.04):
+    chooser = walker.chooser
+    if chooser.chance(0.04):
         found = chains.shared_values(walker)
         return walker.grammar.question(found.things), found.query
     found = chains.several(walker, narrowed=0.2)
-    if isinstance(found.query[0], Start) or dice.chance(0.95):
+    if isinstance(found.query[0], Start) or chooser.chance(0.95):
         found = conditions.narrow(walker, found)
     if not len(found.nodes):
         raise DeadEnd
     found = found.described(many=len(found.nodes) > 3 or walker.style.chance(0.7))
-    if len(found.query) > 1 and dice.chance(0.15):
+    if len(found.query) > 1 and chooser.chance(0.15):
         found = chains.onward(walker, found)
     return walker.grammar.question(found.things), found.query
 
@@ -63,7 +63,7 @@ def _naming(walker: Walker) -> tuple[str, Query]:
         raise DeadEnd
     walker.named.append((node, "code"))
     noun = walker.book.type_noun(walker.graph.type_of(node))
-    return walker.style.say("naming", noun=noun, x=slot(0)), (Start((node,)),)
+    return walker.style.say("naming", noun=noun, x=placeholder(0)), (Start((node,)),)
 
 
 def _any_named(walker: Walker) -> tuple[str, None]:
@@ -75,7 +75,7 @@ def _any_named(walker: Walker) -> tuple[str, None]:
         totals.count: 1.5,
         _filter: 0.5,
     }
-    text, _ = walker.dice.weighted(writers)(walker)
+    text, _ = walker.chooser.weighted(writers)(walker)
     if not walker.named:
         raise DeadEnd
     return text, None
@@ -106,13 +106,13 @@ def generate(
     """Write `count` questions, or fewer if the graph names nothing. `extra` adds phrasings, by relation."""
     if not graph.has_facts:
         return []
-    dice = Dice(seed)
-    walker = Walker(PathWords(phrasebook, extra or {}), dice, dice)
+    chooser = Chooser(seed)
+    walker = Walker(PathWords(phrasebook, extra or {}), chooser, chooser)
     weights = {kind: weight for kind, (weight, _) in KINDS.items()}
     failures: Counter[str] = Counter()
     examples: list[Example] = []
     while len(examples) < count and weights:
-        kind = dice.weighted(weights)
+        kind = chooser.weighted(weights)
         if example := _write(walker, kind):
             examples.append(example)
             failures[kind] = 0
@@ -136,7 +136,7 @@ def _write(walker: Walker, kind: str) -> Example | None:
         walker.named.clear()
         try:
             text, query = KINDS[kind][1](walker)
-            if query and not walker.dice.chance(0.4 ** max(0, _intricacy(walker, query) - 3)):
+            if query and not walker.chooser.chance(0.4 ** max(0, _intricacy(walker, query) - 3)):
                 continue
             text, mentions = typed(walker, text, _UNKNOWN_NAMES.get(kind))
             return Example(text, query, kind, mentions)

@@ -1,6 +1,7 @@
 """Builds clauses and noun phrases from the description of a set of things."""
 
 from askmesh.backends.elements import Kind
+from askmesh_teach.corpora.generated.choosing import Chooser
 from askmesh_teach.corpora.generated.description import (
     Clause,
     Description,
@@ -9,7 +10,6 @@ from askmesh_teach.corpora.generated.description import (
     Phrase,
     inflected,
 )
-from askmesh_teach.corpora.generated.dice import Dice
 from askmesh_teach.corpora.generated.english import head_word, indefinite, numbered
 from askmesh_teach.corpora.generated.verbs import BE, HAVE, Verb, being, having, verb
 from askmesh_teach.corpora.generated.wordlists import word_class
@@ -22,17 +22,17 @@ def _passives(phrases: tuple[str, ...]) -> list[Verb]:
 
 
 class Grammar:
-    def __init__(self, dice: Dice) -> None:
-        self.dice = dice
+    def __init__(self, chooser: Chooser) -> None:
+        self.chooser = chooser
 
     def clause(self, link: Link, sort: str, as_subject: bool = False) -> Clause:
         """Say a link to things of this sort with a verb, if need be "is" or "has"."""
-        dice, wording, source = self.dice, link.wording, link.source
+        chooser, wording, source = self.chooser, link.wording, link.source
         has_verbs = bool(wording.inverse_verbs or (wording.verbs and not as_subject))
         # A long phrase is easier to follow at the end than between a noun and its verb.
         gap = 0 if as_subject else 0.4 if source.is_long else 1
         done_by, done_to = _passives(wording.verbs), _passives(wording.inverse_verbs)
-        form = dice.weighted(
+        form = chooser.weighted(
             {
                 "inverse verb": 5 * bool(wording.inverse_verbs),
                 "verb": 4 * gap * bool(wording.verbs),
@@ -46,35 +46,37 @@ class Grammar:
         if form == "inverse noun":
             return self._role_clause(link, as_subject)._replace(tail=link.tail)
         if form in ("verb", "done to"):
-            said = verb(dice.favour(wording.verbs)) if form == "verb" else dice.favour(done_to)
+            said = verb(chooser.favour(wording.verbs)) if form == "verb" else chooser.favour(done_to)
             return Clause(said, source, tail=link.tail)
         if form == "noun":
-            said = being(f"{indefinite(dice.favour(wording.nouns))} of")
+            said = being(f"{indefinite(chooser.favour(wording.nouns))} of")
         elif form == "loose":
-            if gap and source.sort != "value" and sort != "place" and dice.chance(0.3):
+            if gap and source.sort != "value" and sort != "place" and chooser.chance(0.3):
                 return Clause(having(""), source, tail=link.tail)
             said = self._loose_verb(link, sort)
         else:
-            said = dice.favour(done_by) if form == "done by" else verb(dice.favour(wording.inverse_verbs))
+            said = (
+                chooser.favour(done_by) if form == "done by" else verb(chooser.favour(wording.inverse_verbs))
+            )
         return Clause(said.taking(source.text), tail=link.tail)
 
     def _role_clause(self, link: Link, as_subject: bool) -> Clause:
-        dice, source = self.dice, link.source
-        role = dice.favour(link.wording.inverse_nouns)
-        slots = {"role": role, "a_role": indefinite(role), "x": source.text}
-        if not as_subject and not source.is_long and dice.chance(0.3 if source.sort in AGENTS else 0.08):
+        chooser, source = self.chooser, link.source
+        role = chooser.favour(link.wording.inverse_nouns)
+        fields = {"role": role, "a_role": indefinite(role), "x": source.text}
+        if not as_subject and not source.is_long and chooser.chance(0.3 if source.sort in AGENTS else 0.08):
             return Clause(being(f"the {role} of"), source)
         is_label = source.is_name and source.sort not in AGENTS
-        if is_label and dice.chance(0.6 if head_word(role) in word_class("containers") else 0.05):
-            return Clause(being(dice.say("is in role", **slots)))
-        has = dice.say("has name as role" if is_label else "has as role", **slots)
+        if is_label and chooser.chance(0.6 if head_word(role) in word_class("containers") else 0.05):
+            return Clause(being(chooser.say("is in role", **fields)))
+        has = chooser.say("has name as role" if is_label else "has as role", **fields)
         return Clause(having(has), whose=f"whose {role} is {source.text}")
 
     def _loose_verb(self, link: Link, sort: str) -> Verb:
-        if sort in AGENTS and link.source.sort in AGENTS and self.dice.chance(0.4):
-            return verb(self.dice.say("dealings"))
-        if self.dice.chance(0.25):
-            return verb(self.dice.say("loose verb"))
+        if sort in AGENTS and link.source.sort in AGENTS and self.chooser.chance(0.4):
+            return verb(self.chooser.say("dealings"))
+        if self.chooser.chance(0.25):
+            return verb(self.chooser.say("loose verb"))
         preposition = self.preposition(link, sort)
         return (
             verb("belongs to")
@@ -88,74 +90,74 @@ class Grammar:
         """One word for a whole link: "books by X", "shops in Y"."""
         source = link.source.sort or "thing"
         if "is in" in link.wording.verbs:
-            return self.dice.say("role preposition")
+            return self.chooser.say("role preposition")
         own = [
             said.rest
             for said in map(verb, link.wording.inverse_verbs)
             if said.rest == said.preposition and said.forms is BE
         ]
-        if any(own) and self.dice.chance(0.6):
-            return self.dice.favour([word for word in own if word])
-        return self.dice.say(f"{'agent' if sort in AGENTS else 'thing'} of {source}")
+        if any(own) and self.chooser.chance(0.6):
+            return self.chooser.favour([word for word in own if word])
+        return self.chooser.say(f"{'agent' if sort in AGENTS else 'thing'} of {source}")
 
     def predicate(self, clause: Clause, many: bool) -> str:
         """The clause as it follows its subject."""
-        dice, said = self.dice, self._tensed(clause.verb)
-        if said.past and not clause.tail and dice.chance(0.35 if clause.negated else 0.06):
-            denial = dice.pick((" never", " not", "n't")) if clause.negated else ""
+        chooser, said = self.chooser, self._tensed(clause.verb)
+        if said.past and not clause.tail and chooser.chance(0.35 if clause.negated else 0.06):
+            denial = chooser.pick((" never", " not", "n't")) if clause.negated else ""
             text = f"{'have' if many else 'has'}{denial} {said.perfect()}"
         elif clause.negated:
-            text = f"{said.auxiliary(many)}{dice.say('not')} {said.after_auxiliary()}"
+            text = f"{said.auxiliary(many)}{chooser.say('not')} {said.after_auxiliary()}"
         else:
             text = said.finite(many)
         return f"{text} {clause.tail}"
 
     def inverted(self, said: Verb, subject: Phrase, perfect: float = 0.15) -> str:
         """As in a question: "did X write"."""
-        if said.past and said.forms is not BE and self.dice.chance(perfect):
-            ever = "ever" if self.dice.chance(0.15) else ""
+        if said.past and said.forms is not BE and self.chooser.chance(perfect):
+            ever = "ever" if self.chooser.chance(0.15) else ""
             return f"{'have' if subject.many else 'has'} {subject.text} {ever} {said.perfect()}"
         said = self._tensed(said)
-        adverb = self.dice.say("idle adverb") if self.dice.chance(0.025) else ""
+        adverb = self.chooser.say("idle adverb") if self.chooser.chance(0.025) else ""
         return f"{said.auxiliary(subject.many)} {subject.text} {adverb} {said.after_auxiliary()}"
 
     def _tensed(self, said: Verb) -> Verb:
         """A graph has no tense, so people ask of what is so as of what was."""
-        return said._replace(past=True) if self.dice.chance(0.1) else said
+        return said._replace(past=True) if self.chooser.chance(0.1) else said
 
     def relative(self, clause: Clause, things: Description) -> str:
-        dice, said = self.dice, clause.verb
-        pronoun = dice.pick(
+        chooser, said = self.chooser, clause.verb
+        pronoun = chooser.pick(
             ("who", "who", "that") if things.sort == "person" else ("that", "that", "that", "which")
         )
         if clause.subject:
-            if said.preposition in ("in", "at") and things.sort == "place" and dice.chance(0.6):
+            if said.preposition in ("in", "at") and things.sort == "place" and chooser.chance(0.6):
                 pronoun, said = "where", said.bare()
-            elif said.preposition and said.bare().rest and dice.chance(0.1):
+            elif said.preposition and said.bare().rest and chooser.chance(0.1):
                 pronoun = f"{said.preposition} {'whom' if things.sort == 'person' else 'which'}"
                 said = said.bare()
-            elif dice.chance(0.4):
+            elif chooser.chance(0.4):
                 pronoun = ""
             told = self.predicate(clause._replace(verb=said.taking("")), clause.subject.many)
             return f"{pronoun} {clause.subject.text} {told}"
-        if clause.whose and not clause.negated and dice.chance(0.25):
+        if clause.whose and not clause.negated and chooser.chance(0.25):
             return f"{clause.whose} {clause.tail}"
         reduced = said.reduced()
-        if reduced and dice.chance(0.8 if said.forms in (BE, HAVE) else 0.2):
+        if reduced and chooser.chance(0.8 if said.forms in (BE, HAVE) else 0.2):
             if clause.negated:
                 reduced = (
-                    f"without {said.rest}" if said.forms == HAVE else f"{dice.say('excluding')} {reduced}"
+                    f"without {said.rest}" if said.forms == HAVE else f"{chooser.say('excluding')} {reduced}"
                 )
             return f"{reduced} {clause.tail}"
         return f"{pronoun} {self.predicate(clause, things.many)}"
 
     def _linked_noun(self, things: Description, link: Link, may_own: bool) -> tuple[str, str, str]:
         """The owner ("X's"), the noun with what stands before it, and what follows it."""
-        dice, wording, source = self.dice, link.wording, link.source
+        chooser, wording, source = self.chooser, link.wording, link.source
         has_verbs = bool(wording.verbs or wording.inverse_verbs)
         is_kind = source.is_name and not word_class("kinds").isdisjoint(wording.inverse_nouns[:2])
         is_value = things.kind > Kind.TEXT
-        form = dice.weighted(
+        form = chooser.weighted(
             {
                 "role": (0 if things.needs_noun else 1.5 if source.sort in ("place", "value") else 6)
                 * bool(wording.nouns),
@@ -166,16 +168,18 @@ class Grammar:
         )
         if form == "kind":
             return "", inflected(source.text, Inflection.PLURAL) if things.many else source.text, link.tail
-        noun = numbered(dice.favour(wording.nouns) if form == "role" else things.head, things.many)
+        noun = numbered(chooser.favour(wording.nouns) if form == "role" else things.head, things.many)
         if form == "clause":
             return "", noun, self.relative(self.clause(link, things.sort), things)
         owning = {"person": 0.45, "group": 0.35, "place": 0.12, "value": 0.0}.get(source.sort, 0.22)
-        if may_own and source.short and dice.chance(owning):
+        if may_own and source.short and chooser.chance(owning):
             return source.text + ("'" if source.text.endswith("s") else "'s"), noun, link.tail
         compounding = 0.5 if is_kind or source.sort == "value" else 0.1 if source.sort == "person" else 0.25
-        if source.is_name and dice.chance(compounding if form == "loose" else 0.04):
+        if source.is_name and chooser.chance(compounding if form == "loose" else 0.04):
             return "", f"{inflected(source.text, Inflection.ADJECTIVE)} {noun}", link.tail
-        preposition = self.preposition(link, things.sort) if form == "loose" else dice.say("role preposition")
+        preposition = (
+            self.preposition(link, things.sort) if form == "loose" else chooser.say("role preposition")
+        )
         return "", noun, f"{preposition} {source.text} {link.tail}"
 
     def nominal(self, things: Description, may_own: bool = False) -> tuple[str, str]:
@@ -200,8 +204,8 @@ class Grammar:
         if things.name:
             return things.name
         nominal, owner = self.nominal(things, may_own=True)
-        is_bare = things.many and not things.superlative and self.dice.chance(0.4)
-        is_ours = (things.many or things.superlative) and self.dice.chance(0.02 if things.link else 0.07)
+        is_bare = things.many and not things.superlative and self.chooser.chance(0.4)
+        is_ours = (things.many or things.superlative) and self.chooser.chance(0.02 if things.link else 0.07)
         text = f"{owner or ('our' if is_ours else '' if is_bare else 'the')} {nominal}".strip()
         is_short = (
             bool(owner)

@@ -3,7 +3,7 @@
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Comparator, Compare, Extreme, Linked, Path, Query
 from askmesh_teach.corpora.generated import comparisons
-from askmesh_teach.corpora.generated.dice import DeadEnd
+from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.quantities import date_parts, year_span
 from askmesh_teach.corpora.generated.verbs import verb
 from askmesh_teach.corpora.generated.walking import ANYTHING, ENTITIES, MEASURES, Walker
@@ -12,15 +12,15 @@ from askmesh_teach.corpora.generated.wordlists import word_class
 
 def mediator_condition(walker: Walker, middle: int, path: Path, by_name: bool) -> tuple[Query, str]:
     """Moves that keep mediators like `middle`, and the words that end the hop's own."""
-    dice, book = walker.dice, walker.book
+    chooser, book = walker.chooser, walker.book
     steps = [step for step in walker.graph.steps(middle) if step not in (path[0] ^ 1, path[-1])]
-    if not by_name and (period := _period(walker, middle, steps)) and dice.chance(0.65):
+    if not by_name and (period := _period(walker, middle, steps)) and chooser.chance(0.65):
         return period
     steps = [step for step in steps if book.kind(step) in (ENTITIES if by_name else ANYTHING)]
     if not steps:
         return (), ""
-    step = dice.pick(steps)
-    end = dice.node(walker.graph.ends(middle, step))
+    step = chooser.pick(steps)
+    end = chooser.node(walker.graph.ends(middle, step))
     if book.kind(step) in MEASURES:
         return _measured(walker, step, walker.graph.value(end))
     return (Linked((step,), (end,)),), _named(walker, step, end, by_name)
@@ -28,8 +28,8 @@ def mediator_condition(walker: Walker, middle: int, path: Path, by_name: bool) -
 
 def _measured(walker: Walker, step: int, value: float) -> tuple[Query, str]:
     style, is_date = walker.style, walker.book.kind(step) is Kind.DATE
-    if walker.dice.chance(0.25):
-        highest = walker.dice.chance(0.6)
+    if walker.chooser.chance(0.25):
+        highest = walker.chooser.chance(0.6)
         degree, noun = (
             style.say("highest" if highest else "lowest"),
             style.favour(walker.wording((step,)).nouns),
@@ -69,12 +69,12 @@ def _period(walker: Walker, middle: int, steps: list[int]) -> tuple[Query, str] 
     if not starts or not ends:
         return None
     start, end = starts[0], ends[0]
-    if end not in steps and walker.dice.chance(0.5):
+    if end not in steps and walker.chooser.chance(0.5):
         return (Linked((end,), negated=True),), walker.style.say("now")
     as_number = survey.far_end(start).kind is Kind.NUMBER
     values = [walker.graph.value(node) for s in (start, end) for node in walker.graph.ends(middle, s)[:1]]
     years = [date_parts(value, as_number)[0] for value in values]
-    year = walker.dice.randint(min(years), max(years) if len(years) > 1 else years[0] + 3)
+    year = walker.chooser.randint(min(years), max(years) if len(years) > 1 else years[0] + 3)
     span = year_span(year, year, as_number)
     begun = Compare((start,), Comparator.AT_MOST, *span)
     not_over = Compare((end,), Comparator.BELOW, *span, negated=True)

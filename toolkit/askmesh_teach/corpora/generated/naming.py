@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from askmesh.backends.elements import NO_TYPE, Form, Kind
 from askmesh.backends.graph import Graph
 from askmesh.english.words import name_key, without_suffix
+from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd
 from askmesh_teach.corpora.generated.description import Inflection
-from askmesh_teach.corpora.generated.dice import DeadEnd, Dice
 from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.invention import invent
 from askmesh_teach.corpora.generated.wordlists import listed, word_class, word_table
@@ -17,27 +17,27 @@ from askmesh_teach.corpora.generated.wordlists import listed, word_class, word_t
 LONGEST_NAME = 60
 
 
-def mistyped(text: str, dice: Dice) -> str:
+def mistyped(text: str, chooser: Chooser) -> str:
     """Drop, swap, double or change one letter of a longer word, or spell it as it sounds."""
     words = list(re.finditer(r"[^\W\d_]{4,}", text))
     if not words:
         return text
-    word = max((dice.pick(words) for _ in range(2)), key=lambda match: len(match[0]))
+    word = max((chooser.pick(words) for _ in range(2)), key=lambda match: len(match[0]))
     sounds = [pair for pair in map(str.split, listed("english", "alike sounds")) if pair[0] in word[0][1:]]
-    if sounds and dice.chance(0.25):
-        right, wrong = dice.pick(sounds)
+    if sounds and chooser.chance(0.25):
+        right, wrong = chooser.pick(sounds)
         return text[: word.start() + 1] + text[word.start() + 1 :].replace(right, wrong, 1)
-    at = dice.randrange(word.start() + 1, word.end())
+    at = chooser.randrange(word.start() + 1, word.end())
     here, following = text[at], text[at + 1 : min(at + 2, word.end())]
-    other = dice.pick("aeiou" if here in "aeiou" else string.ascii_lowercase)
-    pair = dice.pick((following, following, following + here, here + here + following, other + following))
+    other = chooser.pick("aeiou" if here in "aeiou" else string.ascii_lowercase)
+    pair = chooser.pick((following, following, following + here, here + here + following, other + following))
     return text[:at] + pair + text[at + 1 + len(following) :]
 
 
 class Namer:
-    def __init__(self, graph: Graph, dice: Dice) -> None:
+    def __init__(self, graph: Graph, chooser: Chooser) -> None:
         self.graph = graph
-        self.dice = dice
+        self.chooser = chooser
         self.stored = cache(self._stored)
 
     def _stored(self, node: int) -> str:
@@ -65,22 +65,26 @@ class Namer:
         return self.graph.names.nodes_with_phrase(name_key(words))
 
     def written(self, node: int, sort: str, inflection: Inflection) -> str:
-        dice, name = self.dice, self.stored(node)
+        chooser, name = self.chooser, self.stored(node)
         if sort == "code":
-            return dice.pick(self.other_names[node])
+            return chooser.pick(self.other_names[node])
         if inflection is Inflection.PLURAL:
             if not name.replace(" ", "").isalpha():
                 raise DeadEnd
-            return plural(name.lower()) if dice.chance(0.7) else plural(name)
-        if inflection is Inflection.ADJECTIVE and name.lower() in word_table("peoples") and dice.chance(0.8):
+            return plural(name.lower()) if chooser.chance(0.7) else plural(name)
+        if (
+            inflection is Inflection.ADJECTIVE
+            and name.lower() in word_table("peoples")
+            and chooser.chance(0.8)
+        ):
             return word_table("peoples")[name.lower()][0]
-        if dice.chance(0.8):
+        if chooser.chance(0.8):
             name = without_suffix(name)
-        if dice.chance(0.1) and node in self.other_names:
-            return dice.pick(self.other_names[node])
-        if dice.chance(0.13 if sort == "person" else 0.08):
+        if chooser.chance(0.1) and node in self.other_names:
+            return chooser.pick(self.other_names[node])
+        if chooser.chance(0.13 if sort == "person" else 0.08):
             return self._part(node, name, sort)
-        if dice.chance(0.09) and not self._holders(slip := mistyped(name, dice)):
+        if chooser.chance(0.09) and not self._holders(slip := mistyped(name, chooser)):
             return slip
         return name
 
@@ -89,10 +93,10 @@ class Namer:
         if len(words) < 2 or any(map(str.isdigit, name)):
             return name
         if sort == "person":
-            part = words[-1] if self.dice.chance(0.75) else words[0]
+            part = words[-1] if self.chooser.chance(0.75) else words[0]
         else:
             part = " ".join(
-                words[1:] if words[0].lower() == "the" else words[: self.dice.randrange(1, len(words))]
+                words[1:] if words[0].lower() == "the" else words[: self.chooser.randrange(1, len(words))]
             )
         is_whole_word = len(part) > 3 and part.split()[-1].lower() not in word_class("function words")
         if not is_whole_word or not part[-1].isalpha():
@@ -105,28 +109,32 @@ class Namer:
         if any(map(str.isdigit, name)):
             return self.near_miss(node, sort)
         if sort == "value":
-            return self._unless_known(invent("<word>", self.dice))
-        return self._unless_known(invent(f"<{sort or 'thing'}>", self.dice))
+            return self._unless_known(invent("<word>", self.chooser))
+        return self._unless_known(invent(f"<{sort or 'thing'}>", self.chooser))
 
     def near_miss(self, node: int, sort: str) -> str:
         """This node's name with a number or one word changed."""
-        dice, name = self.dice, without_suffix(self.stored(node))
+        chooser, name = self.chooser, without_suffix(self.stored(node))
         if numbers := list(re.finditer(r"\d+", name)):
-            number = dice.pick(numbers)
-            changed = dice.pick(
-                (f"{number[0]}{dice.randrange(10)}", "9" * len(number[0]), invent("#", dice) + number[0][1:])
+            number = chooser.pick(numbers)
+            changed = chooser.pick(
+                (
+                    f"{number[0]}{chooser.randrange(10)}",
+                    "9" * len(number[0]),
+                    invent("#", chooser) + number[0][1:],
+                )
             )
             return self._unless_known(name[: number.start()] + changed + name[number.end() :])
         words, node_type = name.split(), self.graph.type_of(node)
         if len(words) < 2:
-            return self._unless_known(f"{name} {invent('<sequel>', dice)}")
-        place = dice.pick((0, -1))
+            return self._unless_known(f"{name} {invent('<sequel>', chooser)}")
+        place = chooser.pick((0, -1))
         if words[place].lower() in word_class("function words") or len(words) > 4:
             raise DeadEnd
-        if node_type != NO_TYPE and dice.chance(0.6):
-            donor = without_suffix(self.stored(dice.node(self.graph.members(node_type)))).split()
+        if node_type != NO_TYPE and chooser.chance(0.6):
+            donor = without_suffix(self.stored(chooser.node(self.graph.members(node_type)))).split()
         else:
-            donor = invent("<word>" if sort == "value" else f"<{sort or 'thing'}>", dice).split()
+            donor = invent("<word>" if sort == "value" else f"<{sort or 'thing'}>", chooser).split()
         if not donor or donor[place].lower() in word_class("function words"):
             raise DeadEnd
         words[place] = donor[place]

@@ -8,7 +8,7 @@ from askmesh.backends.elements import Kind
 from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Follow, Query, Start
 from askmesh_teach.corpora.generated import conditions, extremes
-from askmesh_teach.corpora.generated.dice import DeadEnd, Dice, PlainDice
+from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd, PlainChooser
 from askmesh_teach.corpora.generated.paths import PathWords
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 from askmesh_teach.corpora.generated.spelling import typed
@@ -20,8 +20,8 @@ _STILTED = re.compile(r"\b(?:the|an|highest|lowest) (?:in|on|at) ")
 
 
 def _forwards(walker: Walker, found: Found, kinds: tuple[Kind, ...]) -> Found:
-    node = walker.dice.node(found.nodes)
-    step = walker.dice.pick(
+    node = walker.chooser.node(found.nodes)
+    step = walker.chooser.pick(
         [s for s in walker.graph.steps(node) if not s & 1 and walker.book.kind(s) in kinds]
     )
     if walker.is_dull(step):
@@ -53,7 +53,7 @@ def _superlative(walker: Walker) -> tuple[str, Query]:
 def _filter(walker: Walker) -> tuple[str, Query]:
     found = walker.members()
     found = conditions.restricted(
-        walker, found, conditions.compared(walker, found, walker.dice.node(found.nodes))
+        walker, found, conditions.compared(walker, found, walker.chooser.node(found.nodes))
     )
     return walker.grammar.question(found.things), found.query
 
@@ -71,7 +71,7 @@ def samples(graph: Graph, phrasebook: Phrasebook, count: int) -> list[str]:
     """Up to `count` short questions that the graph answers, no two of them alike but for a name."""
     if not graph.has_facts:
         return []
-    walker = Walker(PathWords(phrasebook, {}, literal=True), Dice(0), PlainDice())
+    walker = Walker(PathWords(phrasebook, {}, literal=True), Chooser(0), PlainChooser())
     chosen: dict[Query, str] = {}
     for turn in range(len(_WRITERS) * count):
         drafts = {}

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Follow, Path, reverse
+from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.description import Clause, Link
-from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import indefinite, numbered, plural
 from askmesh_teach.corpora.generated.verbs import BE, Verb, having, verb
 from askmesh_teach.corpora.generated.walking import Found, Walker

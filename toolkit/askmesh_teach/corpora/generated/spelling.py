@@ -3,22 +3,29 @@
 import re
 from collections.abc import Callable
 
-from askmesh_teach.corpora.generated.description import FIRST_SLOT, SLOTS, Inflection, read_slot
-from askmesh_teach.corpora.generated.dice import DeadEnd, Dice
+from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd
+from askmesh_teach.corpora.generated.description import (
+    FIRST_PLACEHOLDER,
+    PLACEHOLDERS,
+    Inflection,
+    read_placeholder,
+)
 from askmesh_teach.corpora.generated.naming import Namer, mistyped
 from askmesh_teach.corpora.generated.walking import Walker
 
 Mention = tuple[int, int, int | None]
 
 LONGEST_QUESTION = 22  # Words, counting a name as one.
-_SLOT = re.compile(f"([{chr(FIRST_SLOT)}-{chr(FIRST_SLOT + SLOTS * len(Inflection))}])")
+_PLACEHOLDER = re.compile(
+    f"([{chr(FIRST_PLACEHOLDER)}-{chr(FIRST_PLACEHOLDER + PLACEHOLDERS * len(Inflection))}])"
+)
 _QUESTION = re.compile(
     r"(?:\w+ )?(?:wh|how)|(?:is|are|was|were|do|does|did|has|have|can|could)\b"
     r"|.*[,:-] wh|.* (?:what|which|who|how many)\b.{,16}$"
 )
 
 
-def _punctuated(text: str, is_lower: bool, style: Dice) -> str:
+def _punctuated(text: str, is_lower: bool, style: Chooser) -> str:
     words = text.split()
     if len(words) > LONGEST_QUESTION:
         raise DeadEnd
@@ -41,17 +48,17 @@ def _punctuated(text: str, is_lower: bool, style: Dice) -> str:
 def typed(
     walker: Walker, text: str, replace_name: Callable[[Namer, int, str], str] | None
 ) -> tuple[str, tuple[Mention, ...]]:
-    """Write each slot's name, but one by `replace_name`, if given, as a name that the graph lacks."""
+    """Write each placeholder's name, but one by `replace_name`, if given, as a name that the graph lacks."""
     style, is_lower = walker.style, walker.style.chance(0.25)
-    first, *rest = _SLOT.split(_punctuated(text, is_lower, style))
+    first, *rest = _PLACEHOLDER.split(_punctuated(text, is_lower, style))
     if replace_name and not rest and walker.named:
         raise DeadEnd
-    unknown = walker.dice.pick(rest[::2]) if replace_name and rest else ""
+    unknown = walker.chooser.pick(rest[::2]) if replace_name and rest else ""
     written, mentions = first, []
-    for name_slot, following in zip(rest[::2], rest[1::2], strict=True):
-        index, inflection = read_slot(name_slot)
+    for name_placeholder, following in zip(rest[::2], rest[1::2], strict=True):
+        index, inflection = read_placeholder(name_placeholder)
         node, sort = walker.named[index]
-        if replace_name and name_slot == unknown:
+        if replace_name and name_placeholder == unknown:
             name = replace_name(walker.namer, node, sort)
         else:
             name = walker.namer.written(node, sort, inflection)
@@ -59,6 +66,6 @@ def typed(
         is_quotable = sort != "person" and not inflection and not following.startswith("'")
         quote = style.pick("\"'") if is_quotable and style.chance(0.05) else ""
         start = len(written) + len(quote)
-        mentions.append((start, start + len(name), None if name_slot == unknown else node))
+        mentions.append((start, start + len(name), None if name_placeholder == unknown else node))
         written += quote + name + quote + following
     return written, tuple(mentions)

@@ -4,9 +4,9 @@ from askmesh.backends.elements import Kind
 from askmesh.backends.ids import among
 from askmesh.backends.local.moves import Extreme, Follow, Measure, Query, Start, Total
 from askmesh_teach.corpora.generated import chains, conditions
+from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.comparisons import measure_path
 from askmesh_teach.corpora.generated.description import Clause, Phrase
-from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.mediators import mediator_condition
 from askmesh_teach.corpora.generated.verbs import BE, Verb, verb
@@ -18,8 +18,8 @@ COUNT = Total(Measure.COUNT)
 
 
 def count(walker: Walker) -> tuple[str, Query]:
-    dice = walker.dice
-    form = dice.weighted(
+    chooser = walker.chooser
+    form = chooser.weighted(
         {"set": 8, "hop": 2.5, "lacking": 0.8, "stranger": 0.4, "values": 0.7, "mediators": 0.9}
     )
     if form == "mediators":
@@ -31,7 +31,7 @@ def count(walker: Walker) -> tuple[str, Query]:
     elif form == "values":
         found = chains.shared_values(walker)
     elif form == "hop":
-        found = chains.chain(walker, dice.pick((1, 1, 2)), NAMED)
+        found = chains.chain(walker, chooser.pick((1, 1, 2)), NAMED)
         if not any(walker.survey.far_end(move.step).many for move in found.query if isinstance(move, Follow)):
             raise DeadEnd
     else:
@@ -46,24 +46,26 @@ def _lacking(walker: Walker) -> Found:
         raise DeadEnd
     path, _ = walker.hop(node, ENTITIES, step)
     peers = (walker.peer(node) for _ in range(8))
-    start = walker.start(walker.dice.pick([peer for peer in peers if step not in walker.graph.steps(peer)]))
+    start = walker.start(
+        walker.chooser.pick([peer for peer in peers if step not in walker.graph.steps(peer)])
+    )
     model = walker.follow(walker.run(None, Start((node,)))._replace(things=start.things), node, path)
     return walker.run(start, *model.query[1:])._replace(things=model.things)
 
 
 def _mediators(walker: Walker) -> tuple[Found, int, Phrase, str]:
     """The mediators of an entity or a set; the step to them; their owner in words; and what narrows them."""
-    dice = walker.dice
+    chooser = walker.chooser
     owners = (
         chains.chain(walker, 1, ENTITIES)
-        if dice.chance(0.25)
+        if chooser.chance(0.25)
         else walker.start(walker.any_source(ENTITIES)[0])
     )
-    steps = walker.graph.steps(dice.node(owners.nodes))
-    step = dice.pick([step for step in steps if walker.book.kind(step) is Kind.MEDIATOR])
+    steps = walker.graph.steps(chooser.node(owners.nodes))
+    step = chooser.pick([step for step in steps if walker.book.kind(step) is Kind.MEDIATOR])
     found, tail = walker.run(owners, Follow(step)), ""
-    if dice.chance(0.25):
-        moves, tail = mediator_condition(walker, dice.node(found.nodes), (step,), by_name=False)
+    if chooser.chance(0.25):
+        moves, tail = mediator_condition(walker, chooser.node(found.nodes), (step,), by_name=False)
         if any(isinstance(move, Extreme) for move in moves):
             raise DeadEnd
         found = walker.run(found, *moves)
@@ -78,7 +80,7 @@ def _mediator_noun(walker: Walker, step: int) -> str:
 def _deeds(walker: Walker, found: Found, step: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Verbs for what the mediators' owner does through them, and for what is done to it."""
     exits = [
-        s for s in walker.graph.steps(walker.dice.node(found.nodes)) if walker.book.kind(s) is Kind.ENTITY
+        s for s in walker.graph.steps(walker.chooser.node(found.nodes)) if walker.book.kind(s) is Kind.ENTITY
     ]
     wording = next((walker.book.through((step, s)) for s in exits if s != step ^ 1), Wording())
     return wording.verbs, wording.inverse_verbs
@@ -105,9 +107,9 @@ def _count_mediators(walker: Walker) -> tuple[str, Query]:
 
 
 def total(walker: Walker) -> tuple[str, Query]:
-    dice, style, tail = walker.dice, walker.style, ""
+    chooser, style, tail = walker.chooser, walker.style, ""
     passives: list[Verb] = []
-    if dice.chance(0.35):
+    if chooser.chance(0.35):
         found, step, whole, tail = _mediators(walker)
         passives = _done_to(sum(_deeds(walker, found, step), ()))
         if style.chance(0.3):
@@ -118,12 +120,12 @@ def total(walker: Walker) -> tuple[str, Query]:
         whole = walker.grammar.phrase(found.things)
         if not whole.text.startswith(("the ", "our ")) and "'" not in whole.text and style.chance(0.4):
             whole = whole._replace(text=f"all {whole.text}")
-    path, _ = measure_path(walker, dice.node(found.nodes))
+    path, _ = measure_path(walker, chooser.node(found.nodes))
     if walker.book.kind(path[0]) is not Kind.NUMBER:
         raise DeadEnd
     wording = walker.wording(path)
     adds_up = wording.counted or not word_class("additive units").isdisjoint(wording.units)
-    measure = Measure.SUM if dice.chance(0.55 if adds_up else 0.2) else Measure.MEAN
+    measure = Measure.SUM if chooser.chance(0.55 if adds_up else 0.2) else Measure.MEAN
     return f"{_ask_total(walker, wording, measure, whole, passives)} {tail}", (
         *found.query,
         Total(measure, path),
@@ -132,8 +134,8 @@ def total(walker: Walker) -> tuple[str, Query]:
 
 def overall(walker: Walker) -> tuple[str, Query]:
     """A figure over a class that goes unsaid, since no other has that number: "what is the average price"."""
-    dice, survey, found = walker.dice, walker.survey, walker.members()
-    path, _ = measure_path(walker, dice.node(found.nodes))
+    chooser, survey, found = walker.chooser, walker.survey, walker.members()
+    path, _ = measure_path(walker, chooser.node(found.nodes))
     owners = survey.some_holders(path[0])
     if walker.book.kind(path[0]) is not Kind.NUMBER or not among(owners, found.nodes).all():
         raise DeadEnd
@@ -144,7 +146,7 @@ def overall(walker: Walker) -> tuple[str, Query]:
 
 
 def ask_overall(walker: Walker, wording: Wording) -> tuple[str, str]:
-    style, degree = walker.style, walker.dice.pick(("sum", "mean", "mean", "highest", "lowest"))
+    style, degree = walker.style, walker.chooser.pick(("sum", "mean", "mean", "highest", "lowest"))
     return style.say("overall", degree=style.say(degree), noun=style.favour(wording.nouns)), degree
 
 

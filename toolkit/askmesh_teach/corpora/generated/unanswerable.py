@@ -3,8 +3,8 @@
 from askmesh.backends.elements import NO_TYPE, Kind
 from askmesh.backends.survey import LARGE_SCHEMA
 from askmesh_teach.corpora.generated import chains, comparisons, extremes, lexicon, totals
-from askmesh_teach.corpora.generated.description import Description, Link, Phrase, slot
-from askmesh_teach.corpora.generated.dice import DeadEnd
+from askmesh_teach.corpora.generated.choosing import DeadEnd
+from askmesh_teach.corpora.generated.description import Description, Link, Phrase, placeholder
 from askmesh_teach.corpora.generated.english import content_words, singular
 from askmesh_teach.corpora.generated.quantities import date_bound, number_bound
 from askmesh_teach.corpora.generated.verbs import verb
@@ -14,23 +14,25 @@ from askmesh_teach.corpora.generated.wordlists import listed, word_class
 
 
 def missing_property(walker: Walker) -> tuple[str, None]:
-    dice = walker.dice
-    form = dice.weighted({"named": 7, "reached": 1.5, "set": 1.3})
+    chooser = walker.chooser
+    form = chooser.weighted({"named": 7, "reached": 1.5, "set": 1.3})
     if form == "set":
         found = chains.several(walker, narrowed=0)
-        return _rank_or_filter(walker, found, *_foreign(walker, dice.node(found.nodes), MEASURES)[:2]), None
+        return _rank_or_filter(
+            walker, found, *_foreign(walker, chooser.node(found.nodes), MEASURES)[:2]
+        ), None
     found = (
         chains.chain(walker, 1, ENTITIES)
         if form == "reached"
         else walker.start(walker.any_source(ENTITIES)[0])
     )
-    wording, kind, noun = _foreign(walker, dice.node(found.nodes), tuple(Kind))
+    wording, kind, noun = _foreign(walker, chooser.node(found.nodes), tuple(Kind))
     return _ask(walker, walker.grammar.phrase(found.things), wording, kind, noun), None
 
 
 def missing_figure(walker: Walker) -> tuple[str, None]:
     """With no class named, the number must be foreign to them all."""
-    wording = _foreign(walker, walker.dice.node(walker.members().nodes), (Kind.NUMBER,))[0]
+    wording = _foreign(walker, walker.chooser.node(walker.members().nodes), (Kind.NUMBER,))[0]
     if _touches_a_relation(walker, " ".join(wording.nouns)):
         raise DeadEnd
     return totals.ask_overall(walker, wording)[0], None
@@ -39,27 +41,29 @@ def missing_figure(walker: Walker) -> tuple[str, None]:
 def _ask(walker: Walker, source: Phrase, wording: Wording, kind: Kind, noun: str) -> str:
     grammar = walker.grammar
     if kind is Kind.BOOLEAN:
-        return grammar.inverted(verb(walker.dice.favour(wording.verbs)), source)
+        return grammar.inverted(verb(walker.chooser.favour(wording.verbs)), source)
     head = (*wording.nouns, noun)[0]
     wording = wording.without({idiom for idiom in wording.idioms if "@" in idiom})
     things = Description(head, sort=lexicon.sort_of(noun or head), kind=kind, link=Link(wording, source))
-    is_count = kind is Kind.ENTITY and bool(noun) and walker.dice.chance(0.15)
+    is_count = kind is Kind.ENTITY and bool(noun) and walker.chooser.chance(0.15)
     return grammar.count_question(things) if is_count else grammar.question(things)
 
 
 def _rank_or_filter(walker: Walker, found: Found, wording: Wording, kind: Kind) -> str:
-    dice, clauses = walker.dice, found.things.clauses
-    if dice.chance(0.6):
-        adjective, clause = extremes.by_value(walker, wording, kind is Kind.DATE, dice.chance(0.6), "")
+    chooser, clauses = walker.chooser, found.things.clauses
+    if chooser.chance(0.6):
+        adjective, clause = extremes.by_value(walker, wording, kind is Kind.DATE, chooser.chance(0.6), "")
         ranked = found.described(
             superlative=adjective, clauses=clauses if adjective else (*clauses, clause), many=False
         )
         return extremes.ask_ranked(walker, ranked.things)
     if kind is Kind.DATE:
-        clause = comparisons.date_clause(walker, wording, date_bound(dice.randrange(1950, 2025), True, dice))
+        clause = comparisons.date_clause(
+            walker, wording, date_bound(chooser.randrange(1950, 2025), True, chooser)
+        )
     else:
         clause = comparisons.number_clause(
-            walker, wording, number_bound(dice.randrange(2, 500), dice, wording.units)
+            walker, wording, number_bound(chooser.randrange(2, 500), chooser, wording.units)
         )
     return walker.grammar.question(found.described(clauses=(*clauses, clause)).things)
 
@@ -80,16 +84,16 @@ def _words_around(walker: Walker, node: int) -> frozenset[str]:
 
 def _candidate(walker: Walker, noun: str) -> tuple[Wording, Kind, str] | None:
     """Some property, from elsewhere in the graph or from the lexicon, likelier if it suits this noun."""
-    dice = walker.dice
-    origin = dice.weighted({"graph": 1.2, "oddity": 0.5, "lexicon": 6})
+    chooser = walker.chooser
+    origin = chooser.weighted({"graph": 1.2, "oddity": 0.5, "lexicon": 6})
     if origin == "graph":
         step = walker.any_step() & ~1
         return walker.wording((step,)), walker.book.kind(step), ""
     if origin == "oddity":
-        return Wording(nouns=(dice.pick(listed("english", "odd properties")),)), Kind.TEXT, ""
-    concept = dice.pick(lexicon.concepts())
+        return Wording(nouns=(chooser.pick(listed("english", "odd properties")),)), Kind.TEXT, ""
+    concept = chooser.pick(lexicon.concepts())
     suits = lexicon.fit(concept.subject, noun)
-    if dice.chance(1 if suits > 0 else 0.3 if not concept.subject else 0.04):
+    if chooser.chance(1 if suits > 0 else 0.3 if not concept.subject else 0.04):
         return concept.wording, concept.kind, concept.object
     return None
 
@@ -124,15 +128,15 @@ def _touches_a_relation(walker: Walker, text: str) -> bool:
 
 def off_topic(walker: Walker) -> tuple[str, None]:
     """Small talk, general knowledge, or any question about a name that the graph lacks."""
-    dice = walker.dice
-    if dice.chance(0.5):
-        text = dice.say("off topic")
+    chooser = walker.chooser
+    if chooser.chance(0.5):
+        text = chooser.say("off topic")
         if _touches_a_relation(walker, text):
             raise DeadEnd
         return text, None
-    concept = dice.pick(lexicon.concepts())
+    concept = chooser.pick(lexicon.concepts())
     sort = lexicon.sort_of(concept.subject)
     walker.named.append((walker.any_source(ENTITIES)[0], sort))
     return _ask(
-        walker, Phrase(slot(0), sort, short=True), concept.wording, concept.kind, concept.object
+        walker, Phrase(placeholder(0), sort, short=True), concept.wording, concept.kind, concept.object
     ), None

@@ -13,8 +13,8 @@ from askmesh.backends.ids import Ids, spaced
 from askmesh.backends.local.moves import Follow, Members, Move, Path, Query, Start
 from askmesh.backends.survey import LARGE_SCHEMA
 from askmesh_teach.corpora.generated.asking import Asking
-from askmesh_teach.corpora.generated.description import Description, Link, Phrase, slot
-from askmesh_teach.corpora.generated.dice import DeadEnd, Dice
+from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd
+from askmesh_teach.corpora.generated.description import Description, Link, Phrase, placeholder
 from askmesh_teach.corpora.generated.naming import Namer
 from askmesh_teach.corpora.generated.paths import PathWords
 from askmesh_teach.corpora.generated.wordlists import word_class
@@ -51,13 +51,13 @@ class Hop(NamedTuple):
 
 
 class Walker:
-    def __init__(self, words: PathWords, dice: Dice, style: Dice) -> None:
-        """`dice` chooses what to ask, and `style` how to word it."""
+    def __init__(self, words: PathWords, chooser: Chooser, style: Chooser) -> None:
+        """`chooser` chooses what to ask, and `style` how to word it."""
         self.book, self.graph, self.survey = words.book, words.book.graph, words.book.survey
-        self.dice, self.style = dice, style
+        self.chooser, self.style = chooser, style
         self.grammar = Asking(style)
         self.namer = Namer(self.graph, style)
-        self.named: list[tuple[int, str]] = []  # The node and sort behind each slot of this question.
+        self.named: list[tuple[int, str]] = []  # The node and sort behind each placeholder of this question.
         self.wording, self.vocabulary = words.wording, words.vocabulary
         # Nearly even, so that rare relations are learnt, without dwelling on those used once or twice.
         sizes = np.minimum(self.survey.step_sizes, 200) ** 0.4
@@ -65,11 +65,11 @@ class Walker:
         self._type_weights = list(accumulate((self.survey.type_sizes.clip(0, 200) ** 0.4).tolist()))
 
     def any_step(self) -> int:
-        return self.dice.choices(range(len(self._step_weights)), cum_weights=self._step_weights)[0]
+        return self.chooser.choices(range(len(self._step_weights)), cum_weights=self._step_weights)[0]
 
     def any_holder(self, step: int) -> int:
         """A node that a step leaves from."""
-        return self.survey.holder(step, self.dice.pick(range(self.survey.step_sizes[step])))
+        return self.survey.holder(step, self.chooser.pick(range(self.survey.step_sizes[step])))
 
     def any_source(self, kinds: Container[Kind] = NAMED) -> tuple[int, int]:
         """A node that can be named, and a step that leaves it."""
@@ -83,12 +83,12 @@ class Walker:
     def peer(self, node: int) -> int:
         """Any node of the same type."""
         node_type = self.graph.type_of(node)
-        return node if node_type == NO_TYPE else self.dice.node(self.graph.members(node_type))
+        return node if node_type == NO_TYPE else self.chooser.node(self.graph.members(node_type))
 
     def is_askable(self, node: int, step: int) -> bool:
         """People ask by values that many things share far more than by one thing's phone number."""
         is_unique = self.graph.kind(node) is Kind.TEXT and not self.survey.far_end(step).many
-        return (not is_unique or self.dice.chance(0.15)) and self.namer.is_sayable(node)
+        return (not is_unique or self.chooser.chance(0.15)) and self.namer.is_sayable(node)
 
     def is_dull(self, step: int) -> bool:
         """Whether a step only leads to a key, or to a part of the name just said."""
@@ -96,10 +96,10 @@ class Walker:
 
     def hop(self, node: int, kinds: Container[Kind], first: int | None = None, avoid: int = -1) -> Hop:
         """Take one step, or two through a mediator, to a node of one of these kinds."""
-        dice, kind = self.dice, self.book.kind
+        chooser, kind = self.chooser, self.book.kind
         steps = [step for step in self.graph.steps(node) if step != avoid] if first is None else [first]
-        for step in dice.sample(steps, min(len(steps), 12)):
-            if self.is_dull(step) and dice.chance(0.8):
+        for step in chooser.sample(steps, min(len(steps), 12)):
+            if self.is_dull(step) and chooser.chance(0.8):
                 continue
             if kind(step) in kinds:
                 return Hop((step,), self.across(node, step))
@@ -110,13 +110,13 @@ class Walker:
             exits = [other for other in self.graph.steps(middle) if kind(other) in kinds and other != came_by]
             if exits:
                 entities = [other for other in exits if kind(other) is Kind.ENTITY]
-                second = dice.pick(entities if entities and dice.chance(0.7) else exits)
+                second = chooser.pick(entities if entities and chooser.chance(0.7) else exits)
                 return Hop((step, second), self.across(middle, second))
         raise DeadEnd
 
     def across(self, node: int, step: int) -> int:
         """A node at the step's far end, unless it is of another kind than the step's words are for."""
-        end = self.dice.node(self.graph.ends(node, step))
+        end = self.chooser.node(self.graph.ends(node, step))
         if self.graph.kind(end) is not self.survey.far_end(step).kind:
             raise DeadEnd
         return end
@@ -127,7 +127,7 @@ class Walker:
             return False
         is_from_value = self.book.kind(path[0] ^ 1) is Kind.TEXT
         return any(self.wording(path)) or (
-            not is_from_value and self.dice.chance(0.4 if len(path) == 2 else 0.12)
+            not is_from_value and self.chooser.chance(0.4 if len(path) == 2 else 0.12)
         )
 
     def is_inherited(self, step: int) -> bool:
@@ -144,7 +144,7 @@ class Walker:
         sort = self.book.type_sort(node_type) or ("" if step is None else self.book.step_sort(step ^ 1))
         if self.graph.kind(node) is Kind.TEXT and sort not in ("person", "group", "place"):
             sort = "value"
-        name = slot(len(self.named))
+        name = placeholder(len(self.named))
         self.named.append((node, sort))
         nouns = self.book.type_nouns(node_type)
         if nouns and self.style.chance({"person": 0.04, "place": 0.06}.get(sort, 0.16)):
@@ -172,7 +172,7 @@ class Walker:
         """Every node of some type."""
         if not any(self._type_weights[-1:]):
             raise DeadEnd
-        node_type = self.dice.choices(range(len(self._type_weights)), cum_weights=self._type_weights)[0]
+        node_type = self.chooser.choices(range(len(self._type_weights)), cum_weights=self._type_weights)[0]
         nodes = self.graph.members(node_type)
         if not 1 < len(nodes) <= 5 * LARGEST_SET or self.graph.kind(nodes[0]) is not Kind.ENTITY:
             raise DeadEnd
@@ -204,7 +204,7 @@ class Walker:
     def arrive(self, reached: Found, link: Link | None, step: int, usually_many: bool) -> Found:
         """Describe the set that a step has led to."""
         style, book = self.style, self.book
-        witness = self.dice.node(reached.nodes)
+        witness = self.chooser.node(reached.nodes)
         if self.graph.kind(witness) is Kind.MEDIATOR:
             raise DeadEnd
         many = style.chance(0.9 if len(reached.nodes) > 1 else 0.45 * usually_many)

@@ -3,9 +3,9 @@
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Compare, Exists, Follow, Linked, Members, Query
 from askmesh_teach.corpora.generated import chains, conditions
+from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.comparisons import comparison, measure_path
 from askmesh_teach.corpora.generated.description import Clause, Link, Phrase
-from askmesh_teach.corpora.generated.dice import DeadEnd
 from askmesh_teach.corpora.generated.english import indefinite, plural
 from askmesh_teach.corpora.generated.sharing import same
 from askmesh_teach.corpora.generated.verbs import being
@@ -13,11 +13,13 @@ from askmesh_teach.corpora.generated.walking import ENTITIES, NAMED, Found, Walk
 
 
 def yes_no(walker: Walker) -> tuple[str, Query]:
-    dice = walker.dice
-    if dice.chance(0.07):
+    chooser = walker.chooser
+    if chooser.chance(0.07):
         return _there_are(walker)
-    form = dice.weighted({_tie: 7, _measure: 1.6, _property: 2.2, _membership: 0.4, _any: 0.7, _alike: 0.5})
-    if form not in (_any, _alike) and dice.chance(0.15):
+    form = chooser.weighted(
+        {_tie: 7, _measure: 1.6, _property: 2.2, _membership: 0.4, _any: 0.7, _alike: 0.5}
+    )
+    if form not in (_any, _alike) and chooser.chance(0.15):
         subject = chains.chain(walker, 1, ENTITIES).described(many=False)
         if len(subject.nodes) > 1:
             raise DeadEnd
@@ -40,17 +42,17 @@ def _ask(walker: Walker, subject: Found, clause: Clause) -> str:
 def _peer_value(walker: Walker, step: int) -> int:
     """What the step leads to from some other node."""
     other = walker.any_holder(step)
-    return walker.dice.node(walker.graph.ends(other, step))
+    return walker.chooser.node(walker.graph.ends(other, step))
 
 
 def _tie(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
-    dice, style = walker.dice, walker.style
+    chooser, style = walker.chooser, walker.style
     path, end = walker.hop(node, NAMED, avoid=subject.way_back)
-    if walker.graph.kind(end) is Kind.ENTITY and dice.chance(0.25):
+    if walker.graph.kind(end) is Kind.ENTITY and chooser.chance(0.25):
         further = walker.hop(end, NAMED, avoid=path[-1] ^ 1)
         if walker.goes_unsaid(node, path + further.path):
             path, end = path + further.path, further.end
-    if dice.chance(0.55):
+    if chooser.chance(0.55):
         end = _peer_value(walker, path[-1])
     if end in dict(walker.named) or not walker.is_askable(end, path[-1] ^ 1):
         raise DeadEnd
@@ -70,13 +72,13 @@ def _tie(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
 
 def _alike(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     """Ask whether two things have something in common."""
-    dice, survey = walker.dice, walker.survey
+    chooser, survey = walker.chooser, walker.survey
     path, end = walker.hop(node, NAMED)
     if len(path) > 1 or not survey.far_end(path[0] ^ 1).many:
         raise DeadEnd
     other = (
-        dice.node(walker.graph.ends(end, path[0] ^ 1))
-        if dice.chance(0.45)
+        chooser.node(walker.graph.ends(end, path[0] ^ 1))
+        if chooser.chance(0.45)
         else _peer_value(walker, path[0] ^ 1)
     )
     if other == node:
@@ -91,8 +93,8 @@ def _alike(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
 
 def _there_are(walker: Walker) -> tuple[str, Query]:
     found = chains.several(walker, narrowed=0)
-    if walker.dice.chance(0.8) or len(found.query) < 2:
-        found = conditions.narrow(walker, found, by_stranger=walker.dice.chance(0.7))
+    if walker.chooser.chance(0.8) or len(found.query) < 2:
+        found = conditions.narrow(walker, found, by_stranger=walker.chooser.chance(0.7))
     return walker.style.say("there are", things=walker.grammar.nominal(found.things)[0]), (
         *found.query,
         Exists(),
@@ -101,7 +103,7 @@ def _there_are(walker: Walker) -> tuple[str, Query]:
 
 def _measure(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     path, value = measure_path(walker, node)
-    if walker.dice.chance(0.75):
+    if walker.chooser.chance(0.75):
         value = walker.graph.value(_peer_value(walker, path[0]))
     bound, clause = comparison(walker, path[0], value)
     moves = (Compare(path, bound.comparator, bound.low, bound.high),)
@@ -114,13 +116,13 @@ def _measure(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
 def _property(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     has_flag = any(walker.book.kind(step) is Kind.BOOLEAN for step in walker.graph.steps(node))
     weights = {conditions.flagged: 6 * has_flag, conditions.rivalled: 3, conditions.counted: 1}
-    condition = walker.dice.weighted(weights)(walker, subject, node)
+    condition = walker.chooser.weighted(weights)(walker, subject, node)
     return _ask(walker, subject, condition.clause), condition.moves
 
 
 def _membership(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
-    other = node if walker.dice.chance(0.45) else walker.any_source(ENTITIES)[0]
-    node_type = walker.dice.pick(walker.survey.supertypes(walker.graph.type_of(other)))
+    other = node if walker.chooser.chance(0.45) else walker.any_source(ENTITIES)[0]
+    node_type = walker.chooser.pick(walker.survey.supertypes(walker.graph.type_of(other)))
     if not walker.graph.types[node_type].label or (subject.things.name and not subject.things.name.is_name):
         raise DeadEnd
     noun = walker.style.favour(walker.book.type_nouns(node_type))
@@ -131,7 +133,7 @@ def _any(walker: Walker, subject: Found, node: int) -> tuple[str, Query]:
     """Ask whether it has any of what others of its type have."""
     peer = walker.peer(node)
     path, _ = walker.hop(peer, ENTITIES)
-    if path[0] in walker.graph.steps(node) and walker.dice.chance(0.6):
+    if path[0] in walker.graph.steps(node) and walker.chooser.chance(0.6):
         raise DeadEnd
     said, noun = conditions.possession(walker, peer, path)
     amount = walker.style.say("any", a_noun=indefinite(noun), nouns=plural(noun))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyoxigraph as rdf
 
 from askmesh.backends.graph import Graph
-from askmesh_teach.corpora.generated.dice import Dice
+from askmesh_teach.corpora.generated.choosing import Chooser
 from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.wording import Wording
 from askmesh_teach.corpora.practice.population import Thing, populate
@@ -24,7 +24,9 @@ def write_practice_graphs(folder: Path, seed: int) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     writers = {"rdf": _write_rdf, "tables": _write_tables, "triples": _write_triples}
     return [
-        writers[schema.format](folder / schema.name, schema, populate(schema, Dice(f"{seed} {schema.name}")))
+        writers[schema.format](
+            folder / schema.name, schema, populate(schema, Chooser(f"{seed} {schema.name}"))
+        )
         for schema in schemas().values()
     ]
 

@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from askmesh.models.encoder import Vectors
 from askmesh.models.stages import present
-from askmesh_linker.features import Sighting
+from askmesh_linker.features import Features
 from askmesh_linker.mentions import Scan
 from askmesh_linker.network import TopicPredictor
 from askmesh_linker.predictor import predictor_inputs
@@ -22,7 +22,7 @@ Place = tuple[int, int, int | None]  # A character span, and its node or None fo
 
 @dataclass(frozen=True)
 class LinkerExercise:
-    sighting: Sighting
+    features: Features
     right: Vectors  # For each match, its share of a true mention.
     stray: Vectors  # 1 for a match that touches no true mention of a known node.
     names: Vectors  # 1 for a word of a name.
@@ -46,7 +46,7 @@ def linker_exercise(scan: Scan, places: Iterable[Place], has_one_topic: bool = F
             right[namesakes] += 0.6 / len(namesakes)
             right[true] += 0.4
             stray[touching] = 0
-    return LinkerExercise(scan.sighting, right, stray, names, has_one_topic)
+    return LinkerExercise(scan.features, right, stray, names, has_one_topic)
 
 
 def places_of(scan: Scan, nodes: Iterable[int]) -> list[Place]:
@@ -63,7 +63,7 @@ def train_linker(
     network: TopicPredictor, exercises: Sequence[LinkerExercise], epochs: float, rate: float
 ) -> None:
     def loss(batch: list[LinkerExercise]) -> Tensor:
-        inputs = tensors([predictor_inputs(one.sighting) for one in batch], network)
+        inputs = tensors([predictor_inputs(one.features) for one in batch], network)
         logits, probabilities, name_logits = network.predict(*inputs)
         targets = [(one.right, one.stray, one.names, present(one.names)) for one in batch]
         right, stray, names, is_word = tensors(targets, network)

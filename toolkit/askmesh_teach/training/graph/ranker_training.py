@@ -14,7 +14,7 @@ from askmesh.models.encoder import Vectors
 from askmesh.models.labels import Labels
 from askmesh.models.stages import MASKED
 from askmesh.profiles import MOST_ROUNDS
-from askmesh_ranker.model.memory import CUE, LOW_POLE, OWN, Memory, remember
+from askmesh_ranker.model.memory import CUE, LOW_POLE, OWN, Memory, build_memory
 from askmesh_ranker.model.network import RankingNetwork
 from askmesh_ranker.model.scorer import memory_inputs, question_inputs
 from askmesh_ranker.model.slots import Need, Slot, needs_of, no_reading
@@ -57,7 +57,7 @@ def ranker_exercise(
         -1, len(Need)
     )
     needs = np.where(wanted.any(0) == wanted.all(0), wanted.any(0), -1).astype(np.float32)
-    memory = remember(labels, question, slots)
+    memory = build_memory(labels, question, slots)
     light = LinkedQuestion(
         (), question.in_context.astype(np.float16), question.alone.astype(np.float16), question.features
     )
@@ -118,11 +118,11 @@ def train_ranker(
             exercise.memory.subset(chosen) for exercise, (chosen, _) in zip(batch, draws, strict=True)
         ]
         memories = [_blurred(memory, random) for memory in memories] if blur else memories
-        need_logits, *reading = network.read(
+        need_logits, *encoding = network.read(
             *tensors([question_inputs(one.question) for one in batch], network)
         )
         phrases, *memory = tensors([memory_inputs(one, one.phrases) for one in memories], network)
-        whole, begun, *_ = network.first_round(*reading, *network.encode_labels(phrases), *memory)
+        whole, begun, *_ = network.first_round(*encoding, *network.encode_labels(phrases), *memory)
         marks = tensor([one.marks[chosen] for one, (chosen, _) in zip(batch, draws, strict=True)], network)
         boost = tensor([boost for _, boost in draws], network)
         credit, is_prefix, depth, answerable = marks.unbind(-1)

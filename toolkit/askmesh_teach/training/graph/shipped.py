@@ -1,6 +1,6 @@
 """Trains the linker's and the ranker's shipped weights. `make graph-models` imports the graphs and runs it.
 
-Each stage's result is kept in the work folder, so that a stopped run goes on where it was.
+Each step's result is kept in the work folder, so that a stopped run goes on where it was.
 """
 
 import pickle
@@ -32,16 +32,16 @@ from askmesh_teach.corpora.generated.generator import Example, generate
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 from askmesh_teach.corpora.practice import practice_phrasings
 from askmesh_teach.training.graph.discovery import Discovery
+from askmesh_teach.training.graph.learner import Learner
 from askmesh_teach.training.graph.linker_training import linker_exercise, train_linker
-from askmesh_teach.training.graph.pupil import Pupil
 from askmesh_teach.training.graph.ranker_training import RankerExercise, train_ranker
 from askmesh_teach.training.graph.tensors import weights_of, with_weights
 
-Stage = TypeVar("Stage")
+Made = TypeVar("Made")
 
 
 @dataclass
-class Workshop:
+class Pretraining:
     data: Path
     work: Path
 
@@ -50,12 +50,14 @@ class Workshop:
         self.linker, self.ranker = TopicPredictor().eval(), RankingNetwork().eval()
         self.graphs = sorted(home.name for home in (self.work / "homes").iterdir())
 
-    def pupil(self, name: str) -> Pupil:
+    def learner(self, name: str) -> Learner:
         """The two networks as they now are, on one of the graphs."""
         snapshot, lessons = graph_folders(Home(self.work / "homes" / name).current())
-        return Pupil(open_graph(snapshot), Labels.load(lessons), self.linker, self.ranker, Precedents.none())
+        return Learner(
+            open_graph(snapshot), Labels.load(lessons), self.linker, self.ranker, Precedents.none()
+        )
 
-    def kept(self, name: str, make: Callable[[], Stage]) -> Stage:
+    def kept(self, name: str, make: Callable[[], Made]) -> Made:
         path = self.work / f"{name}.pickle"
         if not path.exists():
             print(f"Making {name}", file=sys.stderr, flush=True)
@@ -63,7 +65,7 @@ class Workshop:
             path.with_suffix(".partial").write_bytes(pickle.dumps(made))
             path.with_suffix(".partial").replace(path)
             return made
-        loaded: Stage = pickle.loads(path.read_bytes())
+        loaded: Made = pickle.loads(path.read_bytes())
         return loaded
 
     def trained(self, name: str, network: torch.nn.Module, train: Callable[[], None]) -> None:
@@ -76,12 +78,12 @@ class Workshop:
 
     def generated(self, name: str) -> tuple[list[Example], list[Scan]]:
         def write() -> tuple[list[Example], list[Scan]]:
-            pupil = self.pupil(name)
+            learner = self.learner(name)
             practice = next((path for path in (self.work / "practice").iterdir() if path.stem == name), None)
-            extra = practice_phrasings(practice, pupil.graph) if practice else None
-            count = pupil.graph.profile.pretraining_questions
-            examples = generate(pupil.graph, Phrasebook(pupil.graph), count, seed=1, extra=extra)
-            return examples, pupil.scan([example.text for example in examples])
+            extra = practice_phrasings(practice, learner.graph) if practice else None
+            count = learner.graph.profile.pretraining_questions
+            examples = generate(learner.graph, Phrasebook(learner.graph), count, seed=1, extra=extra)
+            return examples, learner.scan([example.text for example in examples])
 
         return self.kept(f"{name}-generated", write)
 
@@ -95,7 +97,7 @@ class Workshop:
             one for one in read_questions(folder / "webquestions-train.jsonl") if one.question not in seen
         ]
         return questions, self.kept(
-            "asked", lambda: self.pupil("freebase").scan([one.question for one in questions])
+            "asked", lambda: self.learner("freebase").scan([one.question for one in questions])
         )
 
     def teach_linker(self) -> None:
@@ -104,18 +106,18 @@ class Workshop:
             for examples, scans in map(self.generated, self.graphs)
             for example, scan in zip(examples, scans, strict=True)
         ]
-        asked = list(filter(None, map(self.pupil("freebase").topic_exercise, *self.asked)))
+        asked = list(filter(None, map(self.learner("freebase").topic_exercise, *self.asked)))
         train_linker(self.linker, generated + 4 * asked, epochs=2, rate=2e-3)
 
     def generated_exercises(self, name: str) -> list[RankerExercise]:
         return self.kept(
-            f"{name}-exercises", lambda: self.pupil(name).generated_exercises(*self.generated(name))
+            f"{name}-exercises", lambda: self.learner(name).generated_exercises(*self.generated(name))
         )
 
     @cached_property
     def explained(self) -> list[Discovery]:
         def explain() -> list[Discovery]:
-            found = map(self.pupil("freebase").discover, *self.asked)
+            found = map(self.learner("freebase").discover, *self.asked)
             # A slot holds its graph, which cannot be stored.
             return [replace(discovery, best=None) for discovery in found if discovery and discovery.best]
 
@@ -143,13 +145,13 @@ class Workshop:
         write_weights(weights_of(self.ranker), shipped_weights(COMPACT))
         self.trained("large-ranker", self.ranker, self.teach_large_ranker)
         write_weights(weights_of(self.ranker), shipped_weights(LARGE))
-        pupil = self.pupil("freebase")
-        pupil.keep_precedents(self.explained)
-        pupil.precedents.save(SHIPPED_PRECEDENTS)
-        pupil.recall()
+        learner = self.learner("freebase")
+        learner.keep_precedents(self.explained)
+        learner.precedents.save(SHIPPED_PRECEDENTS)
+        learner.sync_weights()
         dev = read_questions(self.data / "freebase" / "webqsp-dev.jsonl")
-        print(f"F1 on WebQSP dev: {fmean(pupil.verdict(one).f1 for one in dev):.3f}")
+        print(f"F1 on WebQSP dev: {fmean(learner.verdict(one).f1 for one in dev):.3f}")
 
 
 if __name__ == "__main__":
-    Workshop(*map(Path, sys.argv[1:])).build()
+    Pretraining(*map(Path, sys.argv[1:])).build()

@@ -93,8 +93,8 @@ def trace_ranker(folder: Path) -> None:
     network = _distinct(RankingNetwork())
     words, labels, parts, slots, slot_parts = 5, 9, 11, 13, 7
     inputs = [_blank(words, WIDTH), _blank(words, WIDTH), _blank(words, question.WORD_FEATURES)]
-    _, *reading = _trace(network, scorer.READ, [*inputs, _blank(words, dtype=bool)], folder)
-    inputs = [*reading, *_trace(network, scorer.LABELS, [_blank(labels, WIDTH)], folder)]
+    _, *encoding = _trace(network, scorer.READ, [*inputs, _blank(words, dtype=bool)], folder)
+    inputs = [*encoding, *_trace(network, scorer.LABELS, [_blank(labels, WIDTH)], folder)]
     inputs += [_blank(labels, words, memory.LIKENESS_FEATURES), _blank(parts, 3, dtype=int)]
     inputs += [_blank(parts, words), _blank(parts)]
     inputs += [_blank(slots, slot_parts, dtype=int), _blank(slots, memory.SLOT_FEATURES)]

@@ -1,4 +1,4 @@
-"""Retraces the search that would find a known query, with the rivals met on the way."""
+"""Makes an exercise from a known query: the search is forced along it, and meets its rivals on the way."""
 
 from random import Random
 

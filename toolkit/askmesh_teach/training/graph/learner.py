@@ -19,7 +19,7 @@ from askmesh_linker.mentions import MentionFinder, Scan
 from askmesh_linker.network import TopicPredictor
 from askmesh_ranker.model import scorer
 from askmesh_ranker.model.network import RankingNetwork
-from askmesh_ranker.model.precedents import SHIPPED_PRECEDENTS, Jury, Precedents, load_precedents
+from askmesh_ranker.model.precedents import SHIPPED_PRECEDENTS, PrecedentIndex, Precedents, load_precedents
 from askmesh_ranker.question import LinkedQuestion
 from askmesh_ranker.search import Searcher
 from askmesh_ranker.service import rank_all
@@ -28,13 +28,13 @@ from askmesh_teach.evaluation.scoring import Verdict, judge
 from askmesh_teach.training.graph.discovery import Discovery, exercise_from_answers
 from askmesh_teach.training.graph.linker_training import LinkerExercise, linker_exercise, places_of
 from askmesh_teach.training.graph.ranker_training import RankerExercise, train_ranker
+from askmesh_teach.training.graph.teacher_forcing import exercise_from_query
 from askmesh_teach.training.graph.tensors import weights_of, with_weights
-from askmesh_teach.training.graph.unfolding import exercise_from_query
 from askmesh_teach.training.progress import tracked
 
 
-class Pupil:
-    """Its networks learn in torch. It answers as the services do, with the weights of its last `recall`."""
+class Learner:
+    """It trains in torch and answers as the services do. `sync_weights` carries the weights over."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class Pupil:
         )
 
     @classmethod
-    def load(cls, graph: Graph, labels: Labels, lessons: Path | None, device: str = "cpu") -> "Pupil":
+    def load(cls, graph: Graph, labels: Labels, lessons: Path | None, device: str = "cpu") -> "Learner":
         linker = with_weights(TopicPredictor(), read_weights(predictor.SHIPPED_WEIGHTS, lessons))
         ranker = with_weights(RankingNetwork(), read_weights(scorer.shipped_weights(graph.profile), lessons))
         return cls(graph, labels, linker, ranker, load_precedents(graph, lessons), wants_gpu(device))
@@ -73,11 +73,11 @@ class Pupil:
                 self._on_gpu = False
         train_ranker(self.ranker, exercises, epochs, rate)
 
-    def recall(self) -> None:
+    def sync_weights(self) -> None:
         """Answer with what has been learnt so far."""
         self.finder.runner = predictor.compiled(weights_of(self.linker))
         self.searcher.scorer = scorer.Scorer(scorer.compiled(weights_of(self.ranker)), self.searcher.labels)
-        self.searcher.jury = Jury(self.graph, self.precedents)
+        self.searcher.precedent_index = PrecedentIndex(self.graph, self.precedents)
 
     def keep_precedents(self, found: Sequence[Discovery]) -> None:
         if self.graph.profile.uses_precedents:

@@ -12,17 +12,17 @@ Result = TypeVar("Result")
 _CROWDED_SECONDS = 1
 
 
-class Beside:
-    """Under load no core is spare, and handing work over only costs: a sixth of the throughput."""
+class Offloader:
+    """When calls overlap, no core is spare and handing work over costs a sixth of the throughput."""
 
     def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="beside")
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="offloader")
         self._alone = threading.Lock()
         self._last_overlap = -math.inf
 
     @contextmanager
-    def doing(self, work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-        """Gives a function that waits for the work, or does it there and then."""
+    def started(self, work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+        """Gives a function that returns the work's result: from the second thread, or by doing it then."""
         if not self._alone.acquire(blocking=False):
             self._last_overlap = time.monotonic()
             yield work

@@ -27,7 +27,9 @@ def _frames(section: str) -> list[str]:
     return frames
 
 
-class Dice(random.Random):
+class Chooser(random.Random):
+    """A seeded source of random choices. Having nothing to choose from is a `DeadEnd`."""
+
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 
@@ -55,15 +57,15 @@ class Dice(random.Random):
         """Choose among each `(this|that|)`."""
         return _ALTERNATIVES.sub(lambda match: self.pick(match[1].split("|")), frame)
 
-    def say(self, section: str, **slots: object) -> str:
+    def say(self, section: str, **fields: object) -> str:
         frame = self.expand(self.pick(_frames(section)))
         # Words that follow a long phrase are hard to attach, so people mostly put it last.
-        if any(str(value).count(" ") > 5 and f"{{{name}}} " in frame for name, value in slots.items()):
+        if any(str(value).count(" ") > 5 and f"{{{name}}} " in frame for name, value in fields.items()):
             frame = self.expand(self.pick(_frames(section)))
-        return frame.format(**slots)
+        return frame.format(**fields)
 
 
-class PlainDice(Dice):
+class PlainChooser(Chooser):
     """Always takes the first or likeliest option, which gives the plainest wording."""
 
     def random(self) -> float:

@@ -1,4 +1,4 @@
-"""What a pupil is taught about one graph: generated questions, and its user's own examples."""
+"""Adapts the shipped weights to one graph, with generated questions and its user's own examples."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,8 +7,8 @@ from askmesh.questions import Question
 from askmesh_teach.corpora.generated.generator import generate
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 from askmesh_teach.training.graph.discovery import Discovery
+from askmesh_teach.training.graph.learner import Learner
 from askmesh_teach.training.graph.linker_training import LinkerExercise, linker_exercise, train_linker
-from askmesh_teach.training.graph.pupil import Pupil
 from askmesh_teach.training.graph.ranker_training import RankerExercise
 from askmesh_teach.training.progress import tracked
 
@@ -20,24 +20,24 @@ _FIRST_ROUND_EXAMPLES = 1000
 _FEWEST_SHOWINGS = 300  # A few examples are repeated until they count beside the generated ones.
 
 
-class Course:
-    def __init__(self, pupil: Pupil, book: Phrasebook) -> None:
-        self._pupil = pupil
+class FineTuning:
+    def __init__(self, learner: Learner, book: Phrasebook) -> None:
+        self._learner = learner
         self._book = book
 
     def self_teach(self) -> None:
-        graph = self._pupil.graph
+        graph = self._learner.graph
         wanted = _QUESTIONS_PER_RELATION * len(graph.relations) + graph.node_count // 10
         count = min(max(wanted, _FEWEST_QUESTIONS), _MOST_QUESTIONS)
         linking, ranking = self._generated(count, teach_linker=True)
-        self._pupil.teach_ranker(ranking, epochs=2, rate=1e-3)
-        self._pupil.recall()
+        self._learner.teach_ranker(ranking, epochs=2, rate=1e-3)
+        self._learner.sync_weights()
         self._rehearsal = linking[:_REHEARSED_QUESTIONS], ranking[:_REHEARSED_QUESTIONS]
 
     def learn(self, questions: Sequence[Question], rounds: int = 3) -> int:
         """Return how many of the questions some query explained. Each round explains more."""
-        pupil = self._pupil
-        scans = pupil.scan([question.question for question in questions])
+        learner = self._learner
+        scans = learner.scan([question.question for question in questions])
         found: list[Discovery | None] = [None] * len(questions)
         many = len(questions) > 2 * _FIRST_ROUND_EXAMPLES
         strides = [1] * rounds
@@ -45,39 +45,39 @@ class Course:
             # A first round on some of them makes the search for the rest quick, where the network leads it.
             strides = (
                 [len(questions) // _FIRST_ROUND_EXAMPLES, *strides[1:]]
-                if pupil.graph.profile.trusts_long_paths
+                if learner.graph.profile.trusts_long_paths
                 else [1]
             )
         for stride in strides:
             rows = range(0, len(questions), stride)
             for row in tracked([row for row in rows if not (many and found[row])], "Explaining examples"):
-                found[row] = pupil.discover(questions[row], scans[row]) or found[row]
+                found[row] = learner.discover(questions[row], scans[row]) or found[row]
             ranking = [discovery.exercise for discovery in found if discovery]
             if not ranking:
                 break
-            linking = list(filter(None, map(pupil.topic_exercise, questions, scans, found)))
+            linking = list(filter(None, map(learner.topic_exercise, questions, scans, found)))
             repeats = max(_FEWEST_SHOWINGS // len(ranking), 1) if len(ranking) > 10 else 10
             old_linking, old_ranking = self._rehearsal
-            train_linker(pupil.linker, linking * repeats + old_linking, epochs=1, rate=5e-4)
-            pupil.teach_ranker(ranking * repeats + old_ranking, epochs=1 if many else 2, rate=8e-4)
-            pupil.keep_precedents(list(filter(None, found)))
-            pupil.recall()
+            train_linker(learner.linker, linking * repeats + old_linking, epochs=1, rate=5e-4)
+            learner.teach_ranker(ranking * repeats + old_ranking, epochs=1 if many else 2, rate=8e-4)
+            learner.keep_precedents(list(filter(None, found)))
+            learner.sync_weights()
         return sum(map(bool, found))
 
     @cached_property
     def _rehearsal(self) -> tuple[list[LinkerExercise], list[RankerExercise]]:
         """Generated questions, mixed in so that a few examples do not crowd out everything else."""
-        count = min(_REHEARSED_QUESTIONS, _QUESTIONS_PER_RELATION * len(self._pupil.graph.relations))
+        count = min(_REHEARSED_QUESTIONS, _QUESTIONS_PER_RELATION * len(self._learner.graph.relations))
         return self._generated(count, teach_linker=False)
 
     def _generated(self, count: int, teach_linker: bool) -> tuple[list[LinkerExercise], list[RankerExercise]]:
-        pupil = self._pupil
-        examples = generate(pupil.graph, self._book, count, seed=0)
-        scans = pupil.scan([example.text for example in examples])
+        learner = self._learner
+        examples = generate(learner.graph, self._book, count, seed=0)
+        scans = learner.scan([example.text for example in examples])
         linking = [
             linker_exercise(scan, example.mentions) for example, scan in zip(examples, scans, strict=True)
         ]
         if teach_linker:
-            train_linker(pupil.linker, linking, epochs=2, rate=5e-4)
-            pupil.recall()
-        return linking, pupil.generated_exercises(examples, scans)
+            train_linker(learner.linker, linking, epochs=2, rate=5e-4)
+            learner.sync_weights()
+        return linking, learner.generated_exercises(examples, scans)
