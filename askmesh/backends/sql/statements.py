@@ -1,0 +1,138 @@
+"""The two forms of a query's SQL: one for people to read, and one to execute."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlglot import exp
+
+from askmesh.backends.base import Heading, Row, Thing
+from askmesh.backends.sql import syntax
+from askmesh.backends.sql.cells import Cell
+from askmesh.backends.sql.context import Result
+from askmesh.backends.sql.formats import formatted
+from askmesh.backends.sql.joins import Subquery
+from askmesh.backends.sql.queries import Compiler
+from askmesh.backends.sql.syntax import Sql, number
+from askmesh.catalog.checking import check
+from askmesh.catalog.headings import heading_names, value_name
+from askmesh.catalog.schema import Catalog, ValueKind
+from askmesh.query import nodes as n
+
+
+def readable_sql(
+    query: n.Query, catalog: Catalog, things: Mapping[str, Thing], dialect: str = "duckdb"
+) -> str:
+    """It selects exactly the asked columns, as typed values."""
+    checked = check(query, catalog, things)
+    compiler = Compiler(catalog, things, dialect, is_executed=False)
+    compiler.with_written = any(isinstance(node, n.Matches) for node in checked.unfolded.walk(_is_path))
+    result = compiler.query(checked.unfolded)
+    columns = [cell.shown for cell in result.cells]
+    if not all(isinstance(column, exp.Column) for column in columns):
+        names = (name.replace("\0", "") or "value" for name in heading_names(checked.query))
+        named = zip(columns, names, strict=True)
+        columns = [c if isinstance(c, exp.Column) else compiler.sql.named(c, name) for c, name in named]
+    return compiler.sql.write(_in_order(result.select(columns), compiler.ordering(result.order)))
+
+
+def _is_path(node: object) -> bool:
+    return isinstance(node, n.Column)
+
+
+def _in_order(select: exp.Select, ordering: list[Sql]) -> exp.Select:
+    if ordering:
+        select.set("order", exp.Order(expressions=ordering))
+    return select
+
+
+class _Output(NamedTuple):
+    cell: Cell
+    place: int  # Of its value among the selected columns. Its spelling, if it has one, comes next.
+
+    def text(self, row: Sequence[Any]) -> str:
+        if (
+            self.cell.written
+            and self.cell.type.kind is not ValueKind.THING
+            and row[self.place + 1] is not None
+        ):
+            return str(row[self.place + 1])
+        return formatted(row[self.place], self.cell)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A query ready to execute, and what must be asked of the data before its rows can be trusted."""
+
+    columns: tuple[Heading, ...]
+    single_values: list[str]  # Each must give at most one row.
+    currencies: list[tuple[str, bool]]  # Each gives currencies, and says whether its rows must all agree.
+    total_place: int | None  # Where a row holds the number of rows, if it does.
+    covered_place: int | None
+    _select: exp.Select
+    _result: Result
+    _compiler: Compiler
+    _cells: list[_Output]
+    _beside: list[tuple[str, _Output]]
+
+    def sql(self, offset: int = 0, limit: int | None = None) -> str:
+        limited = exp.Limit(expression=number(2**62 if limit is None else limit))
+        self._select.set("limit", limited if offset or limit is not None else None)
+        self._select.set("offset", exp.Offset(expression=number(offset)) if offset else None)
+        return self._compiler.sql.write(self._select)
+
+    def count_sql(self) -> str:
+        rows = Subquery(self._compiler, self._result.select)
+        for cell in self._result.cells:
+            rows.lift(cell.value)
+        return self._compiler.sql.write(rows.block.select([syntax.count_rows()]))
+
+    def row(self, selected: Sequence[Any]) -> Row:
+        beside = tuple((name, output.text(selected)) for name, output in self._beside)
+        return Row(tuple(output.text(selected) for output in self._cells), beside)
+
+
+def compile_query(
+    query: n.Query, catalog: Catalog, things: Mapping[str, Thing], dialect: str = "duckdb"
+) -> Statement:
+    checked = check(query, catalog, things)
+    compiler = Compiler(catalog, things, dialect, is_executed=True)
+    result = compiler.query(checked.unfolded, with_covered=True)
+    if result.keep and result.is_grouped:
+        result = compiler.nested(result)[1]  # The rows must be counted after some are kept.
+    selected: list[Sql] = []
+
+    def select(value: Sql) -> int:
+        selected.append(value)
+        return len(selected) - 1
+
+    def output(cell: Cell) -> _Output:
+        place = select(cell.shown)
+        if cell.written and cell.type.kind is not ValueKind.THING:
+            select(cell.written)
+        return _Output(cell, place)
+
+    cells, asked = [output(cell) for cell in result.cells], {id(cell.value) for cell in result.cells}
+    sorted_by = zip(_order_names(checked.query), result.order, strict=False)
+    beside = [(name, output(each.cell)) for name, each in sorted_by if id(each.cell.value) not in asked]
+    # Counting groups on the way is cheaper than grouping twice. Plain rows are cheaper to count apart.
+    total = select(syntax.window(syntax.count_rows())) if result.is_grouped else None
+    covered = select(result.covered) if result.covered else None
+    ordering = compiler.ordering(result.order) + [syntax.ordered(tie) for tie in result.ties]
+    write = compiler.sql.write
+    currencies = dict.fromkeys(
+        (write(each.selector([each.currencies]).distinct(copy=False)), each.across_rows)
+        for each in compiler.currency_checks
+    )
+    singles = [write(each.select([number(1)]).limit(2, copy=False)) for each in compiler.single_values]
+    whole = _in_order(result.select(selected), ordering)
+    return Statement(
+        checked.headings, singles, list(currencies), total, covered, whole, result, compiler, cells, beside
+    )
+
+
+def _order_names(query: n.Query | n.Source) -> list[str]:
+    """A query with no order of its own keeps that of its source."""
+    if not isinstance(query, n.Select):
+        return []
+    return [value_name(order.value, query) for order in query.order] or _order_names(query.source)
