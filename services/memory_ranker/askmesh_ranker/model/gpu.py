@@ -26,9 +26,8 @@ _Compute = Callable[[Tensor], list[Tensor]]
 class TorchRunner:
     """Runs on the CPU what CudaRunner runs on a GPU."""
 
-    def __init__(self, network: RankingNetwork | TorchEncoder, half: bool = False) -> None:
+    def __init__(self, network: RankingNetwork | TorchEncoder) -> None:
         self._network = network
-        self._half = half
 
     def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
         # Items of like size go together, to save work on padding. A stage's last input varies the most.
@@ -49,12 +48,8 @@ class TorchRunner:
         return [self._compute(name, part.layout, part.packed(pinned=False)) for part in parts]
 
     def _compute(self, name: str, layout: Layout, buffer: Tensor) -> list[Tensor]:
-        with torch.autocast(buffer.device.type, torch.half, self._half, cache_enabled=False):
-            outputs = getattr(self._network, name)(*unpacked(buffer, layout))
-        return [
-            (output.float() if output.is_floating_point() else output).detach().contiguous()
-            for output in outputs
-        ]
+        outputs = getattr(self._network, name)(*unpacked(buffer, layout))
+        return [output.detach().contiguous() for output in outputs]
 
 
 class _Graphs:
