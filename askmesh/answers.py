@@ -4,8 +4,9 @@ import re
 import unicodedata
 from decimal import Decimal
 
-_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
-_NUMBER_WORDS = {word: str(value) for value, word in enumerate(_COUNTING.split())}
+from askmesh.english.numbers import SMALL_NUMBERS
+
+_NUMBER_WORDS = {word: str(value) for value, word in enumerate(SMALL_NUMBERS)}
 # A leading zero makes a code, such as "007", and not a number.
 NUMERAL = re.compile(r"-?(?:0|[1-9](?:\d*|\d{0,2}(?:,\d{3})+))(?:\.\d+)?(?:e[+-]?\d\d?)?")
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")

@@ -1,8 +1,13 @@
-"""Common English verbs and their forms, for writing questions and claims."""
+"""Common English verbs and their forms, for writing questions and claims.
+
+The rules are our own, since the libraries that conjugate take a second or more to import.
+"""
 
 import re
 from functools import cache
 from typing import NamedTuple
+
+from askmesh.english.nouns import singular, with_s
 
 _IRREGULAR = """
     have/had/had do/did/done go/went/gone write/wrote/written make/made/made build/built/built
@@ -51,10 +56,20 @@ _REGULAR = """
     tutor update upload use verify visit view voice volunteer vote watch weigh work yield"""
 _DOUBLING = """
     admit commit submit permit refer transfer occur control equip emit transmit patrol prefer begin"""
+_IRREGULAR_AGENTS = """
+    sponsor/sponsor author/author host/host mentor/mentor coach/coach judge/judge guide/guide chair/chair
+    head/head edit/editor invent/inventor supervise/supervisor advise/advisor audit/auditor
+    influence/influence pilot/pilot voice/voice succeed/successor precede/predecessor inspire/inspiration
+    represent/representative cause/cause study/student"""
+_AGENTS: dict[str, str] = dict(re.findall(r"(\w+)/(\w+)", _IRREGULAR_AGENTS))
 _PASTS = {base: pasts for base, *pasts in (verb.split("/") for verb in _IRREGULAR.split())}
 _DOUBLES = frozenset(_DOUBLING.split())
 _SHORT_SYLLABLE = re.compile(r"^(?:[^aeiou]|qu)*[aeiou][^aeiouwxy]$")
 _CONSONANT_Y = re.compile(r"[^aeiou]y$")
+# The endings of a verb that lost its "e" before "ed".
+_LOST_E = re.compile(
+    r"(?:[cvzu]|[^s]s|[^n]g|[^aeiou]l|[^aeo]at|[^aeiou][aiou][dkmr]|[^aeiou](?:in|ut|ib|ap))$"
+)
 
 
 class Forms(NamedTuple):
@@ -75,12 +90,6 @@ def suffixed(word: str, suffix: str) -> str:
     return word + (word[-1] if doubles else "") + suffix
 
 
-def with_s(word: str) -> str:
-    if _CONSONANT_Y.search(word):
-        return word[:-1] + "ies"
-    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) or word in ("go", "do") else "s")
-
-
 def conjugate(base: str) -> Forms:
     past, participle = _PASTS.get(base) or [suffixed(base, "ed")] * 2
     gerund = base[:-2] + "ying" if base.endswith("ie") else suffixed(base, "ing")
@@ -98,3 +107,27 @@ def is_participle(word: str) -> bool:
     if word in known_verbs():
         return word == known_verbs()[word].participle
     return word == "born" or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
+
+
+def verb_forms(word: str) -> Forms:
+    """The forms of the verb that `word` is a form of, by its spelling if it is not listed."""
+    if word in known_verbs():
+        return known_verbs()[word]
+    if not word.endswith("ed"):
+        return conjugate(singular(word))
+    stem = re.sub(r"i$", "y", re.sub(r"([bdgmnprt])\1$", r"\1", word[:-2]))
+    base = stem + "e" if stem == word[:-2] and _LOST_E.search(stem) else stem
+    return conjugate(base)._replace(past=word, participle=word)
+
+
+def agent_noun(base: str) -> str:
+    """Find "founder" from "found"."""
+    if base in _AGENTS:
+        return _AGENTS[base]
+    return base.removesuffix("e") + "or" if base.endswith(("ate", "ct")) else suffixed(base, "er")
+
+
+def agent_verb(noun: str) -> Forms | None:
+    """Find "found" from "founder"."""
+    stem = noun[:-2] if noun.endswith(("er", "or")) else ""
+    return known_verbs().get(stem + "ed") if len(stem) > 2 else None

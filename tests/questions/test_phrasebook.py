@@ -1,7 +1,7 @@
 import pytest
 
 from askmesh.backends.elements import Kind
-from askmesh_teach.corpora.generated import english, lexicon
+from askmesh_teach.corpora.generated import lexicon
 from askmesh_teach.corpora.generated.morphology import read_label, tidy
 from askmesh_teach.corpora.generated.phrasebook import MOST_CUES, Phrasebook
 from askmesh_teach.corpora.generated.verbs import verb
@@ -27,22 +27,6 @@ from askmesh_teach.corpora.generated.verbs import verb
 )
 def test_a_label_is_worded_by_its_own_grammar(label, kind, field, phrase):
     assert phrase in getattr(read_label(tidy(label, kind)[0], kind), field)
-
-
-def test_inflection():
-    assert [english.plural(noun) for noun in ("city", "place of birth", "person", "boxes")] == [
-        "cities",
-        "places of birth",
-        "people",
-        "boxes",
-    ]
-    assert english.graded("heavy") == ("heavier", "heaviest")
-    assert english.graded("expensive") == ("more expensive", "most expensive")
-    assert [english.verb_forms(word).base for word in ("founded", "wrote", "calibrated")] == [
-        "found",
-        "write",
-        "calibrate",
-    ]
 
 
 def test_every_verb_in_the_lexicon_is_said_as_it_was_written():

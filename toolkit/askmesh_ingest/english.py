@@ -5,8 +5,9 @@ from functools import cache
 from urllib.parse import unquote
 
 import wordninja
-from inflection import singularize
 
+from askmesh.english.nouns import singular_ending
+from askmesh.english.verbs import agent_noun, verb_forms
 from askmesh.english.words import identifier_words
 
 KEY_WORDS = frozenset({"id", "ids", "key", "uuid", "guid", "pk", "fk", "ref"})
@@ -63,7 +64,7 @@ _ABBREVIATIONS = dict(
         wt: weight, yr: year""",
     )
 )
-_IRREGULAR_AGENTS = {"written": "writer", "made": "maker", "built": "builder", "taught": "teacher"}
+_MAKING = ("written", "made", "built", "taught")
 
 
 def local_name(identifier: str) -> str:
@@ -95,17 +96,6 @@ def _parted(word: str) -> list[str]:
     if len(parts) > 1 and parts[0] in _PREPOSITIONS:  # The library does not know "invoice".
         parts[:2] = [parts[0] + parts[1]]
     return parts if all(len(part) > 3 or part in _SHORT_WORDS for part in parts) else [word]
-
-
-def singular(words: str) -> str:
-    # The library takes these endings for Latin plurals, or plain ones: "data", "campus", "atlas".
-    if words.endswith(("a", "i", "us", "is", "atlas", "gas", "canvas", "ics", "lens")):
-        return words
-    if words.rpartition(" ")[2] in ("pies", "ties"):
-        return words[:-1]
-    if words.endswith(("bases", "caves", "drives", "valves", "curves", "leaves", "cookies", "calories")):
-        return words[:-1]
-    return str(singularize(words))
 
 
 def holds_codes(label: str) -> bool:
@@ -142,18 +132,18 @@ def object_noun(label: str) -> str:
     if not words or ends_in_preposition(label) or words[-1].endswith("ed"):
         return ""
     # A lone word in -s is as often a verb ("owns", "contains") as a plural.
-    if len(words) == 1 and singular(label) != label and not label.endswith(("ors", "ents", "ions", "ren")):
+    if (
+        len(words) == 1
+        and singular_ending(label) != label
+        and not label.endswith(("ors", "ents", "ions", "ren"))
+    ):
         return ""
     while len(words) > 1 and (words[0] in _LEADING_FILLER or words[0].endswith("ed")):
         words.pop(0)
     end = next((index for index, word in enumerate(words) if index and word in _PREPOSITIONS), len(words))
-    return singular(" ".join(words[:end]))
+    return singular_ending(" ".join(words[:end]))
 
 
 def _agent(participle: str) -> str:
-    if not participle.endswith("ed") or participle.endswith(("ied", "ained", "cated")):
-        return _IRREGULAR_AGENTS.get(participle, "")
-    stem = participle[:-2]
-    if stem.endswith("or"):
-        return stem
-    return stem + ("or" if stem.endswith(("ct", "rat", "eat", "lat", "dit", "vent", "vis")) else "er")
+    is_regular = participle.endswith("ed") and not participle.endswith(("ied", "ained", "cated"))
+    return agent_noun(verb_forms(participle).base) if is_regular or participle in _MAKING else ""

@@ -3,8 +3,9 @@
 import re
 from itertools import product
 
+from askmesh.english.nouns import singular_ending
 from askmesh.errors import BadInputError
-from askmesh_ingest.english import heading_key, heading_words, singular
+from askmesh_ingest.english import heading_key, heading_words
 from askmesh_ingest.mapping import Mapping, TableMapping
 from askmesh_ingest.tables.grouping import shared_name
 from askmesh_ingest.tables.model import Table
@@ -68,7 +69,7 @@ def _check_not_renamed(table: Table, ignored: str, before: Headings) -> None:
 
 
 def _family(name: str) -> str:
-    return singular(heading_words(shared_name(name.rpartition("/")[2]) or name))
+    return singular_ending(heading_words(shared_name(name.rpartition("/")[2]) or name))
 
 
 def _table_today(name: str, tables: list[Table]) -> Table | None:
@@ -82,7 +83,8 @@ def _table_today(name: str, tables: list[Table]) -> Table | None:
 def _is_spelling(heading: str, other: str) -> bool:
     """Whether they differ only in case, spacing, number, or a unit in brackets."""
     one, two = (
-        singular(heading_words(re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", each))) for each in (heading, other)
+        singular_ending(heading_words(re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", each)))
+        for each in (heading, other)
     )
     return one.replace(" ", "") == two.replace(" ", "")
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from askmesh.english.numbers import number_word
 from askmesh.query import nodes
 from askmesh.query.english.describe import clause_for, phrase_for, value_of
 from askmesh.query.english.labels import conjugated
 from askmesh.query.english.paths import end_of, from_row, having, is_possessive, label_of, linked_to
 from askmesh.query.english.phrases import Clause, Phrase, joined, listed, that, whose
 from askmesh.query.english.values import COUNTS, filtered, named
-from askmesh.query.english.words import number_word
 from askmesh.query.nodes import Column, Comparator, Condition, Has, Path, Query, Step, TimeUnit, Value
 from askmesh.query.tree import Node
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from askmesh.english.nouns import singular
 from askmesh.english.verbs import conjugate, is_participle, known_verbs
-from askmesh.query.english.words import singular
 
 _PREPOSITION = re.compile(
     "of|in|on|at|to|for|from|by|with|as|into|under|after|before|about|against|through|via|near|within|over|upon"

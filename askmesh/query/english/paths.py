@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import reduce
 
+from askmesh.english.nouns import indefinite, plural, singular
 from askmesh.query.english.labels import Label, conjugated, read_label
 from askmesh.query.english.phrases import Clause, Phrase, object_of, that, whose
-from askmesh.query.english.words import indefinite, plural, singular
 from askmesh.query.nodes import Path, Step
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from askmesh.english.nouns import indefinite, plural
 from askmesh.query.english.labels import conjugated, is_state
-from askmesh.query.english.words import indefinite, plural
 from askmesh.query.nodes import Step
 
 _JOINING_WORDS = ("whose ", "that ", "with ")

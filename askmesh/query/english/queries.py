@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from askmesh.english.nouns import indefinite, plural
+from askmesh.english.numbers import number_word, ordinal_word
 from askmesh.query import nodes
 from askmesh.query.english.conditions import counting, where_clauses
 from askmesh.query.english.describe import clause_for, phrase_for, value_of
@@ -10,7 +12,6 @@ from askmesh.query.english.labels import conjugated
 from askmesh.query.english.paths import follow, label_of
 from askmesh.query.english.phrases import Clause, Phrase, joined, listed, that
 from askmesh.query.english.values import figure_of, filtered, named, superlative
-from askmesh.query.english.words import indefinite, number_word, ordinal_word, plural
 from askmesh.query.nodes import Column, Combination, Figure, Order, Query, Select, Step, Value
 from askmesh.query.tree import Node
 

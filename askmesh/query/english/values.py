@@ -3,11 +3,11 @@
 import calendar
 from dataclasses import replace
 
+from askmesh.english.nouns import plural
 from askmesh.query import nodes
 from askmesh.query.english.describe import clause_for, phrase_for, value_of
 from askmesh.query.english.paths import column_name, from_row
 from askmesh.query.english.phrases import Phrase
-from askmesh.query.english.words import plural
 from askmesh.query.nodes import Aggregate, Column, Condition, Figure, Query, TimeUnit, Value
 
 COUNTS = (Aggregate.COUNT, Aggregate.DISTINCT_COUNT)

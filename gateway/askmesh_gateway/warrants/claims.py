@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from askmesh.english.nouns import indefinite, is_plural
 from askmesh.english.verbs import is_participle
 from askmesh.v1.common_pb2 import Form
 from askmesh_gateway.warrants.clauses import (
@@ -162,7 +163,6 @@ def _one_of(asked: Words, is_list: bool) -> str:
     if asked[0].key == "of":
         return f"one {' '.join(nouns)}"
     head = next((word.text for word, after in pairwise(asked) if after.key in PREPOSITIONS), nouns[-1])
-    if head == "people" or (head.endswith("s") and not head.endswith(("ss", "us", "is"))):
+    if is_plural(head):
         return f"one of the {' '.join(nouns)}"
-    article = "the" if not is_list else "an" if nouns[0][0] in "aeio" else "a"
-    return f"{article} {' '.join(nouns)}"
+    return indefinite(" ".join(nouns)) if is_list else f"the {' '.join(nouns)}"

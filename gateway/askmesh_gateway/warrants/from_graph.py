@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from askmesh.english.nouns import singular
 from askmesh.english.words import FUNCTION_WORDS, name_key
 from askmesh.v1.common_pb2 import MEASURE_COUNT, Mention, Operator, Query, Reading, Term
 from askmesh.v1.memory_ranker_pb2 import WordAttention
@@ -102,7 +103,7 @@ def lead_in(reading: Reading, answer: str, has_facts: bool) -> str:
 
 
 def _is_same(spelt: str, name: str) -> bool:
-    return spelt == name or name_key(spelt).removesuffix("s") == name_key(name).removesuffix("s")
+    return spelt == name or singular(name_key(spelt)) == singular(name_key(name))
 
 
 def _cue(question: str, attention: Sequence[WordAttention], names: Sequence[tuple[int, int]]) -> str:

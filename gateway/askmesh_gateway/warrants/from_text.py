@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
+from askmesh.english.stems import root
 from askmesh.english.verbs import is_participle, known_verbs
 from askmesh.english.words import FUNCTION_WORDS
 from askmesh.v1.common_pb2 import Form, Passage
@@ -15,7 +15,6 @@ _NEAR = 55
 _COMPARED_PASSAGES = 4
 _PHRASE_WORDS = 3
 _WORD = re.compile(r"([^\W_]+)(?:['’]\w+)?")
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|er|or|e|s)$")
 _SILENT = FUNCTION_WORDS | {"whats"}
 # After a name, these say nothing of what was asked.
 _NO_TIE = LIGHT_VERBS - {"play"} | {"say", "tell"}
@@ -33,14 +32,8 @@ _SLOTS = {
 }
 
 
-@lru_cache(maxsize=20_000)
-def _stem(word: str) -> str:
-    forms = known_verbs().get(word := word.lower())
-    return _ENDING.sub("", forms.base if forms else word)
-
-
 def _stems(text: str) -> set[str]:
-    return set(map(_stem, _WORD.findall(text)))
+    return set(map(root, _WORD.findall(text)))
 
 
 class Asked:
@@ -52,7 +45,7 @@ class Asked:
         self._question = question
         self._role = _SLOTS.get(form.asked) if form else _role(question)
         self._words = [word for word in _WORD.finditer(question) if word[1].lower() not in _SILENT]
-        self.stems = [_stem(word[1]) for word in self._words]
+        self.stems = [root(word[1]) for word in self._words]
         self._verb = form.verb.lower() if form else main_verb(split(question, []))
         self._asks_who_does = self._role == "subject" or (
             bool(self._verb) and f"who {self._verb}" in question.lower()
@@ -74,7 +67,7 @@ class Asked:
         inferred = []
         if wording := self._wording(sentence, stated):
             inferred.append(f"“{self._verb}” is taken to match “{wording}”")
-        elif beside and self._asks_who_does and _stem(self._verb) not in stated:
+        elif beside and self._asks_who_does and root(self._verb) not in stated:
             inferred.append(f"being named with “{beside}” is taken to mean “{self._verb}”")
         if context := self._context(passage, stated | _stems(f"{sentence.answer} {self._verb}")):
             inferred.append(f"the text around it is on “{context}”")
@@ -110,7 +103,7 @@ class Asked:
             verb, wording = "", sentence.answer.rpartition(" ")[2] + after[0]
         else:
             return ""
-        is_elsewhere = _stem(self._verb) in stated and _stem(verb) != _stem(self._verb)
+        is_elsewhere = root(self._verb) in stated and root(verb) != root(self._verb)
         is_same = verb.lower() == self._verb and not wording.endswith(" by")
         return "" if is_elsewhere or is_same else wording
 

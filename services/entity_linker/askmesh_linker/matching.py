@@ -8,6 +8,7 @@ from itertools import pairwise
 from askmesh.backends.elements import Form
 from askmesh.backends.names import Name, Names
 from askmesh.english.name_forms import related_forms
+from askmesh.english.nouns import is_plural, singular
 from askmesh.english.words import FUNCTION_WORDS, Word
 from askmesh.models.encoder import shared_encoder
 
@@ -106,7 +107,7 @@ def _whole_names(index: Names, keys: list[str]) -> list[Match]:
 
 
 def _partial_names(index: Names, content: list[str]) -> list[Name]:
-    variants = [[key, *index.corrections(key), *_other_number(key)] for key in content]
+    variants = [[key, *index.corrections(key), *_singulars(key)] for key in content]
     terms: list[tuple[str, ...]] = [(word,) for words in variants for word in words]
     for left, right in pairwise(variants):
         terms += [(one, right[0]) for one in left] + [(left[0], other) for other in right[1:]]
@@ -119,8 +120,8 @@ def _partial_names(index: Names, content: list[str]) -> list[Name]:
     ]
 
 
-def _other_number(word: str) -> list[str]:
-    return [word[:-1]] if len(word) > 3 and word.endswith("s") else []
+def _singulars(word: str) -> list[str]:
+    return [singular(word)] if len(word) > 3 and is_plural(word) else []
 
 
 def _align(name: Name, spelt: dict[str, dict[int, Spelling]], keys: list[str]) -> Match | None:

@@ -3,21 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from askmesh.english.numbers import SCALES, spelt_numbers
 from askmesh.v1.common_pb2 import Mention, Range, Span
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_CARDINALS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty"
-)
-_ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth"
-_TENS = "thirty forty fifty sixty seventy eighty ninety"
-_NUMBER_WORDS = (
-    {word: value for value, word in enumerate(_CARDINALS.split())}
-    | {word: value for value, word in enumerate(_ORDINALS.split(), 2)}
-    | {word: 10 * value for value, word in enumerate(_TENS.split(), 3)}
-)
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9}
 _YEAR = r"(?P<year>[12]\d{3})"
 _MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -46,33 +35,38 @@ _DATES = [
         _TIME,
     )
 ]
-_NUMBER = re.compile(
-    rf"(?<![\w.])(?:(?P<digits>-?(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,18}})(?:\.\d+)?(?:e\d+)?)(?:st|nd|rd|th)?"
-    rf"|(?P<word>{'|'.join(_NUMBER_WORDS)}|a(?= (?:hundred|thousand|million|billion)))\b)"
-    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?(?!\d)",
+_DIGITS = re.compile(
+    r"(?<![\w.])(-?(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d+)?(?:e\d+)?)(?:st|nd|rd|th)?(?!\d)",
     re.IGNORECASE | re.ASCII,
 )
+_SCALE = re.compile(rf" ?({'|'.join(SCALES)})\b", re.IGNORECASE | re.ASCII)
 
 
 def quantities(question: str) -> Iterator[Mention]:
     rest = question
     for pattern in _DATES:
         for match in pattern.finditer(rest):
-            yield _mention(match, kind=Mention.KIND_DATE, date=_date(match.groupdict()))
+            yield _mention(rest, *match.span(), Mention.KIND_DATE, date=_date(match.groupdict()))
             rest = rest[: match.start()] + " " * len(match[0]) + rest[match.end() :]
-    for match in _NUMBER.finditer(rest):
-        digits, word, scale = match["digits"], match["word"], match["scale"] or ""
-        value = float(digits.replace(",", "")) if digits else _NUMBER_WORDS.get(word.lower(), 1)
-        value *= _SCALES.get(scale.lower(), 1)
-        year = _date({"year": digits}) if re.fullmatch(_YEAR, match[0]) else None
-        yield _mention(match, Mention.KIND_NUMBER, Range(low=value, high=value), year)
+    numbers = [(*match.span(), float(match[1].replace(",", ""))) for match in _DIGITS.finditer(rest)]
+    # "First" asks for an extreme, and is no number to compare with.
+    numbers += [one[:3] for one in spelt_numbers(rest) if not (one.is_ordinal and one.value == 1)]
+    for start, end, value in sorted(numbers):
+        if scale := _SCALE.match(rest, end):
+            end, value = scale.end(), value * SCALES[scale[1].lower()]
+        year = _date({"year": rest[start:end]}) if re.fullmatch(_YEAR, rest[start:end]) else None
+        yield _mention(rest, start, end, Mention.KIND_NUMBER, Range(low=value, high=value), year)
 
 
 def _mention(
-    match: re.Match[str], kind: Mention.Kind.ValueType, number: Range | None = None, date: Range | None = None
+    text: str,
+    start: int,
+    end: int,
+    kind: Mention.Kind.ValueType,
+    number: Range | None = None,
+    date: Range | None = None,
 ) -> Mention:
-    span = Span(start=match.start(), end=match.end())
-    return Mention(span=span, text=match[0], kind=kind, number=number, date=date)
+    return Mention(span=Span(start=start, end=end), text=text[start:end], kind=kind, number=number, date=date)
 
 
 def _date(fields: dict[str, str]) -> Range:

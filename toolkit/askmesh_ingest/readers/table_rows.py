@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from askmesh_ingest.english import singular
+from askmesh.english.nouns import singular_ending
 from askmesh_ingest.layout.cells import REMARK, RULE, SUM_WORD, Look, filled, lone_text, look
 from askmesh_ingest.layout.lines import Line, Lines, RawLine, trimmed
 from askmesh_ingest.layout.places import Places, column_letters
@@ -117,7 +117,9 @@ class TableRows:
             caption_in(self.header.titles).lower(),
             *(lone_text(line.cells).lower() for line in self._held[-1:]),
         }
-        return len(captions) == 2 and all(caption and singular(caption) != caption for caption in captions)
+        return len(captions) == 2 and all(
+            caption and singular_ending(caption) != caption for caption in captions
+        )
 
     def _fits(self, line: Line) -> bool:
         return not self.header.fields or len(line.cells) in self._widths

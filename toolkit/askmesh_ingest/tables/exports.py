@@ -8,7 +8,8 @@ from dataclasses import replace
 from itertools import compress
 
 from askmesh.backends.local.snapshot import NodeType, Relation
-from askmesh_ingest.english import heading_words, singular
+from askmesh.english.nouns import singular_ending
+from askmesh_ingest.english import heading_words
 from askmesh_ingest.graph_headings import Heading, Role, are_graph_headings, parse_heading
 from askmesh_ingest.staged import ITEM_SEPARATOR
 from askmesh_ingest.tables.cells import Cells
@@ -199,7 +200,11 @@ class GraphExport:
 
     def _add_mediators(self, table: Table, properties: list[Column], origins: list[int]) -> None:
         """The edge's own name leads to the mediator, and the name of what it ends at leads on."""
-        facts, noun, onward = self.facts, singular(heading_words(table.title)), table.columns[1].relation
+        facts, noun, onward = (
+            self.facts,
+            singular_ending(heading_words(table.title)),
+            table.columns[1].relation,
+        )
         goals = facts.run("SELECT DISTINCT tab FROM joined JOIN row_nodes ON node = finish")
         is_telling = len(goals) == 1 and goals[0][0] not in origins
         label = self.cells.tables[goals[0][0]].noun if is_telling else "to"

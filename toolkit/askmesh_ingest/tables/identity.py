@@ -2,7 +2,8 @@
 
 import re
 
-from askmesh_ingest.english import CODE_WORDS, holds_codes, holds_quantities, singular
+from askmesh.english.nouns import singular_ending
+from askmesh_ingest.english import CODE_WORDS, holds_codes, holds_quantities
 from askmesh_ingest.tables.model import Column, Table
 
 _GIVEN = re.compile(r"\b(first|given|fore|christian) ?names?$|^first$")
@@ -142,4 +143,4 @@ def choose_aliases(table: Table) -> list[Column]:
 
 
 def is_alias(column: Column) -> bool:
-    return bool(_ALIAS.search(singular(column.words)))
+    return bool(_ALIAS.search(singular_ending(column.words)))

@@ -2,7 +2,7 @@
 
 import re
 
-from askmesh_ingest.english import singular
+from askmesh.english.nouns import singular_ending
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.tables.model import Column
 
@@ -32,7 +32,7 @@ def split_lists(facts: Facts, columns: list[Column]) -> None:
         if column.table.corrections.lists is not None:
             column.is_list = column.heading in column.table.corrections.lists
         elif column.number in variety:
-            is_plural = singular(column.words) != column.words and not _PROSE.search(column.words)
+            is_plural = singular_ending(column.words) != column.words and not _PROSE.search(column.words)
             # The items of lists recur in many combinations; the parts of "Leeds, England" do not.
             column.is_list = is_plural or variety[column.number] < 0.5
     if lists := [column.number for column in columns if column.is_list]:

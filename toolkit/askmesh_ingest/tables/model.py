@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from askmesh_ingest.english import CODE_WORDS, heading_words, singular
+from askmesh.english.nouns import singular_ending
+from askmesh_ingest.english import CODE_WORDS, heading_words
 from askmesh_ingest.mapping import TableMapping
 from askmesh_ingest.staged import ForeignKey
 from askmesh_ingest.tables.pieces import Piece
@@ -123,7 +124,9 @@ class Table:
         words = heading_words(self.title).split()
         told = " ".join(word for word in words if word not in _TABLE_FILLER and not word.isdigit())
         headed = (column.stem for column in self.columns[:2] if column.words.endswith((" id", " name")))
-        return singular(told or next((s for s in headed if s not in ("first", "last", "full")), "item"))
+        return singular_ending(
+            told or next((s for s in headed if s not in ("first", "last", "full")), "item")
+        )
 
     @property
     def used(self) -> list[Column]:
@@ -147,4 +150,4 @@ class Table:
 
     def is_called(self, words: str) -> bool:
         """Whether these words are this table's noun, or the last part of it."""
-        return bool(words) and f" {self.noun}".endswith(f" {singular(words)}")
+        return bool(words) and f" {self.noun}".endswith(f" {singular_ending(words)}")

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from askmesh_ingest.english import KEY_WORDS, ends_in_preposition, holds_quantities, is_person, singular
+from askmesh.english.nouns import singular_ending
+from askmesh_ingest.english import KEY_WORDS, ends_in_preposition, holds_quantities, is_person
 from askmesh_ingest.staged import ForeignKey
 from askmesh_ingest.tables.cells import Cells
 from askmesh_ingest.tables.identity import has_person_names
@@ -119,7 +120,7 @@ def abbreviates(short: str, word: str) -> bool:
 def _likeness(overlap: _Overlap) -> int:
     """How clearly the column's heading names the target's table."""
     column, target = overlap.column, overlap.target
-    stem, noun = singular(column.stem), target.table.noun
+    stem, noun = singular_ending(column.stem), target.table.noun
     if not stem or (column.table.is_called(stem) and noun != stem):
         return 0
     if stem == noun:
@@ -145,7 +146,7 @@ def _is_plausible(overlap: _Overlap) -> bool:
             return False
     if not column.is_text and not column.has_code_heading:
         # "orders" and "shipping days" hold numbers about a table, not keys to it.
-        if holds_quantities(column.words) or singular(column.words) != column.words:
+        if holds_quantities(column.words) or singular_ending(column.words) != column.words:
             return False
         # Many a word has its letters in order in a longer one, as "line" has in "licence".
         is_cut_short = likeness == _LIKELY and (

@@ -1,7 +1,7 @@
 """The words for a table's rows, and for a column's relation."""
 
 from askmesh.backends.local.snapshot import Relation
-from askmesh_ingest.english import singular
+from askmesh.english.nouns import singular_ending
 from askmesh_ingest.tables.model import Column, Shape, Table
 from askmesh_ingest.tables.references import abbreviates
 
@@ -53,8 +53,10 @@ def _label(column: Column, owner: str) -> str:
 def _named_by_table(relation: Relation, column: Column) -> Relation:
     """A table of two columns is one relation, and its name often says which: "favourite books"."""
     label = relation.label
-    known = {singular(word) for word in f"{relation.owner} {label} to x map link junction has".split()}
-    if not (extra := " ".join(word for word in column.table.noun.split() if singular(word) not in known)):
+    known = {singular_ending(word) for word in f"{relation.owner} {label} to x map link junction has".split()}
+    if not (
+        extra := " ".join(word for word in column.table.noun.split() if singular_ending(word) not in known)
+    ):
         return relation
     if label in _SAYS_LITTLE:
         return relation._replace(label=extra)

@@ -16,9 +16,9 @@ from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.local.moves import Compare, Extreme, Follow, Measure, Members, Query, Start, Total
 from askmesh.backends.local.wire import Terms, nodes_in
 from askmesh.backends.local.wording import in_words
+from askmesh.english.nouns import plural
 from askmesh.english.words import name_key
 from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd, PlainChooser
-from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.generator import KINDS
 from askmesh_teach.corpora.generated.paths import PathWords
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook

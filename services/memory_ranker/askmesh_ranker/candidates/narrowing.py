@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from askmesh.backends.local.moves import Follow, Members, Start
 from askmesh.backends.routes import Neighbourhood
+from askmesh.english.stems import stem
 from askmesh.english.words import FUNCTION_WORDS, name_key
 from askmesh_ranker.candidates.context import Context, Growth
 from askmesh_ranker.model.slots import Part, Role, Slot
@@ -25,8 +26,4 @@ def narrowings(context: Context, slot: Slot, around: Neighbourhood) -> Iterator[
 
 
 def _stems(words: Iterable[str]) -> set[str]:
-    return {
-        word.removesuffix("s").removesuffix("ie").removesuffix("y")
-        for word in words
-        if word not in FUNCTION_WORDS
-    }
+    return {stem(word) for word in words if word not in FUNCTION_WORDS}

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from askmesh.backends.elements import Kind
+from askmesh.english.nouns import plural
 from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.description import Clause, Description, Link
-from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.grammar import AGENTS, Grammar
 from askmesh_teach.corpora.generated.lexicon import sort_of
 from askmesh_teach.corpora.generated.verbs import BE, having, verb

@@ -2,9 +2,10 @@
 
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Comparator, Path
+from askmesh.english.adjectives import graded
+from askmesh.english.nouns import indefinite
 from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.description import Clause
-from askmesh_teach.corpora.generated.english import graded, indefinite
 from askmesh_teach.corpora.generated.quantities import Bound, date_bound, number_bound
 from askmesh_teach.corpora.generated.verbs import Verb, being, having, verb
 from askmesh_teach.corpora.generated.walking import MEASURES, Walker

@@ -21,10 +21,10 @@ from askmesh.backends.local.moves import (
     Start,
     reverse,
 )
+from askmesh.english.nouns import head_word, indefinite, numbered, plural
 from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.comparisons import comparison, exceeding, measure_path, own_comparison
 from askmesh_teach.corpora.generated.description import Clause, Inflection, Link, Phrase, inflected
-from askmesh_teach.corpora.generated.english import head_word, indefinite, numbered, plural
 from askmesh_teach.corpora.generated.quantities import number_bound
 from askmesh_teach.corpora.generated.verbs import Verb, being, having, verb
 from askmesh_teach.corpora.generated.walking import ENTITIES, MEASURES, NAMED, Found, Walker

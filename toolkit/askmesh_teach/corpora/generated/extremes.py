@@ -4,16 +4,17 @@ from dataclasses import replace
 
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Extreme, Follow, Measure, Members, Path, Query, Start
+from askmesh.english.adjectives import graded
+from askmesh.english.nouns import plural
+from askmesh.english.numbers import ordinal_word
 from askmesh_teach.corpora.generated import chains, conditions
 from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.comparisons import exceeding, measure_path
 from askmesh_teach.corpora.generated.description import Clause, Description
-from askmesh_teach.corpora.generated.english import graded, plural
 from askmesh_teach.corpora.generated.quantities import number_text
 from askmesh_teach.corpora.generated.verbs import BE, being, having, verb
 from askmesh_teach.corpora.generated.walking import ENTITIES, Found, Walker
 from askmesh_teach.corpora.generated.wording import Wording
-from askmesh_teach.corpora.generated.wordlists import listed
 
 
 def superlative(walker: Walker) -> tuple[str, Query]:
@@ -71,7 +72,7 @@ def rank(walker: Walker, found: Found, placings: bool = True) -> Found:
     places = chooser.pick((2, 3, 3, 3, 5, 5, 10)) if place == 1 and chooser.chance(0.08) else 1
     if not placings or max(place, places) >= len(found.nodes):
         place = places = 1
-    nth = listed("english", "ordinals")[place] if place > 1 else ""
+    nth = ordinal_word(place) if place > 1 else ""
     has_measure = any(walker.book.kind(s) in (Kind.NUMBER, Kind.DATE) for s in walker.graph.steps(witness))
     measure = chooser.weighted(
         {Measure.VALUE: 6 * has_measure, Measure.COUNT: 3, Measure.SUM: 0.6, Measure.MEAN: 0.2}

@@ -1,6 +1,7 @@
 """Builds clauses and noun phrases from the description of a set of things."""
 
 from askmesh.backends.elements import Kind
+from askmesh.english.nouns import head_word, indefinite, numbered
 from askmesh_teach.corpora.generated.choosing import Chooser
 from askmesh_teach.corpora.generated.description import (
     Clause,
@@ -10,7 +11,6 @@ from askmesh_teach.corpora.generated.description import (
     Phrase,
     inflected,
 )
-from askmesh_teach.corpora.generated.english import head_word, indefinite, numbered
 from askmesh_teach.corpora.generated.verbs import BE, HAVE, Verb, being, having, verb
 from askmesh_teach.corpora.generated.wordlists import word_class
 

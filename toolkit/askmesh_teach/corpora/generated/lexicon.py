@@ -5,10 +5,10 @@ from functools import cache
 from typing import NamedTuple
 
 from askmesh.backends.elements import Kind
-from askmesh_teach.corpora.generated.english import content_words, head_word, singular
+from askmesh.english.nouns import head_word, singular
 from askmesh_teach.corpora.generated.morphology import event_of
 from askmesh_teach.corpora.generated.wording import Wording, read_wording
-from askmesh_teach.corpora.generated.wordlists import DATA, items, sections, word_class
+from askmesh_teach.corpora.generated.wordlists import DATA, content_words, items, sections, word_class
 
 _VALUE_KINDS = {"number": Kind.NUMBER, "date": Kind.DATE, "flag": Kind.BOOLEAN}
 

@@ -3,11 +3,11 @@
 import re
 
 from askmesh.backends.elements import Kind
-from askmesh.english.verbs import Forms, is_participle, known_verbs
+from askmesh.english.nouns import head_word, indefinite, plural, singular
+from askmesh.english.verbs import Forms, agent_noun, agent_verb, is_participle, known_verbs, verb_forms
 from askmesh.english.words import identifier_words
-from askmesh_teach.corpora.generated import english
 from askmesh_teach.corpora.generated.wording import Wording
-from askmesh_teach.corpora.generated.wordlists import word_class, word_table
+from askmesh_teach.corpora.generated.wordlists import content_words, word_class, word_table
 
 
 def tidy(label: str, kind: Kind) -> tuple[str, tuple[str, ...]]:
@@ -64,7 +64,7 @@ def _date(label: str) -> Wording:
     forms = known_verbs().get(last)
     is_phrasal = forms and last == forms.base and label.endswith(f"{last} in")  # As in "check in".
     if is_phrasal or (not forms and not is_participle(last)):
-        return Wording(nouns=(label if english.content_words(label) else f"{label} date",))
+        return Wording(nouns=(label if content_words(label) else f"{label} date",))
     past = forms.participle if forms else last
     active = forms and forms.base in word_class("intransitive verbs")
     phrase = f"{forms.past} in" if forms and active else " ".join(["was", *before, past, "in"])
@@ -76,10 +76,10 @@ def _number(label: str) -> Wording:
     label = label.removeprefix("has ")
     counted = label.removeprefix("total ").removeprefix("number of ").removeprefix("number ")
     counted = counted.removesuffix(" count").removesuffix(" total")
-    head = english.head_word(counted)
-    if counted != label.removeprefix("total ") or english.singular(head) != head:
-        things = english.plural(counted)
-        nouns = (f"number of {things}", label if " " in things else f"{english.singular(things)} count")
+    head = head_word(counted)
+    if counted != label.removeprefix("total ") or singular(head) != head:
+        things = plural(counted)
+        nouns = (f"number of {things}", label if " " in things else f"{singular(things)} count")
         return Wording(nouns=nouns if label == things else (label, *nouns), counted=(things,))
     return Wording(nouns=(label,))
 
@@ -98,8 +98,8 @@ def _link(label: str) -> Wording:
     if last in prepositions and label not in word_table("journey ends"):
         return _prepositional(label, copula)
     things = label.removesuffix(f" {last}")
-    if rest and is_participle(last) and english.singular(things) != things:
-        return Wording(nouns=(english.singular(things), label), verbs=(english.verb_forms(last).past,))
+    if rest and is_participle(last) and singular(things) != things:
+        return Wording(nouns=(singular(things), label), verbs=(verb_forms(last).past,))
     if forms and not rest and first == forms.base and first in word_class("never nouns"):
         return Wording(verbs=(forms.present,))
     if ends := word_table("journey ends").get(first):
@@ -119,8 +119,8 @@ def _link(label: str) -> Wording:
     if particle in prepositions:
         return _prepositional(f"{first} {particle}", copula).merged(_noun(noun))
     if forms and first == forms.present:
-        return Wording(nouns=(english.singular(rest),), verbs=(first,))
-    return Wording(nouns=(english.singular(label), english.singular(rest)))
+        return Wording(nouns=(singular(rest),), verbs=(first,))
+    return Wording(nouns=(singular(label), singular(rest)))
 
 
 def _prepositional(label: str, copula: str) -> Wording:
@@ -128,15 +128,15 @@ def _prepositional(label: str, copula: str) -> Wording:
     first = label.partition(" ")[0]
     forms = known_verbs().get(first)
     if preposition == "by" and is_participle(body):
-        doing = english.verb_forms(body)
+        doing = verb_forms(body)
         return Wording(
-            nouns=(english.agent_noun(doing.base),),
+            nouns=(agent_noun(doing.base),),
             verbs=(f"{copula or _copula(body)} {label}",),
             inverse_verbs=_doing(doing),
         )
     if preposition == "of" and body and not is_participle(first) and not first.endswith("s"):
-        return Wording(inverse_nouns=(body,), verbs=(f"is {english.indefinite(label)}",))
-    if not forms and not copula and english.singular(first) != first and preposition != "of":
+        return Wording(inverse_nouns=(body,), verbs=(f"is {indefinite(label)}",))
+    if not forms and not copula and singular(first) != first and preposition != "of":
         return Wording(verbs=(label,))
     if forms and not copula and first != "found":  # In a label, that is from "find".
         if first == forms.present or (first == forms.past and forms.base in word_class("intransitive verbs")):
@@ -150,7 +150,7 @@ def _prepositional(label: str, copula: str) -> Wording:
 
 
 def _copula(participle: str) -> str:
-    return "is" if english.verb_forms(participle).base in word_class("lasting verbs") else "was"
+    return "is" if verb_forms(participle).base in word_class("lasting verbs") else "was"
 
 
 def _doing(forms: Forms) -> tuple[str, ...]:
@@ -158,8 +158,8 @@ def _doing(forms: Forms) -> tuple[str, ...]:
 
 
 def _noun(label: str) -> Wording:
-    noun = english.singular(label)
-    doing = english.agent_verb(noun)
+    noun = singular(label)
+    doing = agent_verb(noun)
     first, _, rest = noun.partition(" ")
     if rest == "name" and first not in word_class("sorts of name"):
         return _noun(first).mixed(Wording(nouns=(noun,)))

@@ -7,10 +7,10 @@ from functools import cache, cached_property
 
 from askmesh.backends.elements import NO_TYPE, Form, Kind
 from askmesh.backends.graph import Graph
+from askmesh.english.nouns import plural
 from askmesh.english.words import name_key, without_suffix
 from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd
 from askmesh_teach.corpora.generated.description import Inflection
-from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.invention import invent
 from askmesh_teach.corpora.generated.wordlists import listed, word_class, word_table
 

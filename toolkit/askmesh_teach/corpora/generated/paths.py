@@ -5,7 +5,7 @@ from functools import cache
 
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Path, reverse
-from askmesh_teach.corpora.generated.english import head_word, singular
+from askmesh.english.nouns import head_word, singular
 from askmesh_teach.corpora.generated.grammar import AGENTS
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 from askmesh_teach.corpora.generated.wording import Wording

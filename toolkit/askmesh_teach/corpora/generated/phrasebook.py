@@ -7,13 +7,13 @@ from askmesh.backends.elements import NO_TYPE, Kind
 from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Path
 from askmesh.backends.survey import LARGE_SCHEMA
+from askmesh.english.nouns import head_word, plural, singular
 from askmesh.english.words import identifier_words
 from askmesh_teach.corpora.generated import lexicon
-from askmesh_teach.corpora.generated.english import content_words, head_word, plural, singular
 from askmesh_teach.corpora.generated.lexicon import Concept
 from askmesh_teach.corpora.generated.morphology import read_label, tidy
 from askmesh_teach.corpora.generated.wording import Wording, pole_words
-from askmesh_teach.corpora.generated.wordlists import word_class
+from askmesh_teach.corpora.generated.wordlists import content_words, word_class
 
 MOST_CUES = 24
 

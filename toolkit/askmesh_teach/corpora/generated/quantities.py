@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from askmesh.backends.local.moves import Comparator
+from askmesh.english.numbers import SMALL_NUMBERS
 from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd
-from askmesh_teach.corpora.generated.wordlists import listed
 
 
 class Bound(NamedTuple):
@@ -25,11 +25,10 @@ class Bound(NamedTuple):
 
 
 def number_text(value: float, chooser: Chooser, units: tuple[str, ...] = ()) -> str:
-    words = listed("english", "numbers")
     unit = chooser.favour(units) if units and chooser.chance(0.55) else ""
     text = np.format_float_positional(value, trim="-")
-    if value % 1 == 0 and 0 < value < len(words) and not unit and chooser.chance(0.35):
-        text = words[int(value)]
+    if value % 1 == 0 and 0 < value < len(SMALL_NUMBERS) and not unit and chooser.chance(0.35):
+        text = SMALL_NUMBERS[int(value)]
     elif value >= 1e6 and value % 1e5 == 0 and chooser.chance(0.7):
         text = f"{value / 1e9:g} billion" if value >= 1e9 and value % 1e8 == 0 else f"{value / 1e6:g} million"
     elif 1000 < value < 1e6 and value % 1000 == 0 and chooser.chance(0.12):

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Follow, Path, reverse
+from askmesh.english.nouns import indefinite, numbered, plural
 from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.description import Clause, Link
-from askmesh_teach.corpora.generated.english import indefinite, numbered, plural
 from askmesh_teach.corpora.generated.verbs import BE, Verb, having, verb
 from askmesh_teach.corpora.generated.walking import Found, Walker
 from askmesh_teach.corpora.generated.wording import Wording

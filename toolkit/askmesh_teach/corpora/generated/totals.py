@@ -3,11 +3,11 @@
 from askmesh.backends.elements import Kind
 from askmesh.backends.ids import among
 from askmesh.backends.local.moves import Extreme, Follow, Measure, Query, Start, Total
+from askmesh.english.nouns import plural
 from askmesh_teach.corpora.generated import chains, conditions
 from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.comparisons import measure_path
 from askmesh_teach.corpora.generated.description import Clause, Phrase
-from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.mediators import mediator_condition
 from askmesh_teach.corpora.generated.verbs import BE, Verb, verb
 from askmesh_teach.corpora.generated.walking import ENTITIES, NAMED, Found, Walker

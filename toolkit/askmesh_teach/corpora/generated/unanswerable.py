@@ -2,15 +2,15 @@
 
 from askmesh.backends.elements import NO_TYPE, Kind
 from askmesh.backends.survey import LARGE_SCHEMA
+from askmesh.english.nouns import singular
 from askmesh_teach.corpora.generated import chains, comparisons, extremes, lexicon, totals
 from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.description import Description, Link, Phrase, placeholder
-from askmesh_teach.corpora.generated.english import content_words, singular
 from askmesh_teach.corpora.generated.quantities import date_bound, number_bound
 from askmesh_teach.corpora.generated.verbs import verb
 from askmesh_teach.corpora.generated.walking import ENTITIES, MEASURES, Found, Walker
 from askmesh_teach.corpora.generated.wording import Wording
-from askmesh_teach.corpora.generated.wordlists import listed, word_class
+from askmesh_teach.corpora.generated.wordlists import content_words, listed, word_class
 
 
 def missing_property(walker: Walker) -> tuple[str, None]:

@@ -3,8 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from askmesh.english.verbs import Forms, conjugate, is_participle
-from askmesh_teach.corpora.generated.english import verb_forms
+from askmesh.english.verbs import Forms, conjugate, is_participle, verb_forms
 from askmesh_teach.corpora.generated.wordlists import word_class
 
 BE = Forms("be", "is", "was", "been", "being")

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from askmesh_teach.corpora.generated.english import content_words, graded
-from askmesh_teach.corpora.generated.wordlists import items
+from askmesh.english.adjectives import graded
+from askmesh_teach.corpora.generated.wordlists import content_words, items
 
 Phrases = tuple[str, ...]
 # The tag of each field in the data files, in the fields' order.

@@ -1,5 +1,6 @@
 """Reads the data files: `[section]` headings, one entry a line, and `#` comments."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -37,3 +38,7 @@ def word_class(section: str) -> frozenset[str]:
 def word_table(section: str) -> dict[str, list[str]]:
     """Map the first word of each item to its other words."""
     return {first: rest for first, *rest in map(str.split, listed("english", section))}
+
+
+def content_words(phrase: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W\d_]{2,}", phrase) if word not in word_class("function words")]

@@ -2,11 +2,11 @@
 
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.moves import Compare, Exists, Follow, Linked, Members, Query
+from askmesh.english.nouns import indefinite, plural
 from askmesh_teach.corpora.generated import chains, conditions
 from askmesh_teach.corpora.generated.choosing import DeadEnd
 from askmesh_teach.corpora.generated.comparisons import comparison, measure_path
 from askmesh_teach.corpora.generated.description import Clause, Link, Phrase
-from askmesh_teach.corpora.generated.english import indefinite, plural
 from askmesh_teach.corpora.generated.sharing import same
 from askmesh_teach.corpora.generated.verbs import being
 from askmesh_teach.corpora.generated.walking import ENTITIES, NAMED, Found, Walker

@@ -7,8 +7,8 @@ from pathlib import Path
 import pyoxigraph as rdf
 
 from askmesh.backends.graph import Graph
+from askmesh.english.nouns import plural
 from askmesh_teach.corpora.generated.choosing import Chooser
-from askmesh_teach.corpora.generated.english import plural
 from askmesh_teach.corpora.generated.wording import Wording
 from askmesh_teach.corpora.practice.population import Thing, populate
 from askmesh_teach.corpora.practice.schemas import MEDIATOR, NUMBERED, Schema, schemas
