@@ -164,7 +164,7 @@ def _align(name: Name, spelt: dict[str, dict[int, Spelling]], keys: list[str]) -
 def _is_ordinary_word(match: Match, question: str, words: tuple[Word, ...]) -> bool:
     """Whether a name such as THE or CAN only coincides with a word of the sentence."""
     word = words[match.first]
-    # Alone, a real word is not a slip for another: Iceland is not Ireland.
+    # A single real word is never taken for a misspelling: "Iceland" does not mean Ireland.
     if match.first == match.last and match.spelling == Spelling.MISSPELT and shared_encoder().knows(word.key):
         return True
     if match.first != match.last or word.key not in FUNCTION_WORDS:

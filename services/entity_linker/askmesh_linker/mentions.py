@@ -25,7 +25,7 @@ from askmesh_linker.quantities import quantities
 _LEAST_PROBABILITY = 0.005
 _OVERLOOKED = 0.15
 _CANDIDATES_PER_MENTION = 8
-# Probability 1 is kept for given topics, and a slip is never as sure as the name itself.
+# The most that a match may score. Only a topic that the caller gives has probability 1.
 _CEILINGS = {
     Spelling.EXACT: 0.999,
     Spelling.INFLECTED: 0.99,
@@ -170,7 +170,7 @@ def _overlap(one: Match, other: Match) -> bool:
 
 
 def _with_overlooked(ranked: list[tuple[float, Match]]) -> list[tuple[float, Match]]:
-    """A whole name that reads like an ordinary word, such as "antibiotics", is for the ranker to judge."""
+    """Raise whole names that read like plain words, such as "antibiotics", so that the ranker tries them."""
     likely = [match for probability, match in ranked if probability > 0.5]
 
     namesakes = Counter((match.first, match.last) for _, match in ranked if match.whole)

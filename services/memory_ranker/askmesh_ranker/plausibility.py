@@ -53,7 +53,7 @@ def _gives_another_class(graph: Graph, question: LinkedQuestion, slot: Slot, res
 
 
 def _needs_negating_word(graph: Graph, question: LinkedQuestion, move: Linked | Compare) -> bool:
-    """An opposite can stand for it: "active" for not retired, "current" for having no end."""
+    """Not every negated move does: "active" can mean not retired, and "current" having no end."""
     if isinstance(move, Linked):
         return bool(move.nodes)
     label = _label(graph, move.path)
@@ -76,7 +76,7 @@ def _label(graph: Graph, path: Path) -> str:
 
 
 def _ignored_groupings(graph: Graph, question: LinkedQuestion, total: Total, result: Result) -> Iterator[str]:
-    """One figure is no answer for each of a class or a column, unless it is of that class's own values."""
+    """The words, such as "per", that ask for a figure for each group, when the reading gives only one."""
     for place in groupings(question.keys):
         word, node_type = question.keys[place + 1], question.class_at.get(place + 1)
         if node_type is not None:

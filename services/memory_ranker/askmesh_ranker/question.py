@@ -47,7 +47,7 @@ class Anchor:
 
     @property
     def is_code(self) -> bool:
-        """The mention is nothing like the node's name, which may be what is asked."""
+        """Whether the mention is unlike the node's name, so that the name may be what is asked for."""
         is_abbreviated = self.text.isupper() and len(self.text) < len(self.name)
         return is_abbreviated or partial_ratio(name_key(self.text), name_key(self.name)) < 70
 
@@ -141,7 +141,7 @@ def read_question(
     np.minimum(features, 1, out=features)
     is_name = features[:, _NAME] + features[:, _UNKNOWN] >= 0.5
     for place, word in enumerate(words):
-        # A name's or number's own meaning is of no use, and each new word costs an encoder pass.
+        # Names and numbers get no vector: it would not help, and each new word costs an encoder pass.
         if features[place, _NAME] < 0.9 and not any(map(str.isdigit, word.key)):
             alone[place] = encoder.word(word.key)
     return question, encoder.inputs(*without_names(text, words, is_name.tolist()))
@@ -186,7 +186,7 @@ def _add_mention(
         features[places, _NUMBER], features[places, _DATE] = number is not None, date is not None
     elif known := [candidate for candidate in mention.candidates if candidate.id in nodes]:
         for candidate in known:
-            # A linker that gives no probabilities ranks its candidates all the same.
+            # A replacement linker may give no probabilities. Its candidates then count equally.
             probability = min(candidate.probability, 1.0) if candidate.probability > 0 else 0.9 / len(known)
             name = candidate.name
             question.names.append(Anchor(mention.text or name, bits, probability, nodes[candidate.id], name))

@@ -12,9 +12,9 @@ from askmesh.models.labels import Labels
 from askmesh_ranker.model.slots import Slot
 from askmesh_ranker.question import LinkedQuestion
 
-# What the precedents count for, beside the cosine between a step's label and the nearest word.
-_STANDING_WORTH = 0.1
-# From these on, a word or the precedents call for a further hop.
+# The weight of the precedents, added to the cosine between a step's label and the nearest word.
+_PRIOR_WEIGHT = 0.1
+# A word's cosine, or a precedent's bonus, must exceed this to call for a further hop.
 _LEAST_COSINE = 0.5
 _LEAST_BONUS = 3.5
 
@@ -39,14 +39,14 @@ class Shortlist:
         self._most = most if bonuses else 3 * most
         self._favoured = [path for path, bonus in bonuses.items() if bonus > _LEAST_BONUS]
         best = {step: bonuses[path] for path in sorted(bonuses, key=bonuses.__getitem__) for step in path}
-        self._standing = step_priors.copy()
-        self._standing[list(best)] += list(best.values())
+        self._priors = step_priors.copy()
+        self._priors[list(best)] += list(best.values())
 
     def __call__(self, steps: Ids) -> Ids:
         """The places of the steps that are worth scoring."""
         if len(steps) <= self._most:
             return np.arange(len(steps))
-        appeal = self._likeness(steps).max(axis=1, initial=0) + _STANDING_WORTH * self._standing[steps]
+        appeal = self._likeness(steps).max(axis=1, initial=0) + _PRIOR_WEIGHT * self._priors[steps]
         return np.sort(greatest(appeal, self._most))
 
     def calls_for_more(self, slot: Slot, around: Neighbourhood) -> bool:

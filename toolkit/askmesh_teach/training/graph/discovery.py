@@ -38,7 +38,7 @@ def exercise_from_answers(
     if not judge.gold.answerable:
         slots = [slot for fresh in searcher.search(question).rounds for slot in fresh]
         return Discovery(ranker_exercise(searcher.labels, question, slots, {}), None, {})
-    # Most questions yield to the network's own beam. The answers guide only a second, wider try.
+    # The network's own beam explains most questions, so the answers guide only a second, wider try.
     profile = searcher.graph.profile
     for is_guided in (False, True) if profile.trusts_long_paths else (True,):
         search = (
@@ -123,7 +123,7 @@ class _Judge:
         if self._solved:
             return []
         if right := [slot for slot in fresh if slot.answerable and self.f1(space, slot) >= 1]:
-            # One more round shows the network what it means to go too far.
+            # One more round gives wrong slots that go past the right one, for the network to learn from.
             self._solved = True
             return right[:1]
         holding, near = [], []

@@ -42,7 +42,7 @@ class FineTuning:
         many = len(questions) > 2 * _FIRST_ROUND_EXAMPLES
         strides = [1] * rounds
         if many:
-            # A first round on some of them makes the search for the rest quick, where the network leads it.
+            # A first round on a sample improves the network, which then finds the other queries sooner.
             strides = (
                 [len(questions) // _FIRST_ROUND_EXAMPLES, *strides[1:]]
                 if learner.graph.profile.trusts_long_paths

@@ -62,7 +62,7 @@ class Learner:
     def teach_ranker(self, exercises: Sequence[RankerExercise], epochs: float, rate: float) -> None:
         if self._on_gpu:
             try:
-                # A copy learns, since nothing can be fetched back from a GPU that has failed.
+                # A copy is trained, since weights cannot be read back from a GPU that has failed.
                 copy = deepcopy(self.ranker).cuda()
                 train_ranker(copy, exercises, epochs, rate)
                 with_weights(self.ranker, weights_of(copy))

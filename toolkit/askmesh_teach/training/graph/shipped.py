@@ -42,6 +42,8 @@ Made = TypeVar("Made")
 
 @dataclass
 class Pretraining:
+    """`data` holds the public data sets, and `work` the imported graphs and each step's result."""
+
     data: Path
     work: Path
 
@@ -118,7 +120,7 @@ class Pretraining:
     def explained(self) -> list[Discovery]:
         def explain() -> list[Discovery]:
             found = map(self.learner("freebase").discover, *self.asked)
-            # A slot holds its graph, which cannot be stored.
+            # A slot refers to its graph, which cannot be pickled.
             return [replace(discovery, best=None) for discovery in found if discovery and discovery.best]
 
         return self.kept("asked-explained", explain)

@@ -24,7 +24,7 @@ def exercise_from_query(
     for _ in range(MOST_ROUNDS):
         on_the_way = [slot for slot in fresh if query and slot.query == query[: len(slot.query)]]
         best = max(on_the_way, key=lambda slot: len(slot.query), default=None)
-        # A rival that uses the same mention in the same way is no rival.
+        # Another slot with the very same query must not be taught as wrong.
         rivals = [slot for slot in fresh if not (best and slot.query == best.query)]
         if len(rivals) > _MOST_RIVALS_PER_ROUND:
             rivals = random.sample(rivals, _MOST_RIVALS_PER_ROUND)

@@ -43,7 +43,7 @@ def _trace(network: nn.Module, stage: Stage, inputs: Sequence[Tensor], folder: P
             traced,  # type: ignore[arg-type]
             dynamo=False,
             opset_version=_OPSET,
-            # Folding would mix the weights of the day into the graph.
+            # Folding would build these particular weights into the graph, which must take any.
             do_constant_folding=False,
             input_names=list(stage.inputs),
             output_names=list(axes)[len(stage.inputs) :],
