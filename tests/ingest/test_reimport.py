@@ -7,7 +7,7 @@ import pytest
 from askmesh.errors import BadInputError
 from askmesh_ingest.account import stored_account
 from askmesh_ingest.mapping import write_mapping
-from askmesh_ingest.sources import apply_mapping, remove_sources
+from askmesh_ingest.sources import add_sources, apply_mapping, remove_sources
 
 ORDERS = "order_id,town,amount\n7001,Leeds,100\n7002,York,20\n7003,Hull,15\n"
 WAGES = "name,wage,town\nAnn Lee,91000,Leeds\nBo Ray,52000,York\n"
@@ -51,7 +51,7 @@ def test_a_file_with_many_of_an_earlier_ones_rows_needs_a_choice(load, tmp_path)
     moved = (tmp_path / "a").rename(tmp_path / "b")
     (moved / "orders.csv").write_text(ORDERS.replace(",100", ",110"))
     with pytest.raises(
-        BadInputError, match=r"b/orders.csv has many of the rows of .*a/orders.csv.*--copies replace"
+        BadInputError, match=r"b/orders.csv may be a copy of .*a/orders.csv.*--copies replace"
     ):
         load([moved], home)
     shutil.copytree(home.path, other := tmp_path / "other")
@@ -59,10 +59,41 @@ def test_a_file_with_many_of_an_earlier_ones_rows_needs_a_choice(load, tmp_path)
     assert total(load([moved], type(home)(other), copies="keep")) == 280
 
 
-def test_other_rows_under_the_same_name_add_up_after_the_first_file_is_deleted(load, tmp_path):
-    home = load([first := folder_of(tmp_path / "north", {"orders.csv": ORDERS})]).home
-    shutil.rmtree(first)
-    assert total(load({"south/orders.csv": "order_id,town,amount\n8001,Bath,5\n"}, home)) == 140
+SALES = "town,amount\nLeeds,100\nYork,20\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_first_kept"),
+    [
+        (("a/sales.csv", SALES), ("b/sales.csv", "Place,Sum\nLEEDS,100.00\n"), False),
+        (("a/orders.csv", ORDERS), ("b/orders-2024.csv", ORDERS.replace("0\n", "1\n")), False),
+        (("a/orders.csv", ORDERS), ("b/orders.csv", ORDERS.replace("0\n", "1\n")), True),
+        (("north/sales.csv", SALES), ("south/sales.csv", SALES), True),
+    ],
+)
+def test_what_may_be_a_copy_stops_the_import(load, tmp_path, first, second, is_first_kept):
+    home = load(dict([first])).home
+    if not is_first_kept:
+        (tmp_path / first[0]).unlink()
+    with pytest.raises(BadInputError, match="--copies"):
+        load(dict([second]), home)
+
+
+def test_another_periods_rows_add_up(load, tmp_path):
+    home = load({"jan/sales.csv": SALES, "feb/sales.csv": SALES}).home
+    load({"2023/sales.csv": SALES + "Hull,5\n"}, home)
+    shutil.rmtree(tmp_path / "jan")
+    assert load({"may/sales.csv": "town,amount\nBath,1\n"}, home).sql("SELECT sum(amount) FROM sales") == [
+        (366,)
+    ]
+
+
+def test_an_emptied_folder_leaves_nothing(load, tmp_path):
+    home = load([shop := folder_of(tmp_path / "shop", {"wages.csv": WAGES})]).home
+    (shop / "wages.csv").unlink()
+    with home.draft() as draft:
+        assert "wages.csv" in add_sources(draft, [shop]).notes[0]
+    assert home.current().parts == {}
 
 
 def test_an_exact_copy_counts_once_but_another_years_file_counts(load):
@@ -99,6 +130,9 @@ def test_ignore_holds_when_the_heading_is_respelt_or_the_file_renamed(hidden, lo
     assert shows_no_wage(load({"crew-2023.csv": WAGES.replace("wage", "Wages (EUR)")}, hidden))
     data = load([(tmp_path / "crew-2023.csv").rename(tmp_path / "sailors.csv")], hidden)
     assert shows_no_wage(data) and data.catalog.sources == ["sailors.csv"]
+    assert shows_no_wage(load({"hands.csv": "name,gross_wage,town\nDi Holt,7000,Ely\n"}, hidden))
+    with pytest.raises(BadInputError, match="may be the same"):
+        load({"sailors.csv": WAGES.replace("wage", "pay")}, hidden)
 
 
 def test_a_new_column_in_an_ignored_ones_place_stops_the_import(hidden, load):
@@ -126,3 +160,15 @@ def test_secrets_are_not_stored_unless_asked_for(load):
     assert not any(secret in stored for secret in (b"hunter-two", b"k-77421", b"$2b$12$", b"swordfish"))
     assert any("Password, apiKey, h" in note and "--keep-secrets" in note for note in data.account.notes)
     assert ("Ann", "password", "hunter-two") in load(USERS, keep_secrets=True).facts
+
+
+def test_secrets_are_told_from_what_only_sounds_like_them(load):
+    data = load(
+        {
+            "medics.csv": "name,credentials,pass,user_pass,old_password,note\n"
+            f"Ann,MD,yes,5f4dcc3b5aa7,plum,sk_live_{'4' * 24}\nBo,PhD,no,e10adc3949ba,pear,late\n",
+            "apps.json": '[{"name": "Till", "api_keys": [{"label": "Shop", "key": "k-1"}]}]',
+        }
+    )
+    assert {label for _, label, _ in data.facts} == {"credentials", "pass", "note", "app"}
+    assert data.values("note") == {"late"}

@@ -141,6 +141,30 @@ def test_amounts_with_their_currencies(load):
     assert data.graph.currencies == []
 
 
+@pytest.mark.parametrize(
+    ("files", "currencies"),
+    [
+        ({"fees-1.csv": "name,amount ($)\nAnn,5\n", "fees-2.csv": "name,amount (EUR)\nBo,6\n"}, ["$", "€"]),
+        ({"fees.csv": "name,price,unit\nAnn,5,USD\nBo,6,CHF\n"}, ["$", "CHF"]),
+        (
+            {
+                "banks.csv": "bank_id,name,currency\nB1,Fjord,NOK\nB2,Alp,CHF\n",
+                "fees.csv": "fee_id,bank_id,amount\nF1,B1,5\nF2,B2,5\n",
+            },
+            ["CHF", "NOK"],
+        ),
+        ({"lands.csv": "name,currency,total_area,discount\nPeru,PEN,12,5%\nChile,CLP,7,10%\n"}, []),
+    ],
+)
+def test_where_currencies_come_from(load, files, currencies):
+    data = load(files)
+    assert data.graph.currencies == currencies
+    for column in (each for table in data.catalog.tables for each in table.columns if each.currency):
+        assert data.sql(f'SELECT "{column.currency}" FROM fees ORDER BY 1') == [
+            (each,) for each in currencies
+        ]
+
+
 def test_a_company_called_total_is_kept(load):
     assert ("Total", "staff", "90") in load({"firms.csv": "name,staff\nAcme,10\nShell,70\nTotal,90\n"}).facts
 

@@ -5,6 +5,7 @@ The first release had no suggestions or review, so its home has only what `store
 
 import json
 import re
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -122,6 +123,20 @@ def test_an_upgrade_ignores_secrets_that_were_stored(tmp_path):
     account = stored_account(upgraded(home).current())
     assert account.mapping.tables["crew"].ignore == ["password", "wage"]
     assert any("crew.csv again" in note and "password" in note for note in account.notes)
+
+
+def test_an_upgrade_does_not_double_a_file_that_had_moved(tmp_path):
+    home = unpacked(ARCHIVES[0], tmp_path)
+    manifest = json.loads(home.manifest_file.read_text())
+    parts = manifest["versions"][0]["parts"]
+    part = next(part for part in parts if "expenses" in part)
+    copy = shutil.copytree(home.path / "store" / parts[part], home.path / "store" / ("a" * 16))
+    (copy / "source.json").write_text((copy / "source.json").read_text().replace("/tables/", "/moved/"))
+    parts[part.replace("/tables/", "/moved/")] = copy.name
+    home.manifest_file.write_text(json.dumps(manifest))
+    assert any(
+        line.startswith("expenses: 6 rows") for line in stored_account(upgraded(home).current()).tables
+    )
 
 
 def test_a_home_that_cannot_be_upgraded_is_left_as_it_was(tmp_path, capsys):

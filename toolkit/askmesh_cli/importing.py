@@ -74,5 +74,6 @@ def import_files(
     with open_home(home).draft() as draft:
         with progress_bar() as progress:
             account = add_sources(draft, paths, options, progress, mapping)
-        teach_graph(draft, account, teach, device)
+        if "graph" in draft.parts:
+            teach_graph(draft, account, teach, device)
     print_account(account)

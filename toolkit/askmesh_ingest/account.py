@@ -27,6 +27,10 @@ class Account(BaseModel):
     mapping: Mapping
     questions: list[str] = []
 
+    @classmethod
+    def empty(cls) -> "Account":
+        return cls(facts=0, entities=0, tables=[], types=[], relations=[], notes=[], mapping=Mapping())
+
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_text(self.model_dump_json(exclude_none=True), encoding="utf-8")
 

@@ -15,7 +15,7 @@ from askmesh_ingest.account import Account, give_account, graph_folder, stored_a
 from askmesh_ingest.corrections import add_aliases, check_corrections, declared_kinds, reword
 from askmesh_ingest.english import heading_key, relation_words
 from askmesh_ingest.fitting import Headings, fit_corrections, keep_ignoring
-from askmesh_ingest.mapping import stored_corrections
+from askmesh_ingest.mapping import Mapping, store_corrections, stored_corrections
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.meaning.rdf import add_rdf
 from askmesh_ingest.meaning.triples import add_triples
@@ -47,7 +47,9 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
         cells = Cells(facts)
         export = GraphExport(cells)
         load_tables(cells, export)
-        facts.notes += keep_ignoring(corrections, cells.tables, before)
+        if guesses := keep_ignoring(corrections, cells.tables, before):
+            facts.notes += guesses
+            store_corrections(draft, corrections, Mapping())
         corrections = fit_corrections(corrections, cells.tables)
         for table in cells.tables:
             table.corrections = corrections.tables.get(table.name, table.corrections)

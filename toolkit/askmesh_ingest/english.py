@@ -27,7 +27,11 @@ _MONEY = re.compile(
     r"|commission|freight|shipping|premium|deposit|tip|discount|margin|earning|donation|principal)s?\b"
 )
 _NOT_MONEY = re.compile(
-    r"%|\b(count|number|quantity|units|items|percent|percentage|weight|days|hours|date)\b"
+    r"\b(count|number|quantity|units|items|percent|percentage|share|ratio|rate|score|rating|points|weight|area"
+    r"|length|size|population|people|employees|staff|visitors|orders|years|days|hours|minutes|date)\b"
+)
+_CURRENCY = re.compile(
+    r"[$€£¥₹]|(?<![^\W_])(?i:usd|eur|gbp|jpy|chf|cad|aud|inr|cny|sek|nok|dkk|pln)(?![^\W_])"
 )
 _PERSON = re.compile(
     r"\b(employee|staff|person|people|user|member|author|owner|manager|supervisor|boss|lead|leader|head|chair"
@@ -111,13 +115,18 @@ def holds_money(label: str) -> bool:
     return bool(_MONEY.search(label)) and not _NOT_MONEY.search(label)
 
 
+def currency_in(heading: str) -> str:
+    """The sign or code in a heading such as "amount (€)" or `price_usd`; else ''."""
+    return match[0].upper() if (match := _CURRENCY.search(heading)) else ""
+
+
 def is_person(noun: str) -> bool:
     return bool(_PERSON.search(noun))
 
 
 def heading_key(heading: str) -> str:
     """What stays the same when a heading is re-spelt, as `birth_date` is to "Birth Date"."""
-    return heading_words(heading).replace(" ", "") + "%" * ("%" in heading)
+    return heading_words(_CURRENCY.sub("", heading)).replace(" ", "") + "%" * ("%" in heading)
 
 
 def ends_in_preposition(label: str) -> bool:

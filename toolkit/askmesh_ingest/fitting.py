@@ -32,35 +32,54 @@ def fit_corrections(corrections: Mapping, tables: list[Table]) -> Mapping:
 def keep_ignoring(corrections: Mapping, tables: list[Table], before: Headings | None) -> list[str]:
     """Leave out each ignored column wherever its table's rows now are, and return notes on the guesses.
 
-    `before` has the tables of the last import, or is None if the corrections are newer than that.
+    `before` has the tables of the last import, or is None if the corrections are newer than that. A table
+    that is found to need an `ignore` of its own gets it in `corrections`.
     """
     notes = []
-    for name, entry in corrections.tables.items():
+    for name, entry in list(corrections.tables.items()):
         heirs = [table for table in tables if _descends_from(table, name)]
-        # If the table has gone, any other may be it under a new name.
-        for table, heading in product(heirs or ([] if before is None else tables), entry.ignore or ()):
+        known = {
+            key for each, keys in (before or {}).items() if _family(each) == _family(name) for key in keys
+        }
+        for table, heading in product(tables, entry.ignore or ()):
             if before is None and table.name != name and table.name in corrections.tables:
                 continue
-            found = [column for column in table.columns if _is_spelling(column.heading, heading)]
+            keys = {heading_key(column.heading) for column in table.columns}
+            # A new table with much the same headings may be that one, renamed or copied.
+            is_alike = before is not None and table.name not in before and 2 * len(keys & known) > len(known)
+            if table not in heirs and not is_alike and (heirs or before is None):
+                continue
+            found = [
+                column
+                for column in table.columns
+                if _is_spelling(column.heading, heading)
+                or (is_alike and table not in heirs and f" {_core(heading)} " in f" {_core(column.heading)} ")
+            ]
             for column in found:
                 column.is_left_out = True
-            if found and not heirs:
+            if table in heirs or (is_alike and not heirs and not found):
+                _check_not_renamed(table, heading, known)
+            elif found and found[0].heading not in (ignored := _ignored_in(corrections, table)):
+                ignored += [column.heading for column in found]
                 notes.append(f"{table.name}.{found[0].heading} is ignored, as {name}.{heading} was.")
-            if heirs and before:
-                _check_not_renamed(table, heading, before)
     return notes
+
+
+def _ignored_in(corrections: Mapping, table: Table) -> list[str]:
+    entry = corrections.tables.setdefault(table.name, TableMapping())
+    entry.ignore = entry.ignore or []
+    return entry.ignore
 
 
 def _descends_from(table: Table, name: str) -> bool:
     return _family(name) in map(_family, [table.name, table.title, *table.other_names])
 
 
-def _check_not_renamed(table: Table, ignored: str, before: Headings) -> None:
+def _check_not_renamed(table: Table, ignored: str, known: set[str]) -> None:
     """Stop if a file lacks an ignored column, and has one that is new."""
-    known = {key for name, keys in before.items() if _descends_from(table, name) for key in keys}
-    known |= {heading_key(column.heading) for column in table.columns if column.is_left_out}
+    left_out = {heading_key(column.heading) for column in table.columns if column.is_left_out}
     for piece in table.pieces if known else ():
-        new = [heading for heading in piece.cells if heading_key(heading) not in known]
+        new = [heading for heading in piece.cells if heading_key(heading) not in known | left_out]
         if new and not any(_is_spelling(heading, ignored) for heading in piece.cells):
             raise BadInputError(
                 f'The mapping ignores "{ignored}", which a file of {table.name} lacks. Its new column '
@@ -80,13 +99,13 @@ def _table_today(name: str, tables: list[Table]) -> Table | None:
     return found[0] if len(found) == 1 else None
 
 
+def _core(heading: str) -> str:
+    """Its words in the singular, without a unit in brackets."""
+    return singular(heading_words(re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", heading)))
+
+
 def _is_spelling(heading: str, other: str) -> bool:
-    """Whether they differ only in case, spacing, number, or a unit in brackets."""
-    one, two = (
-        singular_ending(heading_words(re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", each)))
-        for each in (heading, other)
-    )
-    return one.replace(" ", "") == two.replace(" ", "")
+    return _core(heading).replace(" ", "") == _core(other).replace(" ", "")
 
 
 def _heading_today(heading: str, table: Table) -> str:

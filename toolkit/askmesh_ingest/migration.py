@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from askmesh.home import Manifest
 from askmesh.storage.damage import damage_in
+from askmesh_ingest.copies import find_copies
 from askmesh_ingest.mapping import Mapping, TableMapping, store_corrections, stored_corrections
 from askmesh_ingest.readers.partitions import is_part
 from askmesh_ingest.readers.staging import uncompressed_name
@@ -21,6 +22,7 @@ from askmesh_ingest.staged import (
     StagedTable,
     read_source,
     source_paths,
+    staged_sources,
 )
 from askmesh_ingest.withholding import find_secrets
 
@@ -35,16 +37,33 @@ _FLOAT_NOISE = r"^0E-\d+$|\.\d*(99999|00000)\d{7}"
 def convert_sources(draft: Manifest) -> list[str]:
     """Return a line for each file that should be imported again. The account keeps these lines too."""
     advice = []
-    for path in source_paths(draft):
-        part = f"{PART_PREFIX}{path}"
-        if draft.format_of(part) == 1 and (old := draft.folder(part)):
+    paths = [path for path in source_paths(draft) if draft.format_of(f"{PART_PREFIX}{path}") == 1]
+    for path in paths:
+        if old := draft.folder(part := f"{PART_PREFIX}{path}"):
             folder = shutil.copytree(old, draft.convert(part), dirs_exist_ok=True)
             try:
                 advice += _convert(draft, path, folder)
             except (ValueError, LookupError, TypeError, FileNotFoundError, StopIteration) as error:
                 # Format 1 has no checksums, so this is how damage shows.
                 raise damage_in(part) from error
-    return advice
+    return advice + _settle_copies(draft) if paths else []
+
+
+def _settle_copies(draft: Manifest) -> list[str]:
+    """Rows that two files shared used to count once, so a moved file could be there twice unnoticed."""
+    copies = find_copies(staged_sources(draft), [], [])
+    for path in copies.replaced:
+        del draft.parts[f"{PART_PREFIX}{path}"]
+    lines = [f"Took out {path}, an exact copy of {source.path}." for path, source in copies.replaced.items()]
+    for one, other in copies.doubtful:
+        lines.append(
+            f"{one.path} and {other.path} may be one file, and all their rows count. If so, take one out "
+            "with `askmesh sources --remove`."
+        )
+        if one.folder.name not in draft.seals:
+            one.notes.append(lines[-1])
+            one.save()
+    return lines
 
 
 def _convert(draft: Manifest, path: Path, folder: Path) -> list[str]:

@@ -11,11 +11,11 @@ from askmesh.errors import BadInputError, StorageError
 from askmesh.home import Manifest
 from askmesh_ingest.account import Account, graph_folder, stored_account
 from askmesh_ingest.compiler import compile_graph
-from askmesh_ingest.copies import superseded
+from askmesh_ingest.copies import find_copies
 from askmesh_ingest.documents.formats import is_document
 from askmesh_ingest.listing import listed
 from askmesh_ingest.mapping import Mapping, read_mapping, store_corrections, stored_corrections
-from askmesh_ingest.readers.formats import find_files, read_file
+from askmesh_ingest.readers.formats import NoFilesError, find_files, read_file
 from askmesh_ingest.readers.staging import Options, Progress, Staging, no_progress
 from askmesh_ingest.staged import PART_PREFIX, Source, file_names, source_paths, staged_sources
 from askmesh_ingest.withholding import withhold_secrets
@@ -32,13 +32,13 @@ def add_sources(
     mapping: Path | None = None,
 ) -> Account:
     """Import files and folders. Each replaces whatever was imported from it before."""
-    options, found = options or Options(), [(path, *find_files(path)) for path in paths]
+    options, found = options or Options(), [(path, *_find_files(draft, path)) for path in paths]
     passed_over = [file for _, _, others in found for file in others]
     new: dict[Path, Staging] = {}  # By the real path, since a file may be named twice.
     with _writing(draft):
         ignored = _correct(draft, mapping) if mapping else []
         notes = _drop_earlier_versions(draft, found)
-        for path, files, _ in found:
+        for path, files, _ in (each for each in found if each[1]):
             for file in files:
                 if file.resolve() not in new:
                     new[file.resolve()] = _stage(draft, path, file, options, progress)
@@ -50,7 +50,7 @@ def add_sources(
             passed_over += [each.path for each in staged if not each.source.tables]
         named = [path.resolve() for path, _, _ in found]
         notes += _drop_copies(draft, [each.source for each in new.values()], named, options)
-        account = compile_graph(draft, progress, has_new_corrections=bool(mapping))
+        account = _compile(draft, progress, has_new_corrections=bool(mapping)) or Account.empty()
     if passed_over:
         advice = _FOR_DOCUMENTS if any(map(is_document, passed_over)) else ""
         notes.append(f"Not imported: {listed(passed_over)}.{advice}")
@@ -71,11 +71,8 @@ def remove_sources(draft: Manifest, names: Iterable[str], progress: Progress = n
         if not matches:
             raise BadInputError(f'"{name}" has not been imported. `askmesh sources` lists what has.')
         _drop(draft, matches)
-    if not any(source.tables for source in staged_sources(draft)):
-        draft.parts.pop("graph", None)
-        return None
     with _writing(draft):
-        return compile_graph(draft, progress)
+        return _compile(draft, progress)
 
 
 def apply_mapping(draft: Manifest, mapping: Path, progress: Progress = no_progress) -> Account:
@@ -85,6 +82,23 @@ def apply_mapping(draft: Manifest, mapping: Path, progress: Progress = no_progre
         account = compile_graph(draft, progress, has_new_corrections=True)
     account.notes += _no_longer_ignored(ignored, account)
     return account
+
+
+def _find_files(draft: Manifest, path: Path) -> tuple[list[Path], list[Path]]:
+    """A folder with no data is an error, unless its files have left it since it was imported."""
+    try:
+        return find_files(path)
+    except NoFilesError:
+        if not any(each.is_relative_to(path.resolve()) for each in source_paths(draft)):
+            raise
+        return [], []
+
+
+def _compile(draft: Manifest, progress: Progress, has_new_corrections: bool = False) -> Account | None:
+    if not any(source.tables for source in staged_sources(draft)):
+        draft.parts.pop("graph", None)
+        return None
+    return compile_graph(draft, progress, has_new_corrections)
 
 
 def _drop(draft: Manifest, paths: Iterable[Path | str]) -> None:
@@ -106,23 +120,23 @@ def _drop_earlier_versions(draft: Manifest, found: list[tuple[Path, list[Path], 
 
 
 def _drop_copies(draft: Manifest, new: list[Source], named: list[Path], options: Options) -> list[str]:
+    if options.copies == "keep":
+        return []
     paths = {source.path for source in new}
-    earlier = [source for source in staged_sources(draft) if source.path not in paths]
-    dropped = superseded(new, earlier, named, options.copies)
-    _drop(draft, dropped)
-    copies, replaced = (
-        [Path(path) for path in dropped if (path in paths) is is_new] for is_new in (True, False)
-    )
-    return [
-        note.format(listed(files))
-        for note, files in (
-            (
-                "Not imported, as they are exact copies of other files: {}. --copies keep counts them too.",
-                copies,
-            ),
-            ("Earlier copies that were replaced: {}.", replaced),
+    copies = find_copies(new, [each for each in staged_sources(draft) if each.path not in paths], named)
+    if copies.doubtful and not options.copies:
+        old, source = copies.doubtful[0]
+        raise BadInputError(
+            f"{source.path} may be a copy of {old.path}, and both would count. If it takes that file's "
+            "place, import it with --copies replace. If both are records, use --copies keep."
         )
-        if files
+    dropped = copies.replaced | {old.path: source for old, source in copies.doubtful}
+    _drop(draft, dropped)
+    earlier = [Path(path) for path in dropped if path not in paths]
+    return [f"Earlier copies that were replaced: {listed(earlier)}."] * bool(earlier) + [
+        f"{path} was not imported, as it is a copy of {source.path}. --copies keep counts both."
+        for path, source in dropped.items()
+        if path in paths
     ]
 
 

@@ -27,7 +27,7 @@ CREATE TABLE unfound(node TEXT);
 -- Types that a node has beside its main one.
 CREATE TABLE further_typings(node TEXT, type TEXT);
 -- For amounts whose currency is given in another column.
-CREATE TABLE stated_currencies(subject TEXT, relation TEXT, currency TEXT);
+CREATE TABLE stated_currencies(subject TEXT, relation TEXT, currency TEXT, row BIGINT);
 """
 
 

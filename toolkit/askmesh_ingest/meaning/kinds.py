@@ -43,7 +43,7 @@ class _Tally:
     @property
     def are_codes(self) -> bool:
         """Codes are padded to one width, or mostly padded. One 05 among other numbers is a number."""
-        is_one_width = self.shortest == self.longest > 2
+        is_one_width = self.shortest == self.longest > (2 if self.padded > 1 else 3)
         mostly = self.longest > 2 and 2 * self.padded > self.values
         return bool(self.too_long or mostly or (self.padded and is_one_width))
 
@@ -54,7 +54,7 @@ def judge_kinds(facts: Facts) -> dict[str, Kind]:
             count(coalesce(date, day_first, month_first)), count(numeric_date(number)),
             count(unix_microseconds(point)),
             -- Beside 1:02:03, the 2:30 of a race is minutes and seconds, so a clock's times have one shape.
-            greatest(count(seconds) FILTER (regexp_full_match(text, '\d+:\d+ ?\pL*')),
+            greatest(count(seconds) FILTER (regexp_full_match(text, '\d+:\d+ ?[\pL.]*')),
                 count(seconds) FILTER (regexp_matches(text, '^\d+:\d+:'))),
             count(*) FILTER (regexp_full_match(text, '(1\d|20)\d\d(\.0)?')), count(truth),
             count(*) FILTER (is_padded), count(*) FILTER (regexp_full_match(text, '\d{16,}')),

@@ -1,7 +1,7 @@
 -- The ways in which people write numbers, dates and flags. Each macro gives NULL for any other text.
 
 CREATE MACRO currency_pattern() AS '[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Rs\.?|AED|ARS|AUD|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK'
-    || '|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|JPY|KES|KRW|MXN|MYR|NGN|NOK|NZD|PLN|RMB|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD'
+    || '|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|JPY|KES|KRW|MXN|MYR|NGN|NOK|NZD|PHP|PKR|PLN|RMB|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD'
     || '|UAH|USD|VND|ZAR';
 
 -- One spelling for each currency, so that "€5" and "5 EUR" can be added.
@@ -26,20 +26,20 @@ CREATE MACRO truth(t) AS CASE
     WHEN lower(t) IN ('true', 'yes', 'y', 't', '1', '1.0') THEN 1
     WHEN lower(t) IN ('false', 'no', 'n', 'f', '0', '0.0') THEN 0 END;
 
-CREATE MACRO zone_pattern() AS '(?: ?(?:Z|UTC|GMT|[CEMP][DS]T|[CEW]ES?T|BST|JST)?(?:[-+]\d\d?(?::?\d\d)?)?)'
+CREATE MACRO zone_pattern() AS '(?: ?(?:Z|UTC|GMT|[CEMP][DS]T|[CEW]ES?T|BST|[IJK]ST|SGT|HKT|AE[DS]T|NZ[DS]T)?(?:[-+]\d\d?(?::?\d\d)?)?)'
     || '(?: ?\[?[A-Z]\pL+(?:/[-+\w]+)+\]?|\[UTC\])?';
 
 -- Without the time of day, the zone or ordinal endings, and with one space between its parts.
 CREATE MACRO bare_date(t) AS t
     .regexp_replace(
-        '(?i)(?:,| at)?[T ]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?' || zone_pattern() || '$|Z$|[-+]\d\d:\d\d$', '')
+        '(?i)(?:,| at)?[T ]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?' || zone_pattern() || '$|Z$|[-+]\d\d:\d\d$', '')
     .regexp_replace('(\d)(st|nd|rd|th)\b', '\1')
     .regexp_replace('[-/., ]+', ' ', 'g')
     .regexp_replace('(?i)\bsept\b', 'Sep');
 
 -- The time of day at the end of a text. The sign of a zone cannot come before it.
 CREATE MACRO time_parts(t) AS regexp_extract(
-    t, '(?i)(?:^|[T ])(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?([AP])M)?(' || zone_pattern() || ')$',
+    t, '(?i)(?:^|[T ])(\d\d?):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?([AP])\.?M\.?)?(' || zone_pattern() || ')$',
     ['hour', 'minute', 'second', 'half', 'zone']);
 
 CREATE MACRO seconds_of_day(p) AS CASE WHEN try_cast(p.hour AS INTEGER) < 24 THEN
@@ -55,11 +55,12 @@ CREATE MACRO in_utc(moment, zone) AS CASE
             + coalesce(try_cast(regexp_extract(zone, '[-+]\d\d?:?(\d\d)\b', 1) AS INTEGER), 0)))
     WHEN contains(zone, '/') THEN
         try(timezone('UTC', timezone(regexp_extract(zone, '\pL+(/[-+\w]+)+'), moment)))
-    ELSE moment - to_hours(CASE upper(trim(zone))
+    ELSE moment - to_minutes((60 * CASE upper(trim(zone))
         WHEN 'PST' THEN -8 WHEN 'PDT' THEN -7 WHEN 'MST' THEN -7 WHEN 'MDT' THEN -6 WHEN 'CST' THEN -6
         WHEN 'CDT' THEN -5 WHEN 'EST' THEN -5 WHEN 'EDT' THEN -4 WHEN 'BST' THEN 1 WHEN 'WEST' THEN 1
         WHEN 'CET' THEN 1 WHEN 'CEST' THEN 2 WHEN 'EET' THEN 2 WHEN 'EEST' THEN 3 WHEN 'JST' THEN 9
-        ELSE 0 END) END;
+        WHEN 'KST' THEN 9 WHEN 'IST' THEN 5.5 WHEN 'SGT' THEN 8 WHEN 'HKT' THEN 8 WHEN 'AEST' THEN 10
+        WHEN 'AEDT' THEN 11 WHEN 'NZST' THEN 12 WHEN 'NZDT' THEN 13 ELSE 0 END)::INTEGER) END;
 
 CREATE MACRO day_number(d) AS strftime(d, '%Y%m%d')::INTEGER;
 
@@ -74,6 +75,7 @@ CREATE MACRO moment_of(n) AS
 CREATE MACRO plain_date(t) AS CASE
     WHEN regexp_full_match(t, '\d{4} \d\d? \d\d?') THEN day_number(try_strptime(t, '%Y %m %d'))
     WHEN regexp_full_match(t, '\d\d? \pL{3} \d\d') THEN day_number(try_strptime(t, '%d %b %y'))
+    WHEN regexp_full_match(t, '\pL{3} \d\d? \d\d') THEN day_number(try_strptime(t, '%b %d %y'))
     WHEN regexp_full_match(t, '\pL{3,9} \d{4}') THEN day_number(try_strptime(t, ['%b %Y', '%B %Y'])) - 1
     WHEN regexp_matches(t, '\pL{3}.*\d{4}|^\d{4} \pL{3}') THEN day_number(try_strptime(
         regexp_replace(t, '(?i)^(mon|tue|wed|thu|fri|sat|sun)\pL* ', ''),
@@ -119,7 +121,7 @@ CREATE MACRO readings_of(name) AS TABLE
         coalesce(plain_date(day), month_date(digits)) AS date,
         ordered_date(day, '%d %m %Y', '%d %m %y') AS day_first,
         ordered_date(day, '%m %d %Y', '%m %d %y') AS month_first,
-        regexp_full_match(day, '\d\d? \w+ \d\d') AS has_short_year,
+        regexp_full_match(day, '(\d\d? \w+|\pL{3} \d\d?) \d\d') AS has_short_year,
         seconds_of_day(time) AS seconds,
         nullif(time.zone, '') AS zone,
         coalesce(point, comma, date, day_first, month_first) IS NOT NULL AND NOT is_padded AS is_measured,

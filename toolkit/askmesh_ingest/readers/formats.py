@@ -47,6 +47,10 @@ _DAMAGE = (
 _FORMATS = "CSV, TSV, Excel, Parquet, JSON Lines, SQLite or RDF files"
 
 
+class NoFilesError(BadInputError):
+    """A folder has nothing to import."""
+
+
 def _suffix(path: Path) -> str:
     return uncompressed_name(path).suffix.lower()
 
@@ -72,7 +76,7 @@ def find_files(path: Path) -> tuple[list[Path], list[Path]]:
     likely = [file for file in readable if _suffix(file) not in _OFTEN_NOT_DATA or partitions.is_part(file)]
     chosen = likely or readable
     if not chosen:
-        raise BadInputError(f"{path} holds no {_FORMATS}. Add documents with `askmesh index`.")
+        raise NoFilesError(f"{path} holds no {_FORMATS}. Add documents with `askmesh index`.")
     return chosen, sorted(set(visible) - set(chosen))
 
 

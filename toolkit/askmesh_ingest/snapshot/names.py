@@ -19,6 +19,8 @@ def name_entries(facts: Facts, adjacency: Adjacency) -> Iterator[tuple[str, int,
     [steps] = facts.arrays("SELECT number * 2 + 1 FROM relations SEMI JOIN unlisted USING (id)")
     is_listed = np.ones(len(adjacency.group_offsets) - 1, np.bool_)
     is_listed[adjacency.owners(np.flatnonzero(np.isin(adjacency.group_steps, steps)))] = False
+    # A value that several things share, such as a first name, is the only way to find them all.
+    is_listed |= adjacency.degrees > 1
     with facts.lent("measures", degree=adjacency.degrees, is_listed=is_listed):
         facts.run(f"""
             CREATE TABLE named AS

@@ -27,7 +27,6 @@ from askmesh_ingest.tables.cells import Cells
 from askmesh_ingest.tables.exports import GraphExport
 from askmesh_ingest.tables.lists import SEPARATOR
 from askmesh_ingest.tables.model import Column, Shape, Table
-from askmesh_ingest.tables.money import currency_column
 from askmesh_ingest.tables.statements import series_relation, type_id
 from askmesh_ingest.tables.wording import column_relation, is_about_name, row_noun
 
@@ -222,11 +221,12 @@ class _TableWriter:
                 utc = self._lend(pc.coalesce(values["utc"], values["magnitude"]))
                 stored.utc = self._add(f"{name} (UTC)", f"moment_of({utc})")
             if relation in self._types.mixing:
-                stated = currency_column(column)
-                currency = f"currency_name({self._cell(stated)})" if stated else "NULL"
-                stored.currency = self._add(
-                    f"{name} (currency)", f"coalesce({currency}, {self._lend(values['currency'])})"
+                stated = self._facts.table(
+                    "SELECT row, currency FROM stated_currencies WHERE relation = ?", relation
                 )
+                currencies = stated["currency"].take(pc.index_in(self._rows["row"], stated["row"]))
+                currency = f"coalesce({self._lend(currencies)}, {self._lend(values['currency'])})"
+                stored.currency = self._add(f"{name} (currency)", currency)
         elif stored.is_unique:  # Text compares without case.
             stored.is_unique = pc.count_distinct(pc.utf8_lower(self._rows[cell])).as_py() == column.filled
         self._selected[name] = value

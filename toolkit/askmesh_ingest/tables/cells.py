@@ -85,11 +85,12 @@ class Cells:
                 avg(regexp_full_match(text, '\S*\d\S*|[A-Z_-]{1,8}')::INTEGER),
                 avg(len(string_split(text, ' '))), coalesce(min(point), 0), coalesce(max(point), 0),
                 min(regexp_full_match(text, '0|-?[1-9]\d{0,17}')),
+                min(regexp_full_match(text, currency_pattern())), max(ends_with(text, '%')),
                 avg((strlen(text) > 100 AND regexp_full_match(text, '(data:\S+,|\\x)?[\w+/=]+'))::INTEGER)
             FROM readings_of('column_values') GROUP BY col"""):
             c = self.columns[number]
             c.values, c.distinct, c.measured, c.integers, c.coded, c.mean_words, *rest = measures
-            c.lowest, c.highest, c.are_plain_integers = rest
+            c.lowest, c.highest, c.are_plain_integers, c.are_currencies, c.are_percentages = rest
             c.filled = filled[number]
             if binary > 0.5:
                 blobs.add(c)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from askmesh_ingest.english import heading_key
+from askmesh_ingest.english import currency_in, heading_key
 from askmesh_ingest.readers import partitions
 from askmesh_ingest.staged import Source, StagedTable
 from askmesh_ingest.tables.pieces import Piece
@@ -25,11 +25,17 @@ def shared_name(name: str) -> str:
     return " ".join(filter(None, (part.strip(" _-.()") for part in _PERIOD.split(name))))
 
 
+def periods(name: str) -> list[str]:
+    return _PERIOD.findall(name.lower())
+
+
 @dataclass(eq=False)
 class Group:
     staged: list[StagedTable] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)
     headings: dict[str, str] = field(default_factory=dict)  # As first spelt, by their keys.
+    # For each heading, the currency that each piece names in it.
+    currencies: defaultdict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     parent: "Group | None" = None
     has_parts: bool = False  # A program wrote it in parts, each of which may lack any of its columns.
 
@@ -38,8 +44,17 @@ class Group:
             self.headings.setdefault(key, heading): piece.cells[heading]
             for key, heading in _keys(piece).items()
         }
+        for key, heading in _keys(piece).items():
+            self.currencies[self.headings[key]][len(self.pieces)] = currency_in(heading)
         self.staged.append(staged)
         self.pieces.append(replace(piece, cells=cells))
+
+    def carry_currencies_down(self) -> None:
+        """Where files head one column with different currencies, each amount gets that of its own file."""
+        for heading, by_piece in self.currencies.items():
+            for place, currency in by_piece.items() if len(set(by_piece.values()) - {""}) > 1 else ():
+                cells = self.pieces[place].cells
+                cells[heading] = f"regexp_replace({cells[heading]}, '^[-+(]?[\\d.,]+\\)?$', '\\0 {currency}')"
 
     def takes(self, piece: Piece, is_beside: bool) -> bool:
         """A later file may have gained or lost a few columns, if it lies beside the first."""
@@ -79,7 +94,10 @@ def group_tables(sources: list[Source], tables: list[tuple[StagedTable, Piece]])
             placed[piece.source, staged.file] = group
         return placed[piece.source, staged.file]
 
-    return list(dict.fromkeys(place(staged, piece) for staged, piece in tables))
+    groups = list(dict.fromkeys(place(staged, piece) for staged, piece in tables))
+    for group in groups:
+        group.carry_currencies_down()
+    return groups
 
 
 def _is_beside(sources: list[Source], group: Group, staged: StagedTable, piece: Piece) -> bool:

@@ -37,6 +37,8 @@ class Column:
     lowest: float = 0.0
     highest: float = 0.0
     are_plain_integers: bool = False  # Every value is written just as an integer prints.
+    are_currencies: bool = False  # Every value is a currency's sign or code.
+    are_percentages: bool = False
     is_unique_in_each_file: bool = False
     is_left_out: bool = False  # By the mapping, or as a secret or binary data.
     is_list: bool = False

@@ -44,11 +44,9 @@ def find_references(cells: Cells, tables: list[Table]) -> None:
     for overlap in sorted(overlaps, key=lambda o: (_likeness(o), o.contained, o.covered), reverse=True):
         if not overlap.column.target and _likeness(overlap) and _is_plausible(overlap):
             overlap.column.target = overlap.target
-    # Judged only now, because a table that nothing refers to yet is the likelier target.
-    referred = {column.target.table for table in tables for column in table.references if column.target}
     joined = {column for table in tables for join in table.joins for column in join.columns}
     overlaps = [overlap for overlap in overlaps if overlap.column not in joined]
-    merits = {overlap: _evidence(overlap, referred) for overlap in overlaps if not overlap.column.target}
+    merits = {overlap: _evidence(overlap) for overlap in overlaps if not overlap.column.target}
     for overlap in sorted(merits, key=lambda o: (merits[o], o.target.is_unique), reverse=True):
         if not overlap.column.target and not overlap.target.target and merits[overlap]:
             overlap.column.target = overlap.target
@@ -159,7 +157,7 @@ def _is_plausible(overlap: _Overlap) -> bool:
     return overlap.contained >= 0.95
 
 
-def _evidence(overlap: _Overlap, referred: set[Table]) -> float:
+def _evidence(overlap: _Overlap) -> float:
     """How well values alone show a reference; 0 if they do not."""
     column, target = overlap.column, overlap.target
     own, other = column.table, target.table
@@ -175,7 +173,7 @@ def _evidence(overlap: _Overlap, referred: set[Table]) -> float:
         return 1 + overlap.covered if overlap.shared > 1 or column.mean_words == 1 else 0
     if column.integers < 1 or holds_quantities(column.words) or _CALENDAR.search(column.words):
         return 0
-    return _number_evidence(overlap, other not in referred)
+    return _number_evidence(overlap)
 
 
 def _name_evidence(overlap: _Overlap) -> float:
@@ -195,7 +193,7 @@ def _name_evidence(overlap: _Overlap) -> float:
     return overlap.contained if overlap.contained >= enough else 0
 
 
-def _number_evidence(overlap: _Overlap, is_unreferred: bool) -> float:
+def _number_evidence(overlap: _Overlap) -> float:
     """Numbers fall among a table's keys by chance, so the heading must say that they point to its rows."""
     column, target = overlap.column, overlap.target
     own, other = column.table, target.table
@@ -215,9 +213,6 @@ def _number_evidence(overlap: _Overlap, is_unreferred: bool) -> float:
         KEY_WORDS.intersection(column.words.split()) or ends_in_preposition(column.words)
     ):
         return 0
-    # The heading says that it is a key, but not to what. Scattered keys are not hit by chance, and a run of
-    # them is the likely one only if nearly all of it is used, and nothing else refers to it.
+    # The heading says that it is a key, but not to what. Only scattered keys are not hit by chance.
     density = target.distinct / (target.highest - target.lowest + 1)
-    if min(density, 1) ** overlap.shared < _NO_CHANCE:
-        return 2
-    return float(is_unreferred and overlap.covered >= 0.9 and overlap.shared >= 8)
+    return 2 * (min(density, 1) ** overlap.shared < _NO_CHANCE)

@@ -10,6 +10,7 @@ from askmesh_ingest.tables.model import Column, Shape, Table
 _BOOKKEEPING = re.compile(r"(last )?(updated?|modified|created|inserted)( at| on| date)?")
 # A thing has one of these, however many rows mention it.
 _OWN_MEASURE = re.compile(r"\b(length|area|height|elevation|altitude|depth|latitude|longitude)\b")
+_ENOUGH_NAMES = 10  # Among fewer, its rows may agree on it by chance.
 
 
 def choose_shape(facts: Facts, table: Table, is_referred: bool) -> None:
@@ -84,13 +85,16 @@ def _judge_namesakes(facts: Facts, table: Table) -> None:
     [(sharing, names)] = facts.run("SELECT count(*), count(DISTINCT name) FROM repeated")
     if 2 * sharing <= table.rows:
         return
+    if any(not join.columns for join in table.joins):  # The items of a list, which name what they hold.
+        table.shape, table.names = Shape.LINKS, []
+        return
     varying = facts.run("""
         SELECT DISTINCT col FROM repeated JOIN cells USING (row)
         GROUP BY col, name, size HAVING min(text) <> max(text) OR count(*) < size""")
     steady = [column for column in table.used if (column.number,) not in varying]
-    is_sure = names > 1 and len(steady) < len(table.used) and not records_events(table)
+    is_sure = names >= _ENOUGH_NAMES and len(steady) < len(table.used) and not records_events(table)
     measures = [column for column in steady if is_sure and _OWN_MEASURE.search(column.words)]
-    table.shape, table.series_noun = Shape.SERIES, _series_noun(table, bool(measures))
+    table.shape, table.series_noun = Shape.SERIES, _series_noun(table)
     if table.series_noun == "name" or table.names[0].filled < table.rows:
         return
     for column in steady:
@@ -99,10 +103,10 @@ def _judge_namesakes(facts: Facts, table: Table) -> None:
         _pair(facts, table.names[0], of_rows[0])
 
 
-def _series_noun(table: Table, has_own_measures: bool) -> str:
+def _series_noun(table: Table) -> str:
     """The table's own noun counts its rows, unless that noun is clearly what the names are names of."""
     stem = table.names[0].stem if len(table.names) == 1 else ""
-    if stem in ("", "full") and (has_own_measures or is_person(table.noun)):
+    if stem in ("", "full") and is_person(table.noun):
         return table.noun
     if table.is_called(stem):
         return "name" if records_events(table) else table.noun

@@ -4,7 +4,7 @@ from askmesh.backends.local.snapshot import Form, Kind, NodeType, Relation
 from askmesh_ingest.meaning.facts import Facts, sql_text
 from askmesh_ingest.tables.identity import is_alias
 from askmesh_ingest.tables.model import Column, Shape, Table
-from askmesh_ingest.tables.money import currency_column
+from askmesh_ingest.tables.money import state_currencies
 from askmesh_ingest.tables.wording import (
     column_relation,
     is_about_name,
@@ -36,7 +36,7 @@ def add_statements(facts: Facts, tables: list[Table]) -> None:
             facts.run(f"INSERT INTO labels SELECT {subject}, text, {form}, 0 FROM cells_of({column.number})")
         for column in filter(_needs_relation, table.used):
             _add_facts(facts, column_relation(column), _subjects(column), column)
-            _state_currencies(facts, column)
+            state_currencies(facts, column)
         if table.pair:
             first, second = table.pair
             ends = (
@@ -235,12 +235,3 @@ def _add_facts(facts: Facts, relation: Relation, subjects: str, column: Column) 
         f"SELECT node, ?, cells.text, source FROM {own} JOIN cells USING (row) WHERE col = {column.number}"
     )
     facts.run(f"INSERT INTO literals {select}", relation.id)
-
-
-def _state_currencies(facts: Facts, column: Column) -> None:
-    if currency := currency_column(column):
-        facts.run(
-            f"""INSERT INTO stated_currencies SELECT node, ?, currency_name(min(text))
-            FROM cells_of({currency.number}) GROUP BY node""",
-            column.relation,
-        )
