@@ -101,7 +101,7 @@ def _table_today(name: str, tables: list[Table]) -> Table | None:
 
 def _core(heading: str) -> str:
     """Its words in the singular, without a unit in brackets."""
-    return singular(heading_words(re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", heading)))
+    return singular_ending(heading_words(re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", heading)))
 
 
 def _is_spelling(heading: str, other: str) -> bool:
