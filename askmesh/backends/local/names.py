@@ -27,8 +27,8 @@ class LocalNames:
         self._graph = graph
         # Finding a correction reads every word, which is too slow to do for known words among very many.
         self._corrects_known_words = profile.corrects_known_words and len(graph.kinds) <= _MANY_NODES
-        self._containing = lru_cache(maxsize=10_000)(self._find_containing)
-        self._corrections = lru_cache(maxsize=10_000)(self._find_corrections)
+        self.containing = lru_cache(maxsize=10_000)(self._containing)
+        self.corrections = lru_cache(maxsize=10_000)(self._corrections)
         self._words_of_length = lru_cache(maxsize=64)(self._read_words)
 
     def exact(self, keys: Sequence[str]) -> list[Name]:
@@ -39,14 +39,8 @@ class LocalNames:
         )
         return [Name(*row) for row in rows]
 
-    def containing(self, *words: str) -> list[Name]:
-        return self._containing(*words)
-
     def with_initials(self, letters: str) -> Sequence[Name]:
         return self._by_initials.get(letters, ())
-
-    def corrections(self, word: str) -> list[str]:
-        return self._corrections(word)
 
     def nodes_called(self, keys: Sequence[str]) -> list[int]:
         return [node for (node,) in self._graph.select("SELECT node FROM names WHERE key IN {}", keys)]
@@ -67,7 +61,7 @@ class LocalNames:
         sql = "SELECT key, node, form, rank FROM names WHERE form IN (?, ?)"
         return [Name(*row) for row in self._graph.rows(sql, Form.ALIAS, Form.CODE)]
 
-    def _find_containing(self, *words: str) -> list[Name]:
+    def _containing(self, *words: str) -> list[Name]:
         rows = self._graph.rows(
             "SELECT key, node, form, rank FROM names WHERE rank IN "
             "(SELECT rowid FROM name_words WHERE name_words MATCH ? ORDER BY rowid LIMIT ?)",
@@ -76,7 +70,7 @@ class LocalNames:
         )
         return [Name(*row) for row in rows]
 
-    def _find_corrections(self, word: str) -> list[str]:
+    def _corrections(self, word: str) -> list[str]:
         # A number, in digits or in Roman numerals, is never a slip for another.
         if len(word) < 3 or not word.isalpha() or not word.strip("ivx"):
             return []

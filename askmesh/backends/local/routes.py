@@ -224,22 +224,13 @@ class LocalExplorer:
     def __init__(self, graph: Graph, profile: Profile) -> None:
         self.graph = graph
         self.profile = profile
-        self._after = cache(self._find_after)
+        self.after = cache(self._after)
         self._broader = cache(graph.broader_types)
-        self._around_type = lru_cache(maxsize=2000)(lambda node_type: self.around(graph.members(node_type)))
-        self._around_node = lru_cache(maxsize=2000)(self._find_around_node)
+        self.around_type = lru_cache(maxsize=2000)(lambda node_type: self.around(graph.members(node_type)))
+        self.around_node = lru_cache(maxsize=2000)(self._around_node)
 
     def around(self, nodes: Ids, step_filter: StepFilter | None = None) -> LocalNeighbourhood:
         return LocalNeighbourhood(self, nodes, step_filter)
-
-    def around_node(self, node: int) -> LocalNeighbourhood:
-        return self._around_node(node)
-
-    def around_type(self, node_type: int) -> LocalNeighbourhood:
-        return self._around_type(node_type)
-
-    def after(self, step: int) -> LocalNeighbourhood:
-        return self._after(step)
 
     def common_type(self, nodes: Ids, commonest: int) -> int:
         """The narrowest type that nearly all the nodes have, as "player" for goalkeepers and forwards."""
@@ -254,11 +245,11 @@ class LocalExplorer:
             return False
         return is_clock(date) or not is_clock(self.graph.magnitudes[self.graph.usual_ends[step]])
 
-    def _find_after(self, step: int) -> LocalNeighbourhood:
+    def _after(self, step: int) -> LocalNeighbourhood:
         groups = sample(np.flatnonzero(self.graph.group_steps == step ^ 1), _MOST_STEP_ENDS)
         return LocalNeighbourhood(self, self.graph.group_offsets.searchsorted(groups, "right") - 1)
 
-    def _find_around_node(self, node: int) -> LocalNeighbourhood:
+    def _around_node(self, node: int) -> LocalNeighbourhood:
         graph, steps = self.graph, self.graph.steps(node)
         if not self.profile.explores_by_type:
             return LocalNeighbourhood(self, np.array([node]))

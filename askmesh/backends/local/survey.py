@@ -21,9 +21,9 @@ _SAMPLE = 12
 class LocalSurvey:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._far_end = cache(self._find_far_end)
-        self._type_steps = cache(self._find_type_steps)
-        self._supertypes = cache(self._find_supertypes)
+        self.far_end = cache(self._far_end)
+        self.type_steps = cache(self._type_steps)
+        self.supertypes = cache(self._supertypes)
         self._routes = cache(self._find_routes)
 
     @cached_property
@@ -42,15 +42,6 @@ class LocalSurvey:
 
     def some_entities(self, count: int) -> Ids:
         return sample(np.flatnonzero(self._graph.kinds == int(Kind.ENTITY)), count)
-
-    def far_end(self, step: int) -> FarEnd:
-        return self._far_end(step)
-
-    def type_steps(self, node_type: int) -> list[int]:
-        return self._type_steps(node_type)
-
-    def supertypes(self, node_type: int) -> list[int]:
-        return self._supertypes(node_type)
 
     def common_type(self, nodes: Ids, guess: int, otherwise: int = NO_TYPE) -> int:
         present = set(self._graph.node_types[nodes].tolist())
@@ -75,7 +66,7 @@ class LocalSurvey:
     def _owners(self, groups: Ids) -> Ids:
         return self._graph.group_offsets.searchsorted(groups, "right") - 1
 
-    def _find_far_end(self, step: int) -> FarEnd:
+    def _far_end(self, step: int) -> FarEnd:
         graph, groups = self._graph, spaced(self._groups_by_step[step], _SAMPLE)
         if not len(groups):
             return FarEnd(Kind.TEXT, NO_TYPE, False, False)
@@ -88,14 +79,14 @@ class LocalSurvey:
         usual = mode(graph.node_types[ends].tolist())
         return FarEnd(kind, self.common_type(ends, usual, otherwise=usual), many, years)
 
-    def _find_type_steps(self, node_type: int) -> list[int]:
+    def _type_steps(self, node_type: int) -> list[int]:
         members = spaced(self._graph.members(node_type), 4 * _SAMPLE) if node_type != NO_TYPE else ()
         return [
             step
             for step, _ in Counter(s for node in members for s in self._graph.steps(int(node))).most_common()
         ]
 
-    def _find_supertypes(self, node_type: int) -> list[int]:
+    def _supertypes(self, node_type: int) -> list[int]:
         graph = self._graph
         if node_type == NO_TYPE or len(graph.types) > LARGE_SCHEMA:
             return [] if node_type == NO_TYPE else [node_type]

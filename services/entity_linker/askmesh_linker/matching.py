@@ -121,7 +121,7 @@ def _partial_names(index: Names, content: list[str]) -> list[Name]:
 
 
 def _singulars(word: str) -> list[str]:
-    return [singular(word)] if len(word) > 3 and is_plural(word) else []
+    return [singular(word)] if len(word) > 3 and word.endswith("s") and is_plural(word) else []
 
 
 def _align(name: Name, spelt: dict[str, dict[int, Spelling]], keys: list[str]) -> Match | None:
