@@ -3,17 +3,24 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from askmesh.backends.base import Thing
+from askmesh.backends.base import Page, Thing
 from askmesh.backends.local import moves
 from askmesh.backends.local.catalog import build_catalog
 from askmesh.backends.local.paths import Paths
 from askmesh.backends.local.relations import survey_relations
 from askmesh.backends.local.snapshot import Graph
 from askmesh.backends.local.trees import as_tree
+from askmesh.backends.sql import readable_sql, run_query
+from askmesh.catalog.checking import resolve, thing_ids
 from askmesh.catalog.schema import Catalog
-from askmesh.catalog.tables import StoredTables
+from askmesh.catalog.tables import ROWS_FILE, StoredTables
+from askmesh.errors import NoDataError
 from askmesh.query.nodes import Query
+
+if TYPE_CHECKING:
+    from askmesh.backends.local.database import Database
 
 
 class LocalBackend:
@@ -35,6 +42,25 @@ class LocalBackend:
         nodes = self.graph.find(ids)
         described = self.graph.describe(nodes.values())
         return {key: self._paths.thing(node, key, described[node].name) for key, node in nodes.items()}
+
+    def resolve(self, query: Query) -> Query:
+        return resolve(query, self.catalog, self.things(thing_ids(query)))
+
+    def sql(self, query: Query) -> str:
+        return readable_sql(query, self.catalog, self.things(thing_ids(query)))
+
+    def run(self, query: Query, offset: int = 0, limit: int | None = None) -> Page:
+        things = self.things(thing_ids(query))
+        return run_query(self._database.execute, query, self.catalog, things, offset, limit)
+
+    @cached_property
+    def _database(self) -> "Database":
+        if not StoredTables.is_in(self._folder):
+            raise NoDataError("The data folder must be upgraded first. Run `askmesh sources` as its owner.")
+        # Imported here, since answering a question needs no DuckDB.
+        from askmesh.backends.local.database import Database
+
+        return Database(self._folder / ROWS_FILE)
 
     def as_tree(self, query: moves.Query) -> Query:
         """The tree that gives the answers of these moves."""
