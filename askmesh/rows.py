@@ -36,7 +36,7 @@ def is_ordered(reply: AskResponse | RankResponse | RunResponse) -> bool:
     """Whether the order of the selected answers is part of the answer, and not just the likeliest first."""
     reading = reply.reading if isinstance(reply, RunResponse) else reading_of(reply) or Reading()
     try:
-        return any(isinstance(node, Order) for node in from_message(reading.tree).walk())
+        return any(isinstance(node, Order) for node in from_message(reading.query).walk())
     except BadInputError:
         # With no tree to tell, the rows of a table are taken to be in order.
         return bool(reply.columns)

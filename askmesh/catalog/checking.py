@@ -51,6 +51,12 @@ def resolve(query: n.Query, catalog: Catalog, things: Mapping[str, Thing] | None
     return check(query, catalog, things).query
 
 
+def with_names(query: n.Query, catalog: Catalog) -> n.Query:
+    """As `resolve`, but unchecked, so that even a query that may not be run can be put into words."""
+    named: n.Query = _Namer(catalog, None).named(query)
+    return named
+
+
 def headings(query: n.Query, catalog: Catalog) -> tuple[Heading, ...]:
     return check(query, catalog).headings
 

@@ -24,38 +24,6 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
-class _Measure:
-    ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType  # noqa: Y015
-
-class _MeasureEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Measure.ValueType], _builtins.type):
-    DESCRIPTOR: _descriptor.EnumDescriptor
-    MEASURE_UNSPECIFIED: _Measure.ValueType  # 0
-    """Not set."""
-    MEASURE_VALUE: _Measure.ValueType  # 1
-    """Each number or date at the end, on its own."""
-    MEASURE_COUNT: _Measure.ValueType  # 2
-    """How many distinct nodes are at the end."""
-    MEASURE_SUM: _Measure.ValueType  # 3
-    """The sum of the numbers at the end."""
-    MEASURE_MEAN: _Measure.ValueType  # 4
-    """The mean of the numbers at the end."""
-
-class Measure(_Measure, metaclass=_MeasureEnumTypeWrapper):
-    """How the end of a path turns into a number for each node that it starts from."""
-
-MEASURE_UNSPECIFIED: Measure.ValueType  # 0
-"""Not set."""
-MEASURE_VALUE: Measure.ValueType  # 1
-"""Each number or date at the end, on its own."""
-MEASURE_COUNT: Measure.ValueType  # 2
-"""How many distinct nodes are at the end."""
-MEASURE_SUM: Measure.ValueType  # 3
-"""The sum of the numbers at the end."""
-MEASURE_MEAN: Measure.ValueType  # 4
-"""The mean of the numbers at the end."""
-Global___Measure: _TypeAlias = Measure  # noqa: Y015
-
 class _Reader:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -366,322 +334,21 @@ class Mention(_message.Message):
 Global___Mention: _TypeAlias = Mention  # noqa: Y015
 
 @_typing.final
-class Step(_message.Message):
-    """One move along a relation."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    RELATION_FIELD_NUMBER: _builtins.int
-    BACKWARD_FIELD_NUMBER: _builtins.int
-    backward: _builtins.bool
-    """True to go from object to subject."""
-    @_builtins.property
-    def relation(self) -> Global___Term:
-        """The relation."""
-
-    def __init__(
-        self,
-        *,
-        relation: Global___Term | None = ...,
-        backward: _builtins.bool = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["relation", b"relation"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["backward", b"backward", "relation", b"relation"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Step: _TypeAlias = Step  # noqa: Y015
-
-@_typing.final
-class Constraint(_message.Message):
-    """Keeps some of the nodes reached so far."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class Comparison(_message.Message):
-        """A test of a measure against a range, or against other nodes."""
-
-        DESCRIPTOR: _descriptor.Descriptor
-
-        class _Comparator:
-            ValueType = _typing.NewType("ValueType", _builtins.int)
-            V: _TypeAlias = ValueType  # noqa: Y015
-
-        class _ComparatorEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Constraint.Comparison._Comparator.ValueType], _builtins.type):
-            DESCRIPTOR: _descriptor.EnumDescriptor
-            COMPARATOR_UNSPECIFIED: Constraint.Comparison._Comparator.ValueType  # 0
-            """Not set."""
-            COMPARATOR_WITHIN: Constraint.Comparison._Comparator.ValueType  # 1
-            """Inside the range."""
-            COMPARATOR_ABOVE: Constraint.Comparison._Comparator.ValueType  # 2
-            """Above its high end."""
-            COMPARATOR_BELOW: Constraint.Comparison._Comparator.ValueType  # 3
-            """Below its low end."""
-            COMPARATOR_AT_LEAST: Constraint.Comparison._Comparator.ValueType  # 4
-            """Inside or above it."""
-            COMPARATOR_AT_MOST: Constraint.Comparison._Comparator.ValueType  # 5
-            """Inside or below it."""
-
-        class Comparator(_Comparator, metaclass=_ComparatorEnumTypeWrapper):
-            """Where the measure must lie."""
-
-        COMPARATOR_UNSPECIFIED: Constraint.Comparison.Comparator.ValueType  # 0
-        """Not set."""
-        COMPARATOR_WITHIN: Constraint.Comparison.Comparator.ValueType  # 1
-        """Inside the range."""
-        COMPARATOR_ABOVE: Constraint.Comparison.Comparator.ValueType  # 2
-        """Above its high end."""
-        COMPARATOR_BELOW: Constraint.Comparison.Comparator.ValueType  # 3
-        """Below its low end."""
-        COMPARATOR_AT_LEAST: Constraint.Comparison.Comparator.ValueType  # 4
-        """Inside or above it."""
-        COMPARATOR_AT_MOST: Constraint.Comparison.Comparator.ValueType  # 5
-        """Inside or below it."""
-
-        MEASURE_FIELD_NUMBER: _builtins.int
-        COMPARATOR_FIELD_NUMBER: _builtins.int
-        RANGE_FIELD_NUMBER: _builtins.int
-        RIVAL_FIELD_NUMBER: _builtins.int
-        OWN_FIELD_NUMBER: _builtins.int
-        measure: Global___Measure.ValueType
-        """What is compared."""
-        comparator: Global___Constraint.Comparison.Comparator.ValueType
-        """Where it must lie."""
-        @_builtins.property
-        def range(self) -> Global___Range:
-            """A range from the question."""
-
-        @_builtins.property
-        def rival(self) -> Global___Query:
-            """The same measure of this query's nodes, as in "longer than the Nile"."""
-
-        @_builtins.property
-        def own(self) -> Global___Step:
-            """Another value of the same node, as in "finished after its deadline"."""
-
-        def __init__(
-            self,
-            *,
-            measure: Global___Measure.ValueType = ...,
-            comparator: Global___Constraint.Comparison.Comparator.ValueType = ...,
-            range: Global___Range | None = ...,
-            rival: Global___Query | None = ...,
-            own: Global___Step | None = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "own", b"own", "range", b"range", "rival", b"rival"]  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "comparator", b"comparator", "measure", b"measure", "own", b"own", "range", b"range", "rival", b"rival"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        _WhichOneofReturnType_bound: _TypeAlias = _typing.Literal["range", "rival", "own"]  # noqa: Y015
-        _WhichOneofArgType_bound: _TypeAlias = _typing.Literal["bound", b"bound"]  # noqa: Y015
-        def WhichOneof(self, oneof_group: _WhichOneofArgType_bound) -> _WhichOneofReturnType_bound | None: ...
-
-    PATH_FIELD_NUMBER: _builtins.int
-    REACHES_FIELD_NUMBER: _builtins.int
-    COMPARISON_FIELD_NUMBER: _builtins.int
-    NEGATED_FIELD_NUMBER: _builtins.int
-    negated: _builtins.bool
-    """True to keep the nodes that fail."""
-    @_builtins.property
-    def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
-        """Leads from each node to what is tested; empty to test the node itself."""
-
-    @_builtins.property
-    def reaches(self) -> Global___Query:
-        """The path must reach one of this query's nodes."""
-
-    @_builtins.property
-    def comparison(self) -> Global___Constraint.Comparison:
-        """The path's end must pass this comparison."""
-
-    def __init__(
-        self,
-        *,
-        path: _abc.Iterable[Global___Step] | None = ...,
-        reaches: Global___Query | None = ...,
-        comparison: Global___Constraint.Comparison | None = ...,
-        negated: _builtins.bool = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "reaches", b"reaches", "test", b"test"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "negated", b"negated", "path", b"path", "reaches", b"reaches", "test", b"test"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_test: _TypeAlias = _typing.Literal["reaches", "comparison"]  # noqa: Y015
-    _WhichOneofArgType_test: _TypeAlias = _typing.Literal["test", b"test"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType_test) -> _WhichOneofReturnType_test | None: ...
-
-Global___Constraint: _TypeAlias = Constraint  # noqa: Y015
-
-@_typing.final
-class Operator(_message.Message):
-    """Picks from, or sums up, the nodes reached so far."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    class _Kind:
-        ValueType = _typing.NewType("ValueType", _builtins.int)
-        V: _TypeAlias = ValueType  # noqa: Y015
-
-    class _KindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Operator._Kind.ValueType], _builtins.type):
-        DESCRIPTOR: _descriptor.EnumDescriptor
-        KIND_UNSPECIFIED: Operator._Kind.ValueType  # 0
-        """Not set."""
-        KIND_HIGHEST: Operator._Kind.ValueType  # 1
-        """Keeps the nodes with the highest measure."""
-        KIND_LOWEST: Operator._Kind.ValueType  # 2
-        """Keeps the nodes with the lowest measure."""
-        KIND_TOTAL: Operator._Kind.ValueType  # 3
-        """Gives one measure of all the nodes together: a count, sum or mean."""
-        KIND_EXISTS: Operator._Kind.ValueType  # 4
-        """Gives "yes" if any node is left, else "no"."""
-
-    class Kind(_Kind, metaclass=_KindEnumTypeWrapper):
-        """What an operator does."""
-
-    KIND_UNSPECIFIED: Operator.Kind.ValueType  # 0
-    """Not set."""
-    KIND_HIGHEST: Operator.Kind.ValueType  # 1
-    """Keeps the nodes with the highest measure."""
-    KIND_LOWEST: Operator.Kind.ValueType  # 2
-    """Keeps the nodes with the lowest measure."""
-    KIND_TOTAL: Operator.Kind.ValueType  # 3
-    """Gives one measure of all the nodes together: a count, sum or mean."""
-    KIND_EXISTS: Operator.Kind.ValueType  # 4
-    """Gives "yes" if any node is left, else "no"."""
-
-    KIND_FIELD_NUMBER: _builtins.int
-    PATH_FIELD_NUMBER: _builtins.int
-    MEASURE_FIELD_NUMBER: _builtins.int
-    RANK_FIELD_NUMBER: _builtins.int
-    PLACES_FIELD_NUMBER: _builtins.int
-    WHERE_FIELD_NUMBER: _builtins.int
-    kind: Global___Operator.Kind.ValueType
-    """What it does."""
-    measure: Global___Measure.ValueType
-    """How it is measured."""
-    rank: _builtins.int
-    """For highest and lowest: 1 for the extreme itself, 2 for the runner-up, and so on."""
-    places: _builtins.int
-    """For highest and lowest: how many places are kept, counting from rank."""
-    @_builtins.property
-    def path(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
-        """Leads from each node to what is measured."""
-
-    @_builtins.property
-    def where(self) -> Global___Constraint:
-        """For highest and lowest: only what passes this, after the path's first step, is measured."""
-
-    def __init__(
-        self,
-        *,
-        kind: Global___Operator.Kind.ValueType = ...,
-        path: _abc.Iterable[Global___Step] | None = ...,
-        measure: Global___Measure.ValueType = ...,
-        rank: _builtins.int = ...,
-        places: _builtins.int = ...,
-        where: Global___Constraint | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["where", b"where"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "measure", b"measure", "path", b"path", "places", b"places", "rank", b"rank", "where", b"where"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Operator: _TypeAlias = Operator  # noqa: Y015
-
-@_typing.final
-class Stage(_message.Message):
-    """One stage of a query, applied to what the stage before gave."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    FOLLOW_FIELD_NUMBER: _builtins.int
-    CONSTRAINT_FIELD_NUMBER: _builtins.int
-    OPERATOR_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def follow(self) -> Global___Step:
-        """Moves along a relation."""
-
-    @_builtins.property
-    def constraint(self) -> Global___Constraint:
-        """Keeps some nodes."""
-
-    @_builtins.property
-    def operator(self) -> Global___Operator:
-        """Picks or sums up. Later stages may go on from what it picked."""
-
-    def __init__(
-        self,
-        *,
-        follow: Global___Step | None = ...,
-        constraint: Global___Constraint | None = ...,
-        operator: Global___Operator | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "constraint", b"constraint", "follow", b"follow", "operator", b"operator"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "constraint", b"constraint", "follow", b"follow", "operator", b"operator"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["follow", "constraint", "operator"]  # noqa: Y015
-    _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
-
-Global___Stage: _TypeAlias = Stage  # noqa: Y015
-
-@_typing.final
-class Query(_message.Message):
-    """A start, then steps, constraints and operators in any order. Constraints hold queries in turn."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    NODES_FIELD_NUMBER: _builtins.int
-    MEMBERS_OF_FIELD_NUMBER: _builtins.int
-    STAGES_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def nodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
-        """The entities or stored values to start from."""
-
-    @_builtins.property
-    def members_of(self) -> Global___Term:
-        """Or the class whose members to start from."""
-
-    @_builtins.property
-    def stages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stage]:
-        """Applied in order."""
-
-    def __init__(
-        self,
-        *,
-        nodes: _abc.Iterable[Global___Term] | None = ...,
-        members_of: Global___Term | None = ...,
-        stages: _abc.Iterable[Global___Stage] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["members_of", b"members_of"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["members_of", b"members_of", "nodes", b"nodes", "stages", b"stages"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Query: _TypeAlias = Query  # noqa: Y015
-
-@_typing.final
 class Reading(_message.Message):
     """One interpretation of a question."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    QUERY_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
     PROBABILITY_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
     UNUSED_FIELD_NUMBER: _builtins.int
     OPEN_DOMAIN_FIELD_NUMBER: _builtins.int
-    TREE_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
     SQL_FIELD_NUMBER: _builtins.int
     words: _builtins.str
-    """The query in plain words."""
+    """The query in plain English, such as "the five countries with the largest area"."""
     probability: _builtins.float
     """Probability that this is what was asked."""
     total: _builtins.int
@@ -693,33 +360,28 @@ class Reading(_message.Message):
     sql: _builtins.str
     """The query in SQL, for people to check and reuse. Empty if the ranker gives none."""
     @_builtins.property
-    def query(self) -> Global___Query:
-        """The query as a tree."""
-
-    @_builtins.property
     def unused(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names, numbers and dates of the question that the query does not use."""
 
     @_builtins.property
-    def tree(self) -> _query_pb2.Node:
-        """The query as a tree, which Run takes."""
+    def query(self) -> _query_pb2.Node:
+        """The query as a tree, which Run takes. Absent if the ranker gives none."""
 
     def __init__(
         self,
         *,
-        query: Global___Query | None = ...,
         words: _builtins.str = ...,
         probability: _builtins.float = ...,
         total: _builtins.int = ...,
         truncated: _builtins.bool = ...,
         unused: _abc.Iterable[_builtins.str] | None = ...,
         open_domain: _builtins.bool = ...,
-        tree: _query_pb2.Node | None = ...,
+        query: _query_pb2.Node | None = ...,
         sql: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["query", b"query", "tree", b"tree"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["open_domain", b"open_domain", "probability", b"probability", "query", b"query", "sql", b"sql", "total", b"total", "tree", b"tree", "truncated", b"truncated", "unused", b"unused", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["open_domain", b"open_domain", "probability", b"probability", "query", b"query", "sql", b"sql", "total", b"total", "truncated", b"truncated", "unused", b"unused", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

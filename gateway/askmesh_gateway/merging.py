@@ -145,10 +145,9 @@ class Merger:
         return _probability(log_odds(confidence) + shift) if shift < 0 else confidence
 
     def is_enough(self, graph: AskResponse) -> bool:
-        return any(
-            first.selected and self._tempered("graph", first.confidence, graph) >= self.enough
-            for first in graph.answers[:1]
-        )
+        # The first answer of a ranking need not be the likeliest.
+        best = max((each.confidence for each in selected_in(graph)), default=None)
+        return best is not None and self._tempered("graph", best, graph) >= self.enough
 
     def pool(self, graph: AskResponse, text: AskResponse) -> list[Pooled]:
         return _pool(

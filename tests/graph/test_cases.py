@@ -37,7 +37,10 @@ def test_a_graph_of_one_line_answers_what_it_holds_and_no_more(imported, teach):
 def test_a_shared_surname_shows_both_readings(firms):
     reply = firms.ask("when was Quill born?")
     assert reply.refusal.reason == Refusal.REASON_AMBIGUOUS
-    assert {reading.query.nodes[0].name for reading in reply.readings[:2]} == {"Ona Quill", "Bram Quill"}
+    assert {each.query.select.source.things.things[0].name for each in reply.readings[:2]} == {
+        "Ona Quill",
+        "Bram Quill",
+    }
     assert {answer.text for answer in reply.answers[:2]} == {"1961", "1930"}
     assert all(answer.confidence < 0.7 and not answer.selected for answer in reply.answers)
 

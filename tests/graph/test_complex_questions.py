@@ -2,7 +2,9 @@
 
 import pytest
 
-from askmesh.v1.common_pb2 import Operator, Refusal
+from askmesh.query.nodes import Column, Members, Order, Select, Step, Term
+from askmesh.query.wire import from_message
+from askmesh.v1.common_pb2 import Refusal
 
 TABLES = {
     "makers.csv": "id,name,country\n1,Alder Forge,Norway\n2,Birch Foundry,Portugal\n3,Cedar Mill,Norway\n",
@@ -76,11 +78,10 @@ def test_a_value_is_compared_with_another_of_the_same_thing_or_with_none(project
 
 def test_a_reading_is_shown_in_words_and_as_a_tree(anvils):
     reading = anvils.ask("What is the cheapest anvil?").readings[0]
-    assert reading.words == "every anvil, lowest price"
-    assert (reading.query.members_of.name, reading.query.stages[0].operator.kind) == (
-        "anvil",
-        Operator.KIND_LOWEST,
-    )
+    assert reading.words == "the anvil with the lowest price"
+    price = Column((Step(Term("anvils.price")),))
+    assert from_message(reading.query) == Select(Members(Term("anvils")), order=(Order(price),), places=1)
+    assert "price" in reading.sql
 
 
 def test_no_comes_with_the_fact_that_decides_it(anvils):

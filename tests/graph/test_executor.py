@@ -20,8 +20,6 @@ from askmesh.backends.local.moves import (
     Total,
 )
 from askmesh.backends.local.snapshot import Graph
-from askmesh.backends.local.wire import Terms, nodes_in
-from askmesh.backends.local.wording import in_words
 
 BASE = "http://example.org/"
 LINKS, NUMBERS, TYPES = ("likes", "owns", "knows"), ("weight", "price"), ("Cat", "Dog")
@@ -243,6 +241,4 @@ def test_evidence_is_true_and_every_query_can_be_shown(world):
                 query
             )
             stated += 1
-        terms = Terms(graph, nodes_in(query))
-        assert len(terms.query(query).stages) == len(query) - 1 == in_words(terms, query).count(", ")
     assert stated > 200

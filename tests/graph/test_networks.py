@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from askmesh.backends.local.backend import LocalBackend
 from askmesh.backends.local.graph import open_graph
 from askmesh.backends.served import graph_folders
 from askmesh.english.words import split_words
@@ -17,6 +18,7 @@ from askmesh_ranker.model.gpu import TorchRunner
 from askmesh_ranker.model.packing import unpacked
 from askmesh_ranker.model.scorer import STAGES, Scorer
 from askmesh_ranker.model.torch_encoder import TorchEncoder
+from askmesh_ranker.readings import Explainer
 from askmesh_ranker.service import rank_all
 from askmesh_teach.training.graph.learner import Learner
 from askmesh_teach.training.graph.tensors import tensors
@@ -46,10 +48,11 @@ def learner(imported):
 
 def ranked(learner, questions):
     requests = [RankRequest(question=text, mentions=learner.finder.link(text)) for text in questions]
+    explainer = Explainer(LocalBackend(learner.searcher.graph.snapshot.folder))
     return [
         {reading.words: reading.probability for reading in reply.readings}
         | {f"word {place}": word.weight for place, word in enumerate(reply.attention)}
-        for reply in rank_all(learner.searcher, requests)
+        for reply in rank_all(learner.searcher, requests, explainer)
     ]
 
 

@@ -27,7 +27,7 @@ RANKING = Select(LISTING.source, order=(Order(Column()),))
 
 
 def ranked(rows, columns=(TOWN,), query=RANKING, confidence=0.6, **fields):
-    reading = Reading(words="the towns", sql="SELECT 'a  b'\nFROM towns", tree=query and to_message(query))
+    reading = Reading(words="the towns", sql="SELECT 'a  b'\nFROM towns", query=query and to_message(query))
     answers = [
         Answer(text=row_text(row), cells=row, confidence=0.7, selected=True, reading=0) for row in rows
     ]

@@ -3,13 +3,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askmesh.english.words import split_words
+from askmesh.query import nodes as n
+from askmesh.query.english import in_english
+from askmesh.query.wire import to_message
 from askmesh.v1.common_pb2 import Answer, Form, Reading
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
 from askmesh_gateway.warrants import add_warrants, premise
 
 
-def step(relation, backward=False):
-    return {"relation": {"name": relation}, "backward": backward}
+def step(relation, backward=False, kind="thing", **rest):
+    return n.Step(n.Term(relation, relation), backward, kind=kind, **rest)
+
+
+def along(name, *path, **rest):
+    """What the path leads to from the named thing."""
+    return n.Select(n.Things((n.Term(name, name),)), (n.Column(path),), **rest)
 
 
 def facts(*triples):
@@ -27,16 +35,14 @@ def passage(marked, url="/notes/history.md"):
     return {"passage": {"snippet": {"text": text, "url": url}, "answer": {"start": start, "end": end}}}
 
 
-def from_graph(
-    question, text, stages, *evidence, topic=None, of_class=None, mentions=(), heeded=(), unused=()
-):
-    spelt, name = topic or ("", "")
-    start = {"members_of": {"name": of_class}} if of_class else {"nodes": [{"id": name, "name": name}]}
+def from_graph(question, text, query, *evidence, topic=("", ""), heeded=(), unused=(), rows=None):
+    spelt, name = topic
+    coverage = None if rows is None else {"rows": rows}
     span = {"start": question.index(spelt), "end": question.index(spelt) + len(spelt)}
     reply = AskResponse(
-        answers=[Answer(text=text, selected=True, reading=0, evidence=evidence)],
-        readings=[Reading(query=start | {"stages": stages}, total=1, unused=unused)],
-        mentions=[{"span": span, "text": spelt, "candidates": [{"id": name}]}, *mentions],
+        answers=[Answer(text=text, selected=True, reading=0, evidence=evidence, coverage=coverage)],
+        readings=[Reading(query=to_message(query), words=in_english(query), total=1, unused=unused)],
+        mentions=[{"span": span, "text": spelt, "candidates": [{"id": name}]}],
         attention=[
             {"span": {"start": word.start, "end": word.end}, "weight": 1 if word.key in heeded else 0}
             for word in split_words(question)
@@ -54,6 +60,7 @@ def from_text(question, text, *evidence, others=(), form=None):
 
 
 BRINDLE = ("Brindle Works", "Brindle Works")
+ITS_FOUNDER = along("Brindle Works", step("founder"))
 FOUNDER = facts(("Brindle Works", "founder", "Ona Quill"))
 
 
@@ -93,13 +100,13 @@ def test_the_step_says_which_words_were_read_as_which_relation():
     answer = from_graph(
         "Who started Brindel?",
         "Ona Quill",
-        [{"follow": step("founder")}],
+        ITS_FOUNDER,
         FOUNDER,
         topic=("Brindel", BRINDLE[1]),
     )
     assert answer.warrant == (
         "Ona Quill started Brindel because “Brindel” is taken for Brindle Works and “started” is read as "
-        "the “founder”: Brindle Works → founder → Ona Quill"
+        "the founder of Brindle Works: Brindle Works → founder → Ona Quill"
     )
     assert answer.warrant_parts.generated
 
@@ -110,10 +117,9 @@ def test_the_step_says_which_words_were_read_as_which_relation():
 )
 def test_the_cue_follows_the_rankers_attention(heeded, cue):
     question = "Which famous person first began Brindle Works long ago?"
-    stages = [{"follow": step("founder")}]
     assert (
         f"{cue}” is read as"
-        in from_graph(question, "Ona", stages, FOUNDER, topic=BRINDLE, heeded=heeded).warrant
+        in from_graph(question, "Ona", ITS_FOUNDER, FOUNDER, topic=BRINDLE, heeded=heeded).warrant
     )
 
 
@@ -121,63 +127,61 @@ def test_a_chain_is_joined_where_its_facts_meet_and_admits_what_it_left_out():
     answer = from_graph(
         "Where did Ona work in 1990?",
         "Low Mill",
-        [{"follow": step("worker", backward=True)}, {"follow": step("site")}],
+        along("Ona", step("worker", backward=True, reaches="job"), step("site")),
         facts(("_:job", "worker", "Ona"), ("_:job", "site", "Low Mill")),
         topic=("Ona", "Ona"),
         unused=["1990"],
     )
     assert answer.warrant.endswith(
-        "“work” is read as the “site” of those whose “worker” is Ona, leaving out “1990”: "
+        "“work” is read as the site of the job whose worker is Ona, leaving out “1990”: "
         "Ona ← worker ← … → site → Low Mill"
     )
 
 
 def test_constraints_and_extremes_are_named_with_the_questions_own_bounds():
-    year = {"low": 19000000, "high": 19001231}
-    before = {"path": [step("opened")], "comparison": {"comparator": "COMPARATOR_BELOW", "range": year}}
-    answer = from_graph(
-        "biggest mill before 1900",
-        "Low Mill",
-        [{"constraint": before}, {"operator": {"kind": "KIND_HIGHEST", "path": [step("looms")]}}],
-        facts(("Low Mill", "looms", "90")),
-        of_class="mill",
-        mentions=[{"text": "1900", "date": year}],
-    )
-    assert (
-        "the highest “looms” among every mill whose “opened” is before 1900: Low Mill → looms → 90"
-        in answer.warrant
+    before = n.Compare(n.Comparator.BELOW, n.Column((step("opened", kind="date"),)), n.Moment("1900"))
+    order = n.Order(n.Column((step("capacity", kind="number"),)), descending=True)
+    query = n.Select(n.Members(n.Term("mill", "mill")), where=before, order=(order,), places=1)
+    answer = from_graph("biggest mill before 1900", "Low Mill", query, facts(("Low Mill", "capacity", "90")))
+    assert answer.warrant.endswith(
+        "the mill with the largest capacity, among those opened before 1900: Low Mill → capacity → 90"
     )
 
 
 def test_facts_are_examples_of_a_count_and_a_stored_zero_is_no_empty_count():
-    counting = [{"follow": step("founder")}, {"operator": {"kind": "KIND_TOTAL", "measure": "MEASURE_COUNT"}}]
+    counting = n.Select(n.Follow(ITS_FOUNDER), (n.Figure(n.Aggregate.COUNT),))
     question = "How many founders has Brindle Works?"
-    two = from_graph(question, "2", counting, FOUNDER, topic=BRINDLE)
-    assert two.warrant.endswith("a count of the “founder”, such as Brindle Works → founder → Ona Quill")
-    assert from_graph(question, "0", counting, topic=BRINDLE).warrant.endswith("and the data holds none")
-    stored = facts(("Brindle Works", "founders", "0"))
-    assert (
-        "none" not in from_graph(question, "0", [{"follow": step("founders")}], stored, topic=BRINDLE).warrant
+    two = from_graph(question, "2", counting, FOUNDER, topic=BRINDLE, rows=2)
+    assert two.warrant.endswith(
+        "the number of founders of Brindle Works, from 2 rows such as Brindle Works → founder → Ona Quill"
     )
+    assert from_graph(question, "0", counting, topic=BRINDLE, rows=0).warrant.endswith("the data holds none")
+    stored, query = facts(("Brindle Works", "founders", "0")), along("Brindle Works", step("founders"))
+    assert "none" not in from_graph(question, "0", query, stored, topic=BRINDLE).warrant
 
 
 def test_a_no_says_only_that_the_data_lacks_it_and_shows_what_it_has():
-    stages = [
-        {"follow": step("founder")},
-        {"constraint": {"reaches": {"nodes": [{"name": "Bram"}]}}},
-        {"operator": {"kind": "KIND_EXISTS"}},
-    ]
-    warrant = from_graph("Did Bram found Brindle Works?", "no", stages, FOUNDER, topic=BRINDLE).warrant
+    is_bram = n.In(n.Column(), (n.Things((n.Term("Bram", "Bram"),)),))
+    query = n.Exists(n.Select(n.Follow(ITS_FOUNDER), where=is_bram))
+    warrant = from_graph("Did Bram found Brindle Works?", "no", query, FOUNDER, topic=BRINDLE).warrant
     assert warrant.startswith("It is not so") and warrant.endswith(
-        "whether the “founder” of Brindle Works is Bram, which the data does not state; "
+        "whether the founder of Brindle Works is Bram, which the data does not state; "
         "it has Brindle Works → founder → Ona Quill"
     )
 
 
+@pytest.mark.parametrize("query", [None, {"number": 5}, {"select": {}}])
+@pytest.mark.parametrize(("words", "step"), [("", "graph gives it"), ("its maker", "is read as “its maker”")])
+def test_a_replacement_ranker_need_send_no_sound_query(query, words, step):
+    answer = Answer(text="Ona Quill", selected=True, reading=0, evidence=[FOUNDER])
+    reply = AskResponse(answers=[answer], readings=[Reading(query=query, words=words)])
+    add_warrants(AskRequest(question="Who started Brindle Works?"), reply)
+    assert reply.answers[0].warrant.endswith(f"{step}: Brindle Works → founder → Ona Quill")
+
+
 def test_a_merged_answer_names_the_text_that_agrees():
-    stages = [{"follow": step("founder")}]
     both = (FOUNDER, passage("[Ona Quill] began it."))
-    warrant = from_graph("Who started Brindle Works?", "Ona Quill", stages, *both, topic=BRINDLE).warrant
+    warrant = from_graph("Who started Brindle Works?", "Ona Quill", ITS_FOUNDER, *both, topic=BRINDLE).warrant
     assert warrant.endswith("and history.md agrees: Brindle Works → founder → Ona Quill")
 
 
@@ -223,8 +227,8 @@ def test_any_warrant_is_made_of_phrases_of_its_claim_and_its_evidence(question, 
         answer = from_text(question, name, passage(f"{before} [{name}] {after}"))
     else:
         chain = facts(("Brindle Works", "staff", "_:job"), ("_:job", "person", name))
-        stages = [{"follow": step("staff")}, {"follow": step("person")}]
-        answer = from_graph(question, name, stages, chain, topic=(question[4:9], "Brindle Works"))
+        query = along("Brindle Works", step("staff"), step("person"))
+        answer = from_graph(question, name, query, chain, topic=(question[4:9], "Brindle Works"))
     parts = answer.warrant_parts
     assert answer.warrant == f"{parts.claim_keyword} {parts.step} {parts.evidence_keyword}"
     assert parts.claim_keyword and parts.claim_keyword in parts.claim

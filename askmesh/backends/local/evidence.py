@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.backends.local.executor import Result, apply, is_hub
+from askmesh.backends.local.executor import Result, apply, is_hub, measured_ends
 from askmesh.backends.local.moves import (
     Compare,
     Extreme,
@@ -18,6 +18,7 @@ from askmesh.backends.local.moves import (
     reverse,
 )
 from askmesh.backends.local.snapshot import Graph, Ids, distinct
+from askmesh.v1.common_pb2 import Coverage
 
 _FACTS_PER_MEASURE = 5
 IS_A = -1  # In place of a relation, where the object is a type.
@@ -131,3 +132,14 @@ def deciding_facts(graph: Graph, query: Query, result: Result, most: int) -> lis
     if isinstance(failed, Linked | Compare):
         found = [facts + _tested_facts(graph, node, failed) for facts, node in zip(found, nodes, strict=True)]
     return [facts for facts in found if facts]
+
+
+def coverage(graph: Graph, query: Query, result: Result, shown: list[list[Statement]]) -> Coverage | None:
+    """How many things were counted, or values added up, and whether the facts shown leave some out."""
+    if not isinstance(total := query[-1], Total):
+        return None
+    if not total.path:
+        return Coverage(rows=result.nodes.size, sample=len(shown) < result.nodes.size)
+    rows = len(measured_ends(graph, result.nodes, total.path)[0])
+    values = sum(fact.relation == total.path[-1] >> 1 for facts in shown for fact in set(facts))
+    return Coverage(rows=rows, sample=values < rows)

@@ -79,7 +79,7 @@ def measures(
     if measure is Measure.COUNT:
         counted = _distinct(graph, *walk(graph, nodes, path, where))[0]
         return np.arange(len(nodes)), np.bincount(counted, minlength=len(nodes)).astype(np.float64)
-    origins, ends = _measured(graph, nodes, path, where)
+    origins, ends = measured_ends(graph, nodes, path, where)
     values = graph.utc_magnitudes[ends]
     if measure is Measure.VALUE:
         return origins, values
@@ -88,7 +88,7 @@ def measures(
     return present, sums if measure is Measure.SUM else sums / counts
 
 
-def _measured(graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> tuple[Ids, Ids]:
+def measured_ends(graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> tuple[Ids, Ids]:
     """As `walk`, but only to the ends that have a magnitude."""
     origins, ends = walk(graph, nodes, path, where)
     known = ~np.isnan(graph.magnitudes[ends])
@@ -171,12 +171,12 @@ def _sides(graph: Graph, nodes: Ids, move: Compare) -> tuple[Ids, Numbers, tuple
             measures(graph, other[0], other[1], move.measure if rival else Measure.VALUE) if other else None
         )
         return *measures(graph, nodes, move.path, move.measure), theirs
-    origins, ends = _measured(graph, nodes, move.path)
+    origins, ends = measured_ends(graph, nodes, move.path)
     values, are_dates = graph.magnitudes[ends], len(ends) and graph.kinds.item(ends[0]) == Kind.DATE
     if not other:
         # A question's day or hour is that of the place, whatever the zone.
         return origins, as_exact_as(values, move.high) if are_dates else values, None
-    owners, other_ends = _measured(graph, *other)
+    owners, other_ends = measured_ends(graph, *other)
     bounds = graph.magnitudes[other_ends]
     if are_dates and (rival or (has_times(values) and has_times(bounds))):
         values, bounds = graph.utc_magnitudes[ends], graph.utc_magnitudes[other_ends]
@@ -212,4 +212,9 @@ def _total(graph: Graph, nodes: Ids, move: Total) -> tuple[Ids, str | None]:
     if not len(values):
         return NOTHING, None
     total = values.sum() if move.measure is Measure.SUM else values.mean()
-    return nodes[distinct(origins)], np.format_float_positional(float(f"{total:.15g}"), trim="-")
+    return nodes[distinct(origins)], figure_text(total)
+
+
+def figure_text(figure: float) -> str:
+    """In full, but without the last digits, which are only the error of adding floats."""
+    return np.format_float_positional(float(f"{figure:.15g}"), trim="-")

@@ -11,7 +11,7 @@ import numpy as np
 from askmesh.backends.elements import Kind, Node, NodeType, Relation
 from askmesh.backends.graph import Result
 from askmesh.backends.ids import Ids, distinct, spread
-from askmesh.backends.local import currencies, executor, wording
+from askmesh.backends.local import currencies, executor, terms
 from askmesh.backends.local.moves import Measure, Path, Query
 from askmesh.backends.local.names import LocalNames
 from askmesh.backends.local.routes import LocalExplorer
@@ -47,7 +47,7 @@ class LocalGraph:
         return self._snapshot.describe(nodes)
 
     def answer_text(self, node: int, described: Node) -> str:
-        return wording.answer_text(self._snapshot, node, *described)
+        return terms.answer_text(self._snapshot, node, *described)
 
     def kind(self, node: int) -> Kind:
         return _KINDS[self._snapshot.kinds.item(node)]

@@ -15,7 +15,6 @@ def reverse(path: Path) -> Path:
     return tuple(step ^ 1 for step in reversed(path))
 
 
-# Both enums share their numbers with the protos.
 class Measure(IntEnum):
     VALUE = 1
     COUNT = 2
@@ -118,3 +117,15 @@ def scoped(query: Query) -> Query:
                 narrowed = replace(extreme, where=replace(constraint, path=constraint.path[1:]))
                 return (*query[:index], narrowed, *query[index + 2 :])
     return query
+
+
+def nodes_in(query: Query) -> list[int]:
+    named: list[int] = []
+    for move in query:
+        if isinstance(move, Start | Linked):
+            named += move.nodes
+        elif isinstance(move, Compare) and move.rival is not None:
+            named.append(move.rival)
+        elif isinstance(move, Extreme) and move.where:
+            named += nodes_in((move.where,))
+    return named

@@ -10,6 +10,7 @@ from askmesh.backends.local.snapshot import NO_TYPE, Graph, Ids, Kind, spread
 from askmesh.catalog.tables import GraphRelation, Kinds
 
 _SAMPLED_GROUPS = 40
+_USUAL_SHARE = 0.8
 
 
 class Triples(NamedTuple):
@@ -66,8 +67,10 @@ def survey_relations(graph: Graph, relations: Sequence[int]) -> list[GraphRelati
 
 
 def _commonest(types: Ids) -> int:
+    """None unless most have it. Otherwise "the countries that contain Leeds" would include its county."""
     listed: list[int] = types.tolist()
-    return max(sorted(set(listed)), key=listed.count, default=NO_TYPE)
+    commonest = max(sorted(set(listed)), key=listed.count, default=NO_TYPE)
+    return commonest if listed.count(commonest) >= _USUAL_SHARE * len(listed) else NO_TYPE
 
 
 def _kind_and_type(kind: Kind, values: NDArray[np.float64]) -> tuple[Kinds, str]:

@@ -57,6 +57,7 @@ class Graph:
         def if_needed(name: str) -> NDArray[Any] | None:
             return mapped(name) if (folder / f"{name}.npy").exists() else None
 
+        self.folder = folder
         self.kinds: NDArray[np.uint8] = mapped("kinds")
         # A number itself, a boolean as 0 or 1, or a date as written: yyyymmdd (00 where unknown), with the
         # time of day as the fraction. Else NaN.

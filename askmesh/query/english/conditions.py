@@ -1,19 +1,17 @@
 """Conditions as clauses."""
 
 import calendar
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from askmesh.english.numbers import number_word
 from askmesh.query import nodes
-from askmesh.query.english.describe import clause_for, phrase_for, value_of
+from askmesh.query.english.describe import clause_for, value_of
 from askmesh.query.english.labels import conjugated
-from askmesh.query.english.paths import end_of, from_row, having, is_possessive, label_of, linked_to
-from askmesh.query.english.phrases import Clause, Phrase, joined, listed, that, whose
-from askmesh.query.english.values import COUNTS, filtered, named
-from askmesh.query.nodes import Column, Comparator, Condition, Has, Path, Query, Step, TimeUnit, Value
-from askmesh.query.tree import Node
+from askmesh.query.english.neighbours import are_possessive, own_paths, rebased, tests_one_value
+from askmesh.query.english.paths import end_of, from_row, having, label_of, linked_to
+from askmesh.query.english.phrases import OTHER_THAN, Clause, Phrase, joined, listed, that, whose
+from askmesh.query.english.values import COUNTS, as_set, filtered, is_plural, named
+from askmesh.query.nodes import Column, Comparator, Has, Path, Query, TimeUnit, Value
 
 # Before a number, a date, another value, and a count.
 _COMPARATORS = {
@@ -24,15 +22,18 @@ _COMPARATORS = {
     Comparator.ABOVE: ("over", "after", "more than", "more than"),
     Comparator.AT_LEAST: ("at least", "no earlier than", "at least", "at least"),
 }
+_OPPOSITES = {
+    Comparator.EQUAL: Comparator.UNEQUAL,
+    Comparator.BELOW: Comparator.AT_LEAST,
+    Comparator.ABOVE: Comparator.AT_MOST,
+}
+_OPPOSITES |= {opposite: comparator for comparator, opposite in _OPPOSITES.items()}
 _MATCHINGS = {
     nodes.Matching.CONTAINS: "contains",
     nodes.Matching.STARTS: "starts with",
     nodes.Matching.ENDS: "ends with",
 }
 _LITERALS = nodes.Text | nodes.Number | nodes.Boolean | nodes.Moment
-_TESTS = nodes.Compare | nodes.Between | nodes.In | nodes.Matches
-# The paths below these do not start from the row.
-_OWN_ROWS = Query | Has | nodes.Only | nodes.Over | nodes.Figure
 
 
 def counting(value: Value | Query, row: Phrase, amount: str) -> Clause | None:
@@ -49,7 +50,9 @@ def counting(value: Value | Query, row: Phrase, amount: str) -> Clause | None:
     if len(path) == 1 and path[0].many and path[0].kind == "thing":
         return having(path[0], row, amount, filtered(end_of(path[0], row), where))
     counted = filtered(replace(from_row(row, path) if path else row.emptied(), many=True), where)
-    is_distinct = value.aggregate is nodes.Aggregate.DISTINCT_COUNT and bool(path)
+    is_distinct = value.aggregate is nodes.Aggregate.DISTINCT_COUNT and counted.kind != "thing"
+    if is_distinct and amount.startswith("the "):
+        return None  # "The most different colours" would mean something else.
     words = f"{amount} {'different ' * is_distinct}{counted.bare(many=not amount.endswith(' one'))}"
     return that("has", words, is_open=counted.is_open)
 
@@ -70,13 +73,14 @@ def _tested(
             return linked_to(step, row, rest, negated, is_open)
     if isinstance(value, nodes.DatePart | nodes.Period):
         return whose(f"{named(value.of, row)}'s {name.noun}", said, rest, is_open)
+    said = conjugated(verb, many=is_plural(name), negated=negated)
     return whose(f"({name.bare()})" if name.is_open else name.bare(), said, rest, is_open)
 
 
 def _other(value: Value | nodes.Things | Query, row: Phrase, tested: Value | Query) -> Phrase:
     """The far side of a test, in words that stand as they are."""
     if isinstance(value, nodes.Things | Query):
-        rows = phrase_for(value)
+        rows = as_set(value)
         return Phrase(kind=rows.kind, names=(rows.any(),), is_nested=rows.is_open)
     name = value_of(value, row)
     if not name.names:
@@ -105,8 +109,10 @@ def _equal_to(value: Value | nodes.Things | Query, other: Phrase) -> str:
 @clause_for.register
 def _compare(condition: nodes.Compare, row: Phrase, negated: bool = False) -> Clause:
     comparator, left, right = condition.comparator, condition.left, condition.right
-    for_number, for_date, for_value, for_count = _COMPARATORS[comparator]
-    if isinstance(right, nodes.Number) and right.number % 1 == 0 and not negated:
+    for_number, for_date, for_value, _ = _COMPARATORS[comparator]
+    if isinstance(right, nodes.Number) and right.number % 1 == 0:
+        # A count is never missing, so what is not over a number is at most that.
+        for_count = _COMPARATORS[_OPPOSITES[comparator] if negated else comparator][-1]
         amount = f"{for_count} {number_word(int(right.number))}"
         if clause := counting(left, row, "no" if amount == "exactly zero" else amount):
             return clause
@@ -139,9 +145,7 @@ def _in(condition: nodes.In, row: Phrase, negated: bool = False) -> Clause:
     words = listed(map(_equal_to, condition.options, options), "or") if options else "one of no options"
     is_open = any(option.is_open for option in options)
     if negated and condition.value == Column():
-        return that("is", f"other than {words}", is_open=is_open)._replace(
-            one=f"other than {words}", many=f"other than {words}"
-        )
+        return Clause(OTHER_THAN + words, OTHER_THAN + words, ("", f" is not {words}"), is_open)
     return _tested(condition.value, row, "is", words, negated, is_open)
 
 
@@ -171,11 +175,11 @@ def _has(condition: Has, row: Phrase, negated: bool = False) -> Clause:
     if not path:
         return clause_for(where, row, negated) if where else that("exists", "", negated)
     first, rest = path[0], path[1:]
-    if where and _tests_one_value(where):
+    if where and tests_one_value(where):
         # "Whose customer's country is Spain" is plainer than "with a customer whose country is Spain".
-        whole = (*path, *_own_paths(where)[0])
-        if len(whole) == 1 or (not any(step.many for step in whole) and _are_possessive(whole, row)):
-            return clause_for(_rebased(where, path, 0), row, negated)
+        whole = (*path, *own_paths(where)[0])
+        if len(whole) == 1 or (not any(step.many for step in whole) and are_possessive(whole, row)):
+            return clause_for(rebased(where, path, 0), row, negated)
     end = replace(end_of(first, row), many=False)
     return having(first, row, "no" * negated, filtered(end, Has(rest, where) if rest else where))
 
@@ -200,76 +204,16 @@ def _and_or(condition: nodes.And | nodes.Or, row: Phrase, negated: bool = False)
     is_all = isinstance(condition, nodes.And) != negated
     if not condition.conditions:
         return that("exists", "", not is_all)
+    equalities = [
+        part
+        for part in condition.conditions
+        if isinstance(part, nodes.Compare)
+        and part.comparator is Comparator.EQUAL
+        and isinstance(part.right, nodes.Text)
+    ]
+    if isinstance(condition, nodes.Or) and len(equalities) == len(condition.conditions):
+        (tested, *others) = {part.left for part in equalities}
+        if isinstance(tested, Value) and not others:
+            return clause_for(nodes.In(tested, tuple(part.right for part in equalities)), row, negated)
     clauses = [clause_for(part, row, negated) for part in condition.conditions]
     return joined(clauses, "and" if is_all else "or")
-
-
-def where_clauses(where: Condition | None, row: Phrase) -> list[Clause]:
-    """The clauses of a `Select`. Tests along one step are of one neighbour, so they are said together."""
-    parts = list(_conjuncts(where))
-    by_step: dict[Step, list[Condition]] = {}
-    alone: list[Condition] = []
-    for part in parts:
-        if step := _shared_step(part, row):
-            by_step.setdefault(step, []).append(_rebased(part, (), 1))
-        else:
-            alone.append(part)
-    for step, tests in by_step.items():
-        alone.append(Has((step,), nodes.And(tuple(tests)) if len(tests) > 1 else tests[0]))
-    return [clause_for(part, row) for part in alone]
-
-
-def _conjuncts(condition: Condition | None) -> Iterator[Condition]:
-    if isinstance(condition, nodes.And):
-        for part in condition.conditions:
-            yield from _conjuncts(part)
-    elif condition:
-        yield condition
-
-
-def _shared_step(condition: Condition, row: Phrase) -> Step | None:
-    """The step that all of a condition's paths begin with, if it is clearer to speak of its end."""
-    paths = _own_paths(condition)
-    if not paths or any(path[:1] != paths[0][:1] or not path for path in paths):
-        return None
-    step = paths[0][0]
-    if step in row.joins or any(isinstance(node, nodes.Missing) for node in condition.walk()):
-        return None
-    is_long = all(len(path) > 1 for path in paths)
-    return step if step.many or (is_long and not all(_are_possessive(path, row) for path in paths)) else None
-
-
-def _are_possessive(path: Path, row: Phrase) -> bool:
-    for step in path:
-        if not is_possessive(step, row) or step.kind == "boolean":
-            return False
-        row = end_of(step, row)
-    return True
-
-
-def _tests_one_value(condition: Condition) -> bool:
-    return isinstance(condition, _TESTS) and len(_own_paths(condition)) == 1 and _is_movable(condition)
-
-
-def _own_nodes(condition: Condition) -> Iterator[Node]:
-    return condition.walk(stop=lambda node: isinstance(node, _OWN_ROWS))
-
-
-def _is_movable(condition: Condition) -> bool:
-    """Whether plain paths are all that tie a condition to its row."""
-    return not any(
-        isinstance(node, _OWN_ROWS | nodes.Output) and not isinstance(node, Query)
-        for node in _own_nodes(condition)
-    )
-
-
-def _own_paths(condition: Condition) -> list[Path]:
-    found = [node.path for node in _own_nodes(condition) if isinstance(node, Column | nodes.Defined)]
-    return found if _is_movable(condition) else []
-
-
-def _rebased(node: Any, prefix: Path, dropped: int) -> Any:
-    """The same test from another row: each path loses so many steps, and gains the prefix."""
-    if isinstance(node, Column | nodes.Defined):
-        return replace(node, path=(*prefix, *node.path[dropped:]))
-    return node if isinstance(node, Query) else node.map_children(lambda n: _rebased(n, prefix, dropped))

@@ -10,6 +10,7 @@ from askmesh.english.verbs import conjugate, is_participle, known_verbs
 _PREPOSITION = re.compile(
     "of|in|on|at|to|for|from|by|with|as|into|under|after|before|about|against|through|via|near|within|over|upon"
 )
+_NOUN_ENDS = re.compile(rf"\w+(?=$| (?:{_PREPOSITION.pattern}) )")
 _UNIT = re.compile(r"(.+?)(?: in)? (k?m2|sq ?(?:km|mi|m|ft)|[kcm]?m|mi|ft|ha|[km]g|lbs?|[km]wh?|usd|eur|gbp)")
 # In a label these verbs are seldom verbs: "awards", "records".
 _USUALLY_NOUNS = re.compile(
@@ -76,6 +77,16 @@ def conjugated(verb: str, many: bool, negated: bool = False) -> str:
     return base + space + rest if many else verb
 
 
+def is_countable(noun: str) -> bool:
+    """Whether a noun has a singular and a plural. "Languages spoken" stays as it is."""
+    return not noun.endswith("”") and not any(map(_cannot_end_a_noun, _NOUN_ENDS.findall(noun)))
+
+
+def _cannot_end_a_noun(word: str) -> bool:
+    is_bare_verb = word in known_verbs() and word == known_verbs()[word].base  # As "cast" and "set" are.
+    return word in ("how", "here") or (is_participle(word) and not is_bare_verb)
+
+
 def is_state(verb: str) -> bool:
     """Whether the verb can follow a noun without its "is": "located in", but not "is part of"."""
     first, second, *_ = (*verb.split(), "")
@@ -87,7 +98,8 @@ def _ends_in_preposition(label: str) -> bool:
 
 
 def _noun(label: str) -> Label:
-    return Label(f"“{label}”" if is_participle(label) or _ends_in_preposition(label) else label)
+    is_odd = _ends_in_preposition(label) or (" " not in label and _cannot_end_a_noun(label))
+    return Label(f"“{label}”" if is_odd else label)
 
 
 def _is_present(word: str) -> bool:
@@ -115,13 +127,16 @@ def _event(label: str) -> Label:
         return Label(f"“{label}” date", event)
     if is_participle(last) and first not in ("date", "year", "day", "time", "month"):
         return Label(f"date {event}", f"was {event}")
-    return Label(f"“{label}” date") if _ends_in_preposition(label) else Label(label)
+    return Label(f"“{label}” date") if _PREPOSITION.fullmatch(label) else Label(label)
 
 
 def _linking(label: str, copula: str = "") -> Label:
     """A label with a preposition at its end, or with "is" before it."""
     noun, (first, _, rest) = f"“{label}”", label.partition(" ")
     forms = known_verbs().get(first)
+    second = rest.partition(" ")[0]
+    if not copula and is_participle(second) and not (first.endswith("ly") or first in ("has", "have", "had")):
+        return Label(noun)  # "places exported to"
     if rest == "by" and forms and first == forms.participle:
         is_lasting = _LASTING.fullmatch(forms.base)
         verb = f"{copula or ('is' if is_lasting else 'was')} {label}"

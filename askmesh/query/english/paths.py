@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import reduce
 
-from askmesh.english.nouns import indefinite, plural, singular
-from askmesh.query.english.labels import Label, conjugated, read_label
+from askmesh.english.nouns import indefinite, singular
+from askmesh.query.english.labels import Label, conjugated, is_countable, read_label
 from askmesh.query.english.phrases import Clause, Phrase, object_of, that, whose
 from askmesh.query.nodes import Path, Step
 
@@ -23,7 +23,8 @@ def end_of(step: Step, start: Phrase) -> Phrase:
     if step.backward or (label.verb and kind in ("thing", "text")):
         noun = step.reaches or "thing"
         return Phrase(noun if step.backward else label.target or noun, step.many, kind)
-    return Phrase(singular(label.noun) if kind == "thing" else label.noun, step.many, kind, unit=label.unit)
+    noun = singular(label.noun) if kind == "thing" and is_countable(label.noun) else label.noun
+    return Phrase(noun, step.many, kind, unit=label.unit)
 
 
 def is_possessive(step: Step, start: Phrase) -> bool:
@@ -35,7 +36,16 @@ def is_possessive(step: Step, start: Phrase) -> bool:
 
 
 def follow(start: Phrase, path: Path) -> Phrase:
-    return reduce(_follow, path, start)
+    return reduce(_follow, [*map(_by_mediator, path, path[1:]), *path[-1:]], start)
+
+
+def _by_mediator(step: Step, following: Step) -> Step:
+    """Two relations of one name meet at a mediator. "The spouses of the spouses" would be someone else."""
+    if step.backward or following.backward or not step.many or step.relation == following.relation:
+        return step
+    one, other = (singular(read_label(each.relation.name, "thing").noun) for each in (step, following))
+    noun = f"{one} record" if step.reaches in ("", "thing", one) else step.reaches
+    return replace(step, relation=replace(step.relation, name=noun)) if one == other else step
 
 
 def _follow(start: Phrase, step: Step) -> Phrase:
@@ -82,10 +92,10 @@ def linked_to(step: Step, row: Phrase, other: str, negated: bool = False, is_ope
         return object_of(other, conjugated(label.verb, many=False, negated=negated))
     if not is_possessive(step, row):
         return that("is", f"the {singular(label.noun)} of {other}", negated, is_open)
-    noun = end_of(step, row).noun
+    end = end_of(step, row)
     if step.many and step.kind == "thing":
-        return whose(plural(noun), conjugated("includes", many=True, negated=negated), other, is_open)
-    return whose(noun, conjugated("is", many=False, negated=negated), other, is_open)
+        return whose(end.head(many=True), conjugated("includes", many=True, negated=negated), other, is_open)
+    return whose(end.noun, conjugated("is", many=False, negated=negated), other, is_open)
 
 
 def having(step: Step, row: Phrase, amount: str, end: Phrase) -> Clause:
@@ -96,7 +106,7 @@ def having(step: Step, row: Phrase, amount: str, end: Phrase) -> Clause:
     many = bool(amount) and not amount.endswith(" one") and (step.many or amount not in ("no", "only"))
     words = f"{amount} {end.bare(many)}" if amount else indefinite(end.bare())
     label = label_of(step, row)
-    if is_possessive(step, row):
+    if is_possessive(step, row) or (step.backward and label.noun == row.noun):
         return that("has", words, is_open=end.is_open)
     if step.backward and label.verb and not label.reverse:
         return object_of(words, conjugated(label.verb, many))

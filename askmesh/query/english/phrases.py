@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from askmesh.english.nouns import indefinite, plural
-from askmesh.query.english.labels import conjugated, is_state
+from askmesh.query.english.labels import conjugated, is_countable, is_state
 from askmesh.query.nodes import Step
 
+OTHER_THAN = "other than "
 _JOINING_WORDS = ("whose ", "that ", "with ")
 
 
@@ -46,7 +47,7 @@ def that(verb: str, rest: str, negated: bool = False, is_open: bool = False) -> 
 
 def object_of(subject: str, verb: str) -> Clause:
     """A clause whose object is the noun: "that Ona reports to"."""
-    relative = f"that {subject} {verb}"
+    relative = f"that ({subject}) {verb}" if " that " in subject else f"that {subject} {verb}"
     return Clause(relative, relative, (f"{subject} {verb} ", ""))
 
 
@@ -55,10 +56,12 @@ def joined(clauses: Sequence[Clause], word: str = "and") -> Clause:
     if len(clauses) == 1:
         return clauses[0]
     ordered = sorted(clauses, key=lambda each: (each.is_open, each.one.startswith(_JOINING_WORDS)))
-    first, *others = map(_opened, ordered)
+    first, *others = ordered = list(map(_opened, ordered))
     for other in others:
         joint = f", {word} {'also' if word == 'and' else 'else'} " if first.is_open else f" {word} "
         middle = first.sentence[-1] + joint + other.sentence[0]
+        if word == "and" and first is ordered[0] and first.one.startswith(OTHER_THAN) and not first.is_open:
+            joint = " "
         first = Clause(
             first.one + joint + other.one,
             first.many + joint + other.many,
@@ -112,6 +115,9 @@ class Phrase:
     def is_open(self) -> bool:
         return bool(self.is_nested or self.clauses or self.among)
 
+    def head(self, many: bool) -> str:
+        return plural(self.noun) if many and is_countable(self.noun) else self.noun
+
     def after_noun(self, many: bool) -> str:
         if self.names:
             return f"among {listed(self.names)}"
@@ -122,15 +128,14 @@ class Phrase:
     def bare(self, many: bool = False) -> str:
         """With no article."""
         if self.amount:
-            return f"{plural(self.noun) if many else self.noun} among {self.definite()}"
-        return _spaced(plural(self.noun) if many else self.noun, self.after_noun(many))
+            return f"{self.head(many)} among {self.definite()}"
+        return _spaced(self.head(many), self.after_noun(many))
 
     def definite(self) -> str:
         if self.names:
             return listed(self.names)
         determiner = "all" if self.many and self.is_plain and self.determiner == "the" else self.determiner
-        noun = plural(self.noun) if self.many else self.noun
-        return _spaced(determiner, self.amount, noun, self.after_noun(self.many))
+        return _spaced(determiner, self.amount, self.head(self.many), self.after_noun(self.many))
 
     def each(self) -> str:
         if not self.many:
@@ -149,6 +154,8 @@ class Phrase:
     def narrowed(self, clauses: Sequence[Clause]) -> "Phrase":
         if not clauses:
             return self
+        if self.is_nested and len(clauses) == 1 and clauses[0].one.startswith(OTHER_THAN):
+            return replace(self.emptied(), names=(f"{self.definite()}, {clauses[0].one}",), is_nested=True)
         if not self.many and (self.names or self.among or self.is_nested):
             condition = joined(clauses).about("it" if self.kind != "thing" else f"that {self.noun}")
             return replace(self.emptied(), names=(f"{self.definite()}, if {condition}",), is_nested=True)

@@ -6,12 +6,13 @@ from dataclasses import replace
 from askmesh.english.nouns import indefinite, plural
 from askmesh.english.numbers import number_word, ordinal_word
 from askmesh.query import nodes
-from askmesh.query.english.conditions import counting, where_clauses
+from askmesh.query.english.conditions import counting
 from askmesh.query.english.describe import clause_for, phrase_for, value_of
 from askmesh.query.english.labels import conjugated
+from askmesh.query.english.neighbours import rebased, where_clauses
 from askmesh.query.english.paths import follow, label_of
-from askmesh.query.english.phrases import Clause, Phrase, joined, listed, that
-from askmesh.query.english.values import figure_of, filtered, named, superlative
+from askmesh.query.english.phrases import Clause, Phrase, joined, listed, that, whose
+from askmesh.query.english.values import as_set, figure_of, filtered, is_plural, named, superlative
 from askmesh.query.nodes import Column, Combination, Figure, Order, Query, Select, Step, Value
 from askmesh.query.tree import Node
 
@@ -47,7 +48,7 @@ def _follow(source: nodes.Follow) -> Phrase:
 
 @phrase_for.register
 def _combine(query: nodes.Combine) -> Phrase:
-    left, right = phrase_for(query.left), phrase_for(query.right)
+    left, right = as_set(query.left), as_set(query.right)
     sides = [
         f"({rows.definite()})" if isinstance(side, nodes.Combine) else rows.definite()
         for side, rows in ((query.left, left), (query.right, right))
@@ -71,10 +72,13 @@ def _claim(query: Query) -> str:
             rows = phrase_for(query.source)
             if not rows.many:
                 return joined(where_clauses(where, rows)).about(rows.definite())
-            if isinstance(where, nodes.In) and where.value == Column() and len(where.options) == 1:
-                option = where.options[0]
-                if isinstance(option, nodes.Things):
-                    return f"{phrase_for(option).any()} is {rows.any()}"
+            parts = where.conditions if isinstance(where, nodes.And) else (where,)
+            for part in parts:
+                match part:
+                    case nodes.In(Column(()), (nodes.Things() as things,)):
+                        others = nodes.And(tuple(other for other in parts if other is not part))
+                        rows = rows.narrowed(where_clauses(others, rows.emptied()))
+                        return f"{phrase_for(things).any()} is {rows.any()}"
     rows = phrase_for(query)
     return f"the data has {rows.definite()}" if rows.names else f"there is {indefinite(rows.bare())}"
 
@@ -155,7 +159,7 @@ def _listed(query: Select, rows: Phrase, row: Phrase) -> Phrase:
 
 def _followed(rows: Phrase, path: nodes.Path, distinct: bool) -> Phrase:
     owners, last = follow(rows, path[:-1]), path[-1]
-    end = follow(owners, (last,))
+    end = follow(rows, path)
     if end.kind == "thing" or not end.tail:
         return end
     label = label_of(last, owners)
@@ -222,7 +226,7 @@ def _grouped(query: Select, rows: Phrase) -> tuple[Phrase, list[str]]:
         # Each figure is of its own group's rows, and so not "of all orders".
         words = _figures(figures, rows).definite().replace(" of all ", " of the ", rows.is_plain)
         extra = [column for column in asked if column not in figures]
-        words += f", for {each}" + (f", with {_headings(extra, row)}" if extra else "")
+        words += f", for {each}" + (f", with {_about_group(extra, query, row)}" if extra else "")
         return _table(query.columns, row, words, groups.many), []
     if not rows.is_plain:
         notes = [f"counting only {rows.definite()}"]
@@ -231,6 +235,18 @@ def _grouped(query: Select, rows: Phrase) -> tuple[Phrase, list[str]]:
     if set(others) == set(query.groups):
         return groups, notes
     return _table(others, row, f"{_headings(others, row)}, for {groups.each()}", groups.many), notes
+
+
+def _about_group(columns: _Columns, query: Select, row: Phrase) -> str:
+    """Such as "its name and code", where the group is a thing and those are its own."""
+    match query.groups:
+        case (Column(path) as group,) if all(
+            isinstance(each, Column) and each.path[: len(path)] == path for each in columns
+        ):
+            return (
+                f"its {listed(named(rebased(each, (), len(path)), value_of(group, row)) for each in columns)}"
+            )
+    return _headings(columns, row)
 
 
 def _ranked(query: Select, rows: Phrase, row: Phrase) -> Phrase:
@@ -255,8 +271,14 @@ def _superlative(order: Order, row: Phrase, rank: int) -> Clause:
     if end in ("first", "last"):
         end = place.strip() if end == "first" and place else place + end
         return that("comes", f"{end} by {value.bare()}")
+    if is_plural(value) and value.kind == "number":
+        end = "most" if order.descending else "fewest"
+    owner, own = "", value.bare()
+    if isinstance(order.value, Column) and order.value.path[1:] and value.is_plain:
+        owner, _, own = own.rpartition("'s ")
     # What has several values is ranked by its best one, which needs no saying.
-    return that("has", f"the {place}{end} {value.bare().removeprefix(f'{end} ')}", is_open=value.is_open)
+    words = f"the {place}{end} {own.removeprefix(f'{end} ')}"
+    return whose(owner, "has", words) if owner else that("has", words, is_open=value.is_open)
 
 
 def _ordering(orders: Sequence[Order], row: Phrase) -> str:

@@ -3,7 +3,7 @@
 import calendar
 from dataclasses import replace
 
-from askmesh.english.nouns import plural
+from askmesh.english.nouns import plural, singular
 from askmesh.query import nodes
 from askmesh.query.english.describe import clause_for, phrase_for, value_of
 from askmesh.query.english.paths import column_name, from_row
@@ -23,6 +23,11 @@ _SIZES = ("area", "size", "population", "capacity", "volume", "amount", "quantit
 _LENGTHS = ("length", "duration", "distance", "runtime")
 
 
+def is_plural(value: Phrase) -> bool:
+    """Whether one value has a plural name, as "units in stock" has."""
+    return singular(value.noun) != value.noun and not value.noun.startswith(("number ", "total ", "average "))
+
+
 def superlative(value: Phrase, highest: bool) -> str:
     last = value.noun.rpartition(" ")[2]
     if value.kind in ("date", "time"):
@@ -34,6 +39,13 @@ def superlative(value: Phrase, highest: bool) -> str:
     else:
         ends = ("shortest", "longest") if last in _LENGTHS else ("lowest", "highest")
     return ends[highest]
+
+
+def as_set(query: Query | nodes.Things) -> Phrase:
+    """Where repeats make no difference: "the different towns of the firms", not "the town of each firm"."""
+    if isinstance(query, nodes.Select) and len(query.columns) == 1 and isinstance(query.columns[0], Column):
+        return phrase_for(replace(query, distinct=True))
+    return phrase_for(query)
 
 
 def filtered(rows: Phrase, where: Condition | None) -> Phrase:

@@ -1,14 +1,16 @@
-"""The step from a question to its facts: which words were read as which part of the query."""
+"""The step from a question to its facts: which words were read as which query."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from askmesh.english.nouns import singular
 from askmesh.english.words import FUNCTION_WORDS, name_key
-from askmesh.v1.common_pb2 import MEASURE_COUNT, Mention, Operator, Query, Reading, Term
+from askmesh.errors import BadInputError
+from askmesh.query import nodes
+from askmesh.query.wire import from_message
+from askmesh.v1.common_pb2 import Answer, Mention, Reading
 from askmesh.v1.memory_ranker_pb2 import WordAttention
-from askmesh_gateway.warrants.queries import query_phrase, relation_names
 from askmesh_gateway.warrants.quoting import one_line
 
 _TELLING = {"most", "more", "many", "much", "before", "after", "over", "under", "not", "no"}
@@ -19,6 +21,8 @@ _PAIRS = {"many": "how", "much": "how", "least": "at", "most": "at"}
 _MORE_DIGITS = re.compile(r"(?:[.,]\d+)+")
 _CUE_WORDS = 3
 _WIDEST_GAP = 2
+# A query of these alone only follows relations, so a chain of facts shows all of it.
+_PATH_NODES = nodes.Select | nodes.Source | nodes.Column | nodes.Step | nodes.Term
 
 
 class Link(NamedTuple):
@@ -32,74 +36,81 @@ class Link(NamedTuple):
 class Steps(NamedTuple):
     in_full: Sequence[str] = ()  # With and without what a name was taken for.
     pointing: Sequence[str] = ()  # For a plain path, whose relations the whole chain of facts shows.
+    briefest: str = "the graph gives it"
 
 
-def links_of(query: Query, mentions: Sequence[Mention]) -> list[Link]:
-    names = {node.id: node.name for node in _nodes(query)}
-    best: dict[str, tuple[float, Mention]] = {}
+def query_of(reading: Reading) -> nodes.Query | None:
+    """A replacement ranker may send no query, or one that is not well formed."""
+    try:
+        return from_message(reading.query)
+    except BadInputError:
+        return None
+
+
+def links_of(query: nodes.Query | None, mentions: Sequence[Mention]) -> list[Link]:
+    things: dict[str, str] = {}
+    texts: set[str] = set()  # A query holds a stored value by its text, and not by its id.
+    for node in query.walk() if query else ():
+        if isinstance(node, nodes.Things):
+            things |= {thing.id: thing.name for thing in node.things}
+        elif isinstance(node, nodes.Stored | nodes.Text):
+            texts.update(node.texts if isinstance(node, nodes.Stored) else (node.text,))
+    best: dict[str, tuple[float, Link]] = {}
     for mention in mentions:
         for candidate in mention.candidates:
-            if (key := candidate.id) in names and (key not in best or candidate.probability > best[key][0]):
-                best[key] = candidate.probability, mention
-    return [Link(mention.span.start, mention.span.end, names[key]) for key, (_, mention) in best.items()]
-
-
-def _nodes(query: Query) -> Iterator[Term]:
-    yield from query.nodes
-    for stage in query.stages:
-        if not stage.HasField("follow"):
-            constraint = stage.constraint if stage.HasField("constraint") else stage.operator.where
-            yield from constraint.reaches.nodes or constraint.comparison.rival.nodes
+            if candidate.id in things or candidate.name in texts:
+                name = things.get(candidate.id) or candidate.name
+                if name not in best or candidate.probability > best[name][0]:
+                    best[name] = candidate.probability, Link(mention.span.start, mention.span.end, name)
+    return [link for _, link in best.values()]
 
 
 def graph_steps(
     question: str,
     attention: Sequence[WordAttention],
-    mentions: Sequence[Mention],
     reading: Reading,
+    query: nodes.Query | None,
     links: Sequence[Link],
 ) -> Steps:
-    if not reading.query.stages and not reading.query.HasField("members_of"):
-        if links and (spelt := question[links[0].start : links[0].end]):
-            return Steps([one_line(f"“{spelt}” is taken for {links[0].name}")])
-        return Steps([f"the question is read as “{one_line(reading.words)}”"] * bool(reading.words))
+    """A reading's words are its query in English, so the step says the same as the reading does."""
+    words = one_line(reading.words)
+    if not query or not words:
+        return Steps([f"the question is read as “{words}”"] * bool(words))
     left_out = reading.unused[0] if reading.unused else ""
     place = max(question.find(left_out), 0)
     cue = _cue(question, attention, [*(link[:2] for link in links), (place, place + len(left_out))])
-    phrase = query_phrase(reading.query, mentions)
-    if phrase.lower() == f"the “{cue.lower()}”":
+    caveat = f", leaving out “{left_out}”" if left_out else ""
+    parts = list(query.walk())
+    relations = list(dict.fromkeys(part.relation.name for part in parts if isinstance(part, nodes.Step)))
+    is_path = bool(cue and relations) and all(isinstance(part, _PATH_NODES) for part in parts)
+    if is_path and [name.lower() for name in relations] == [cue.lower()]:
         values = "this as its one value" if reading.total == 1 else f"this among its {reading.total:,} values"
         step = f"“{cue}” is a relation in the data, with {values}"
     else:
-        step = f"“{cue}” is read as {phrase}" if cue else f"the question is read as {phrase}"
-    caveat = f", leaving out “{left_out}”" if left_out else ""
-    step = one_line(step + caveat)
-    is_path = cue and all(stage.HasField("follow") for stage in reading.query.stages)
-    pointing = [one_line(f"“{cue}” is read as this path{caveat}")] if is_path else []
+        step = f"“{cue}” is read as {words}" if cue else f"the question is read as {words}"
+    steps = Steps([one_line(step + caveat)], [one_line(f"“{cue}” is read as this path{caveat}")] * is_path)
+    if relations:
+        steps = steps._replace(
+            briefest=one_line(f"the question is read by way of “{'”, “'.join(relations)}”")
+        )
     for start, end, name in links:
         if (spelt := question[start:end]) and not _is_same(spelt, name):
-            return Steps([one_line(f"“{spelt}” is taken for {name} and {step}"), step], pointing)
-    return Steps([step], pointing)
+            taken = one_line(f"“{spelt}” is taken for {name} and {steps.in_full[0]}")
+            return steps._replace(in_full=[taken, *steps.in_full])
+    return steps
 
 
-def briefest_step(reading: Reading) -> str:
-    names = relation_names(reading.query)
-    return (
-        one_line(f"the question is read by way of “{'”, “'.join(names)}”") if names else "the graph gives it"
-    )
-
-
-def lead_in(reading: Reading, answer: str, has_facts: bool) -> str:
-    """How the facts bear on the answer: those of a total are examples, and those of a "no" miss."""
-    operator = reading.query.stages[-1].operator if reading.query.stages else Operator()
-    is_total = operator.kind == Operator.KIND_TOTAL
-    if operator.kind == Operator.KIND_EXISTS and answer == "no":
+def lead_in(query: nodes.Query | None, answer: Answer, has_facts: bool) -> str:
+    """How the facts bear on the answer: those of a figure are some of its rows, and those of a "no" miss."""
+    if isinstance(query, nodes.Exists) and answer.text == "no":
         return ", which the data does not state" + "; it has" * has_facts
-    if is_total and operator.measure == MEASURE_COUNT and answer == "0":
+    if not answer.HasField("coverage"):
+        return ":" if has_facts else " in the data"
+    if not answer.coverage.rows:
         return ", and the data holds none" + "; it has" * has_facts
-    if not has_facts:
-        return " in the data"
-    return ", such as" if is_total and answer != "1" else ":"
+    if answer.coverage.rows == 1:
+        return ":" if has_facts else " in the data"
+    return f", from {answer.coverage.rows:,} rows" + " such as" * has_facts
 
 
 def _is_same(spelt: str, name: str) -> bool:

@@ -5,10 +5,11 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from askmesh.v1.common_pb2 import Answer, Fact, Passage, Reading
+from askmesh.query.nodes import Query
+from askmesh.v1.common_pb2 import Answer, Fact, Passage
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
 from askmesh_gateway.warrants.claims import Claim, form_claim, question_claim
-from askmesh_gateway.warrants.from_graph import Steps, briefest_step, graph_steps, lead_in, links_of
+from askmesh_gateway.warrants.from_graph import Steps, graph_steps, lead_in, links_of, query_of
 from askmesh_gateway.warrants.from_text import Asked, verdict_step
 from askmesh_gateway.warrants.passages import Sentence, agreement, sentence_of
 from askmesh_gateway.warrants.quoting import chain_words, one_line
@@ -27,7 +28,7 @@ class _Parts(NamedTuple):
 
 
 class _Explained(NamedTuple):
-    reading: Reading
+    query: Query | None
     claim: Claim
     steps: Steps
 
@@ -68,7 +69,7 @@ class _Writer:
         if passages and not (facts or explained.steps.in_full):
             parts = self._from_text(claim, text, explained, passages)
         else:
-            parts = _from_graph(claim, text, explained, facts, passages)
+            parts = _from_graph(claim, answer, explained, facts, passages)
         answer.warrant = " ".join(parts).rstrip()
         message = answer.warrant_parts
         message.claim_keyword, message.step, message.evidence_keyword = parts
@@ -77,16 +78,15 @@ class _Writer:
     def _explain(self, number: int | None) -> _Explained:
         question, reply = self._question, self._reply
         if self._form:
-            return _Explained(Reading(), form_claim(self._form), Steps())
+            return _Explained(None, form_claim(self._form), Steps())
         # A replacement ranker may give answers without readings.
         if number is None or number >= len(reply.readings):
-            return _Explained(Reading(), question_claim(question, [], self._verdict, self._is_list), Steps())
+            return _Explained(None, question_claim(question, [], self._verdict, self._is_list), Steps())
         reading = reply.readings[number]
-        links = links_of(reading.query, reply.mentions)
+        query = query_of(reading)
+        links = links_of(query, reply.mentions)
         claim = question_claim(question, [link[:2] for link in links], self._verdict, self._is_list)
-        return _Explained(
-            reading, claim, graph_steps(question, reply.attention, reply.mentions, reading, links)
-        )
+        return _Explained(query, claim, graph_steps(question, reply.attention, reading, query, links))
 
     @cached_property
     def _asked(self) -> Asked:
@@ -116,9 +116,9 @@ def _cut(text: str) -> str:
 
 
 def _from_graph(
-    claim: str, text: str, explained: _Explained, facts: Sequence[Fact], passages: Sequence[Passage]
+    claim: str, answer: Answer, explained: _Explained, facts: Sequence[Fact], passages: Sequence[Passage]
 ) -> _Parts:
-    lead = lead_in(explained.reading, text, bool(facts))
+    text, lead = one_line(answer.text), lead_in(explained.query, answer, bool(facts))
     ending = agreement(passages, with_graph=True) if passages else ""
     ending = (f" ({ending.removeprefix(', ')})" if ending and lead != ":" else ending) + lead
     for (keyword, joint), step, quoted in _choices(claim, text, explained, *chain_words(facts)):
@@ -132,9 +132,9 @@ def _choices(
 ) -> Iterator[tuple[tuple[str, str], str, str]]:
     """The most telling first. The whole claim or the whole chain is kept if it can be, to name the topic."""
     whole, short = (claim, "because"), explained.claim.phrase(text)
-    steps, pointing = explained.steps
+    steps, pointing, briefest = explained.steps
     yield from product([whole], steps, [chain, last])
     yield from product([whole], pointing, [chain])
     yield from product([short], [*steps, *pointing], [chain])
     yield from product([short], steps, [last])
-    yield from product([whole, short], [briefest_step(explained.reading)], [chain, last])
+    yield from product([whole, short], [briefest], [chain, last])

@@ -1,24 +1,28 @@
 """Writes a decision out as the ranker's reply, with readings, answers and their facts."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.backends.local.evidence import Statement, chains, deciding_facts
+from askmesh.backends.local.beside import in_rank_order, telling_apart
+from askmesh.backends.local.evidence import Statement, chains, coverage, deciding_facts
 from askmesh.backends.local.executor import NOTHING
 from askmesh.backends.local.snapshot import Graph, Ids, Kind, distinct
+from askmesh.backends.local.terms import Terms, answer_text
 from askmesh.backends.local.times import Numbers
-from askmesh.backends.local.wire import Terms, nodes_in
-from askmesh.backends.local.wording import answer_text, in_words
+from askmesh.v1.common_pb2 import Coverage
 from askmesh.v1.memory_ranker_pb2 import RankResponse
 from askmesh_ranker.decision import Decision, Interpretation
+from askmesh_ranker.readings import Explained, Explainer
 
 _MOST_READINGS = 5
 _RUNNERS_UP_PER_READING = 5
 _CHAINS_PER_COMPUTED_ANSWER = 20
 
 _Ordered = tuple[Ids, Numbers]
+_Pairs = Sequence[tuple[str, str]]
 
 
 class _Found(NamedTuple):
@@ -26,30 +30,71 @@ class _Found(NamedTuple):
     confidence: float
     reading: int
     chains: list[list[Statement]]
+    beside: _Pairs = ()
+    coverage: Coverage | None = None
 
 
-def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
+def write_reply(graph: Graph, decision: Decision, limit: int, explainer: Explainer | None) -> RankResponse:
+    """With no explainer, the readings have no query, words or SQL. Training needs none."""
     shown = decision.interpretations[:_MOST_READINGS]
     chosen = None if decision.refusal else decision.answering[0]
+    queries = [interpretation.query for interpretation in shown]
+    explained = explainer.explain(queries) if explainer else [Explained()] * len(shown)
     ordered = _ordered(graph, decision.interpretations)
     found: list[_Found] = []
     for number in sorted(range(len(shown)), key=lambda number: shown[number] is not chosen):
-        most = limit if shown[number] is chosen else _RUNNERS_UP_PER_READING
-        found += _answers(graph, shown[number], number, ordered[number], most, {one.answer for one in found})
-    named = [node for interpretation in shown for node in nodes_in(interpretation.query)]
-    named += [one.answer for one in found if isinstance(one.answer, int)]
-    named += [node for one in found for chain in one.chains for fact in chain for node in fact.nodes]
-    terms = Terms(graph, named)
+        if shown[number] is chosen and explained[number].ranked_by:
+            found += _ranking(
+                graph, shown[number], number, ordered[number], limit, explained[number].ranked_by
+            )
+        else:
+            most = limit if shown[number] is chosen else _RUNNERS_UP_PER_READING
+            found += _answers(
+                graph, shown[number], number, ordered[number], most, {one.answer for one in found}
+            )
 
     reply = RankResponse(refusal=decision.refusal)
+    selected = next((number for number, each in enumerate(shown) if each is chosen), None)
+    left_out = _add_answers(reply, graph, found, selected, limit, explained)
+    for number, interpretation in enumerate(shown):
+        listed = sum(one.reading == number for one in found)
+        reading = reply.readings.add(
+            probability=interpretation.probability,
+            total=interpretation.result.size,
+            truncated=listed < interpretation.result.size or number in left_out,
+            unused=interpretation.unused,
+            open_domain=not graph.compact,
+        )
+        reading.MergeFrom(explained[number].reading)
+    if selected is not None:
+        reply.columns.extend(explained[selected].columns)
+        # Readings with the same answers were pooled, so this is the probability of exactly these.
+        reply.confidence = min(shown[selected].probability, 1)
+    return reply
+
+
+def _add_answers(
+    reply: RankResponse,
+    graph: Graph,
+    found: list[_Found],
+    selected: int | None,
+    limit: int,
+    explained: Sequence[Explained],
+) -> set[int]:
+    """Returns the readings of which an answer was left out."""
+    nodes = [one.answer for one in found if isinstance(one.answer, int)]
+    in_facts = [node for one in found for chain in one.chains for fact in chain for node in fact.nodes]
+    terms = Terms(graph, nodes + in_facts)
+    texts = {node: answer_text(graph, node, terms.nodes[node].id, terms.nodes[node].name) for node in nodes}
+    own = (one.answer for one in found if one.reading == selected)
+    marks = telling_apart(graph, {node: texts[node] for node in own if isinstance(node, int)})
     given: set[int | str] = set()  # Nodes and texts.
     left_out = set()
-    for one in sorted(found, key=lambda one: (shown[one.reading] is not chosen, -one.confidence)):
-        if isinstance(text := one.answer, int):
-            text = answer_text(graph, text, terms.nodes[text].id, terms.nodes[text].name)
-        selected = shown[one.reading] is chosen
+    for one in sorted(found, key=lambda one: -2 if one.reading == selected else -one.confidence):
+        text = texts[one.answer] if isinstance(one.answer, int) else one.answer
+        is_selected = one.reading == selected
         # Namesakes are all part of a reply, but as a runner-up a text that is already there offers nothing.
-        if text in given and not selected:
+        if text in given and not is_selected:
             if one.answer not in given and _is_thing(graph, one.answer):
                 left_out.add(one.reading)
         elif len(reply.answers) == limit:
@@ -57,26 +102,41 @@ def write_reply(graph: Graph, decision: Decision, limit: int) -> RankResponse:
         else:
             given.update((one.answer, text))
             answer = reply.answers.add(
-                text=text, confidence=min(one.confidence, 1), selected=selected, reading=one.reading
+                text=text,
+                cells=[text],
+                confidence=min(one.confidence, 1),
+                selected=is_selected,
+                reading=one.reading,
+                coverage=one.coverage,
             )
+            mark = marks.get(one.answer) if isinstance(one.answer, int) else None
+            for name, value in filter(None, (*one.beside, mark, *explained[one.reading].namesakes)):
+                if value != text or (name, value) in one.beside:
+                    answer.beside.add(name=name, value=value)
             for chain in one.chains:
                 answer.evidence.add(facts=map(terms.fact, chain))
-    for number, interpretation in enumerate(shown):
-        query, listed = interpretation.query, sum(one.reading == number for one in found)
-        reply.readings.add(
-            query=terms.query(query),
-            words=in_words(terms, query),
-            probability=interpretation.probability,
-            total=interpretation.result.size,
-            truncated=listed < interpretation.result.size or number in left_out,
-            unused=interpretation.unused,
-            open_domain=not graph.compact,
-        )
-    return reply
+    return left_out
 
 
 def _is_thing(graph: Graph, answer: int | str) -> bool:
     return isinstance(answer, int) and graph.kinds.item(answer) == Kind.ENTITY
+
+
+def _ranking(
+    graph: Graph, interpretation: Interpretation, number: int, ordered: _Ordered, most: int, heading: str
+) -> list[_Found]:
+    """The answers in the order of the figure that they were ranked by, each with that figure."""
+    ranked = in_rank_order(graph, interpretation.query, interpretation.result, most)
+    nodes, confidences = ordered
+    by_node = nodes.argsort()
+    places = by_node[nodes.searchsorted([each.node for each in ranked], sorter=by_node)]
+    found = _answers(graph, interpretation, number, (nodes[places], confidences[places]), most, set())
+    return [
+        one._replace(beside=[(f"{each.owner}'s {heading}" if each.owner else heading, each.figure)])
+        if each.figure
+        else one
+        for one, each in zip(found, ranked, strict=True)
+    ]
 
 
 def _answers(
@@ -91,7 +151,8 @@ def _answers(
     query, result = interpretation.query, interpretation.result
     if result.computed is not None:
         facts = deciding_facts(graph, query, result, min(most, _CHAINS_PER_COMPUTED_ANSWER))
-        return [_Found(result.computed, interpretation.probability, number, facts)]
+        covered = coverage(graph, query, result, facts)
+        return [_Found(result.computed, interpretation.probability, number, facts, coverage=covered)]
     listed, confidences = (column[:most].tolist() for column in ordered)
     new = [node for node in listed if node not in seen]
     chain_to = dict(zip(new, chains(graph, query, result, new), strict=True)) if new else {}

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import cast
 
+from askmesh.backends.local.backend import LocalBackend
 from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.local.snapshot import Graph
 from askmesh.backends.served import Served
@@ -24,11 +25,14 @@ from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
 from askmesh_ranker.decision import decide
 from askmesh_ranker.model.precedents import load_precedents
 from askmesh_ranker.model.scorer import compiled, shipped_weights
+from askmesh_ranker.readings import Explainer
 from askmesh_ranker.reply import write_reply
 from askmesh_ranker.search import Search, Searcher
 
 
-def rank_all(searcher: Searcher, requests: Sequence[RankRequest]) -> Iterator[RankResponse]:
+def rank_all(
+    searcher: Searcher, requests: Sequence[RankRequest], explainer: Explainer | None = None
+) -> Iterator[RankResponse]:
     started = time.perf_counter()
     worded = [request for request in requests if split_words(request.question)]
     questions = searcher.read_all([(request.question, request.mentions) for request in worded])
@@ -37,16 +41,18 @@ def rank_all(searcher: Searcher, requests: Sequence[RankRequest]) -> Iterator[Ra
     shared = {"encode": encoded - started, "beam": time.perf_counter() - encoded}
     for request in requests:
         if any(request is one for one in worded):
-            yield _reply(next(searches), answer_limit(request.max_answers), shared)
+            yield _reply(next(searches), answer_limit(request.max_answers), explainer, shared)
         else:
             yield RankResponse(
                 refusal=Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message="The question has no words.")
             )
 
 
-def _reply(search: Search, limit: int, seconds: dict[str, float]) -> RankResponse:
+def _reply(
+    search: Search, limit: int, explainer: Explainer | None, seconds: dict[str, float]
+) -> RankResponse:
     started = time.perf_counter()
-    reply = write_reply(cast(LocalGraph, search.space.graph).snapshot, decide(search), limit)
+    reply = write_reply(cast(LocalGraph, search.space.graph).snapshot, decide(search), limit, explainer)
     for word, weight in zip(search.question.words, search.attention.tolist(), strict=True):
         reply.attention.add(span={"start": word.start, "end": word.end}, weight=weight)
     for stage, taken in (seconds | {"execute": time.perf_counter() - started}).items():
@@ -59,7 +65,7 @@ class Ranker:
         self._on_gpu = wants_gpu(device)
         self._served = Served(home, self._load)
 
-    def _load(self, snapshot: Graph, labels: Labels, lessons: Path) -> Searcher:
+    def _load(self, snapshot: Graph, labels: Labels, lessons: Path) -> tuple[Searcher, Explainer]:
         graph = LocalGraph(snapshot)
         weights = read_weights(shipped_weights(graph.profile), lessons)
         runner = compiled(weights)
@@ -69,12 +75,13 @@ class Ranker:
             from askmesh_ranker.model.gpu import encoder_on_gpu, network_on_gpu
 
             encoder, runner = encoder_on_gpu(), network_on_gpu(weights, fallback=runner)
-        return Searcher(graph, labels, encoder, runner, load_precedents(graph, lessons))
+        searcher = Searcher(graph, labels, encoder, runner, load_precedents(graph, lessons))
+        return searcher, Explainer(LocalBackend(snapshot.folder, snapshot))
 
     def warm(self) -> None:
         with suppress(NoDataError):
             self.rank(RankRequest(question="Is everything loaded?"))
-            searcher = self._served.get()[1]
+            searcher, _ = self._served.get()[1]
             # It reads every edge, which no caller should wait for.
             _ = cast(LocalGraph, searcher.graph).snapshot.usual_ends
 
@@ -83,7 +90,7 @@ class Ranker:
 
     def rank_batch(self, requests: Sequence[RankRequest]) -> Iterator[RankResponse]:
         for snapshot, run in groupby(requests, lambda request: request.snapshot):
-            searcher = self._served.get(snapshot)[1]
+            searcher, explainer = self._served.get(snapshot)[1]
             # On a CPU, keeping searches in step saves nothing and makes the first wait for the last.
             for batch in [list(run)] if self._on_gpu else ([request] for request in run):
-                yield from rank_all(searcher, batch)
+                yield from rank_all(searcher, batch, explainer)

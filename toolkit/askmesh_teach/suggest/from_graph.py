@@ -12,12 +12,23 @@ import numpy as np
 
 from askmesh.backends.elements import Kind
 from askmesh.backends.graph import Graph, Result
+from askmesh.backends.local.backend import LocalBackend
 from askmesh.backends.local.graph import LocalGraph
-from askmesh.backends.local.moves import Compare, Extreme, Follow, Measure, Members, Query, Start, Total
-from askmesh.backends.local.wire import Terms, nodes_in
-from askmesh.backends.local.wording import in_words
+from askmesh.backends.local.moves import (
+    Compare,
+    Extreme,
+    Follow,
+    Measure,
+    Members,
+    Query,
+    Start,
+    Total,
+    nodes_in,
+)
+from askmesh.catalog.checking import resolve
 from askmesh.english.nouns import plural
 from askmesh.english.words import name_key
+from askmesh.query.english import in_english
 from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd, PlainChooser
 from askmesh_teach.corpora.generated.generator import KINDS
 from askmesh_teach.corpora.generated.paths import PathWords
@@ -75,7 +86,8 @@ def graph_suggestions(graph: Graph) -> Iterator[Suggestion]:
     """The kinds take turns, until none has anything new to ask."""
     if not graph.has_facts:
         return
-    walker = _CommonWalker(graph)
+    walker, snapshot = _CommonWalker(graph), cast(LocalGraph, graph).snapshot
+    backend = LocalBackend(snapshot.folder, snapshot)
     asked: set[Query | str] = set()
     uses: Counter[object] = Counter()
     sources_of_step = cache(graph.sources_using)
@@ -99,7 +111,8 @@ def graph_suggestions(graph: Graph) -> Iterator[Suggestion]:
             best = min(fresh, key=dullness)
             asked.update((best.query, best.suggestion.question))
             uses.update((best.steps, best.topic))
-            yield replace(best.suggestion, sources=_sources(graph, best, sources_of_step))
+            basis = in_english(resolve(backend.as_tree(best.query), backend.catalog))
+            yield replace(best.suggestion, basis=basis, sources=_sources(graph, best, sources_of_step))
 
 
 def _sources(graph: Graph, draft: _Draft, of_step: Callable[[int], set[int]]) -> tuple[int, ...]:
@@ -123,8 +136,7 @@ def _draft(walker: _CommonWalker, kind: str) -> _Draft | None:
     answers = _answers(graph, query, graph.execute(query))
     if not answers or any(f" {name_key(answer)} " in f" {name_key(question)} " for answer in answers):
         return None
-    basis = in_words(Terms(cast(LocalGraph, graph).snapshot, nodes_in(query)), query)
-    draft = _Draft(query, Suggestion(question, tuple((answer,) for answer in answers), kind, basis))
+    draft = _Draft(query, Suggestion(question, tuple((answer,) for answer in answers), kind, basis=""))
     is_common = all(step in walker.common and not walker.is_dull(step) for step in draft.steps)
     return draft if is_common and _is_unmistakable(walker, draft.topic) else None
 

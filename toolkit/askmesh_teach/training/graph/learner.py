@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from askmesh.backends.graph import Graph
-from askmesh.backends.local.wire import nodes_in
+from askmesh.backends.local.moves import nodes_in
 from askmesh.models.devices import wants_gpu
 from askmesh.models.encoder import shared_encoder
 from askmesh.models.labels import Labels

@@ -1,0 +1,134 @@
+"""What a reply says beyond its answers: their order, their figures, and the rows behind a figure."""
+
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from askmesh.backends.base import Thing
+from askmesh.backends.sql import readable_sql
+from askmesh.catalog.schema import Catalog, Class, Table
+from askmesh.query.english import in_english
+from askmesh.query.nodes import Select, Term, Things
+from askmesh.query.wire import from_message
+from askmesh.v1.common_pb2 import Column
+from askmesh_ranker.sql_cache import SqlCache
+
+REGIONS = "id,name,currency\n1,Marl,crown\n2,Tarn,mark\n3,Fell,shilling\n"
+TOWNS = """\
+id,name,region_id,population
+1,Ashby,1,900
+2,Newton,1,1200
+3,Newton,2,45000
+4,Colby,2,300
+5,Denby,2,7000
+6,Elby,3,61000
+7,Farby,2,20
+"""
+SALES = "id,town_id,amount\n" + "".join(f"{number},{number % 7 + 1},5\n" for number in range(1, 31))
+
+
+@pytest.fixture(scope="module")
+def towns(imported):
+    return imported({"regions.csv": REGIONS, "towns.csv": TOWNS, "sales.csv": SALES})
+
+
+def rows(reply):
+    return [
+        (*answer.cells, *((pair.name, pair.value) for pair in answer.beside))
+        for answer in reply.answers
+        if answer.selected
+    ]
+
+
+def test_the_first_few_come_in_order_with_their_figures(towns):
+    reply = towns.ask("Which 3 towns have the highest population?")
+    assert rows(reply) == [
+        ("Elby", ("population", "61000")),
+        ("Newton", ("population", "45000")),
+        ("Denby", ("population", "7000")),
+    ]
+    assert reply.readings[0].words == "the three towns with the largest population"
+    assert list(reply.columns) == [Column(name="town", kind=Column.KIND_THING)]
+    assert rows(towns.ask("Which 3 towns have the lowest population?", max_answers=2)) == [
+        ("Farby", ("population", "20")),
+        ("Colby", ("population", "300")),
+    ]
+
+
+def test_a_counted_figure_is_beside_its_winner(towns):
+    assert rows(towns.ask("Which region has the most towns?")) == [("Tarn", ("number of towns", "4"))]
+
+
+def test_a_figure_says_whose_it_is_and_is_not_repeated(towns):
+    reply = towns.ask("What is the region of the town with the highest population?")
+    assert rows(reply) == [("Fell", ("town's population", "61000"))]
+    assert rows(towns.ask("What is the population of the town with the highest population?")) == [("61000",)]
+
+
+def test_namesakes_among_the_answers_are_told_apart(towns):
+    found = rows(towns.ask("Which towns have a population over 1000?"))
+    assert sorted(found) == [
+        ("Denby",),
+        ("Elby",),
+        ("Newton", ("region", "Marl")),
+        ("Newton", ("region", "Tarn")),
+    ]
+
+
+def test_readings_of_namesakes_are_told_apart(towns):
+    reply = towns.ask("What is the population of Newton?")
+    told = {
+        (reply.readings[each.reading].words, each.text, each.beside[0].value) for each in reply.answers[:2]
+    }
+    assert told == {
+        ("the population of Newton (Marl)", "1200", "Marl"),
+        ("the population of Newton (Tarn)", "45000", "Tarn"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "covered", "sample"),
+    [
+        ("How many towns are there?", "7", 7, False),
+        ("How many sales are there?", "30", 30, True),
+        ("What is the total amount of all sales?", "150", 30, True),
+    ],
+)
+def test_a_figure_says_how_many_rows_it_covers(towns, question, text, covered, sample):
+    answer = towns.ask(question).answers[0]
+    assert (answer.text, answer.coverage.rows, answer.coverage.sample) == (text, covered, sample)
+    assert (len(answer.evidence) < covered) == sample
+
+
+def test_the_whole_reply_is_no_likelier_than_any_of_its_answers(towns):
+    reply = towns.ask("Which towns are in Tarn?")
+    assert 0.5 < reply.confidence <= min(each.confidence for each in reply.answers if each.selected)
+    assert not reply.answers[0].HasField("coverage")
+    assert all(in_english(from_message(each.query)) == each.words for each in reply.readings)
+    refused = towns.ask("Which towns are in Atlantis?")
+    assert refused.HasField("refusal") and not refused.confidence and not refused.columns
+
+
+@pytest.mark.parametrize("name", ["Ashby", "O'Dell */ --", "Saint-Amé 2", "x" * 90])
+def test_sql_from_the_cache_is_what_the_back_end_writes(name):
+    towns = Class("towns", "town", Table("towns"), 9, "id", ("name",), "towns")
+    things = {"a": Thing("Colby", "towns", 4), "b": Thing(name, "towns", 5), "c": Thing(name, "towns", name)}
+    backend = SimpleNamespace(catalog=Catalog({"towns": towns}, {}), things=lambda _: things)
+    cache = SqlCache(backend)
+    for keys in ("a", "b", "c", "ab", "ba", "aa"):
+        query = Select(Things(tuple(map(Term, keys))))
+        assert cache.sql(query) == readable_sql(query, backend.catalog, things)
+
+
+def test_ranking_needs_no_database(towns):
+    script = (
+        "import sys; from pathlib import Path; from askmesh.home import Home\n"
+        "from askmesh.v1.memory_ranker_pb2 import RankRequest; from askmesh_ranker.service import Ranker\n"
+        "mention = {'span': {'start': 9, 'end': 14}, 'kind': 'KIND_CLASS', 'candidates': [{'id': 'towns'}]}\n"
+        "request = RankRequest(question='How many towns?', mentions=[mention])\n"
+        "assert Ranker(Home(Path(sys.argv[1])), 'cpu').rank(request).readings[0].sql\n"
+        "assert 'duckdb' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, towns.folder / "home"], check=True)
