@@ -31,6 +31,14 @@ class Paths:
         self._graph_base = next(
             (each.base for key, each in catalog.classes.items() if key not in self._tables), ""
         )
+        # References that hold their target's name, which is an answer even where that row is missing.
+        self._by_name = {
+            reference.relation
+            for table in tables
+            for reference in table.references
+            if not reference.is_total and reference.targets and reference.table in self._tables
+            if reference.targets == self._tables[reference.table].names
+        }
         file = folder / NODE_ROWS_FILE
         self._node_rows = np.load(file, mmap_mode="r") if file.exists() else np.zeros(0, np.int32)
 
@@ -67,9 +75,12 @@ class Paths:
             up, down = up[:-1], down[:-1]
         return (*up, *(replace(step, backward=True) for step in reversed(down)))
 
-    def to_shown(self, key: str) -> Path:
-        """A row of details goes by the name of the row that it is about."""
-        return self._way_up(key, self._owners)
+    def to_shown(self, path: Path, reached: str) -> Path:
+        """The path to what is shown of its end. A row of details goes by its owner's name."""
+        path += self._way_up(reached, self._owners)
+        if path and not path[-1].backward and path[-1].relation.id in self._by_name:
+            return *path[:-1], replace(path[-1], as_value=True)
+        return path
 
     def _way_up(self, key: str, links: dict[str, str]) -> Path:
         if key not in links:

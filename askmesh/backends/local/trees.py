@@ -138,7 +138,7 @@ class _Builder:
         )
 
     def result(self) -> Query:
-        self._path += self._paths.to_shown(self._class)
+        self._path = self._paths.to_shown(self._path, self._class)
         if self._path and self._select.places and self._paths.last_many(self._path) is not None:
             self._settle()
         if not self._path:

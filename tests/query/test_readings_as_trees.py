@@ -1,0 +1,92 @@
+"""A reading's tree gives the answers that its moves gave, however the graph shows the rows."""
+
+import random
+
+import pytest
+
+from askmesh.answers import answer_key
+from askmesh.backends.local.backend import LocalBackend
+from askmesh.backends.local.executor import execute
+from askmesh.backends.local.graph import open_graph
+from askmesh.home import Home
+from askmesh_ingest.sources import add_sources
+from askmesh_teach.corpora.generated.generator import generate
+from askmesh_teach.corpora.generated.phrasebook import Phrasebook
+
+PORTS = ["Marl", "Fenn", "Sorrel", "Tansy", "Brindle"]
+BOATS = ["Swift", "Petrel", "Heron", "Curlew", "Dunlin", "Gannet"]
+SAILORS = ["Ona Quill", "Bram Marsh", "Ida Tolliver", "Tom Askew", "Edda Voss"]
+
+
+def lines(header, rows, separator=","):
+    return "".join(separator.join(map(str, row)) + "\n" for row in [*header, *rows])
+
+
+def tables(rng):
+    """Things, details, pairs, a series, lists, times, and a reference to a row that is missing."""
+
+    def day():
+        return f"{rng.randint(2019, 2022)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
+
+    boats = [
+        (f"B{n}", name, rng.choice([*PORTS, ""]), rng.randint(1, 4) * 10, day(), rng.choice(["yes", "no"]))
+        for n, name in enumerate(BOATS)
+    ]
+    sailors = [
+        (n + 500, name, "|".join(rng.sample(["rope", "sail", "cook"], 2)), f"{day()} 09:{n}0")
+        for n, name in enumerate(SAILORS)
+    ]
+    return {
+        "ports.csv": lines([("name", "berths")], [(name, rng.randint(0, 9)) for name in PORTS[1:]]),
+        "boats.csv": lines([("boat_id", "name", "port", "tons", "launch_date", "insured")], boats),
+        "boat_sizes.csv": lines([("boat_id", "length")], [(f"B{n}", rng.randint(5, 9)) for n in range(5)]),
+        "sailors.csv": lines([("sailor_id", "name", "skills", "hired_at")], sailors),
+        "crews.csv": lines(
+            [("boat_id", "sailor_id")],
+            {(f"B{rng.randrange(6)}", 500 + rng.randrange(5)): 0 for _ in range(9)},
+        ),
+        "harvests.csv": lines(
+            [("farm", "owner", "year", "tonnes")],
+            [
+                (f"{port} Farm", SAILORS[n], year, rng.randint(1, 5))
+                for n, port in enumerate(PORTS)
+                for year in (2020, 2021)
+            ],
+        ),
+    }
+
+
+def triples(rng):
+    facts = [(boat, "type", "boat") for boat in BOATS] + [(each, "type", "sailor") for each in SAILORS]
+    facts += [(boat, "home port", rng.choice(PORTS)) for boat in BOATS]
+    facts += [(boat, "weight", rng.randint(1, 4) * 10) for boat in BOATS + BOATS[:2]]
+    facts += [(each, "birth date", f"19{rng.randint(60, 90)}-0{rng.randint(1, 9)}-15") for each in SAILORS]
+    for n in range(8):
+        facts += [(rng.choice(SAILORS), "post", f"m.0{n}"), (f"m.0{n}", "ship", rng.choice(BOATS))]
+    return {"facts.tsv": lines([], facts, "\t")}
+
+
+def both(rng):
+    edges = [(500 + n, "mentors", 500 + rng.randrange(5)) for n in range(5)]
+    return tables(rng) | {"edges.csv": lines([("source", "relation", "target")], edges)}
+
+
+@pytest.mark.parametrize("make", [tables, triples, both])
+def test_a_tree_gives_the_answers_of_its_moves(make, tmp_path):
+    files = make(random.Random(1))
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    home = Home(tmp_path / "home")
+    with home.draft() as draft:
+        add_sources(draft, [tmp_path / name for name in files])
+    backend, graph = LocalBackend(folder := home.current().folder("graph")), open_graph(folder)
+    queries = {example.query for example in generate(graph, Phrasebook(graph), 70, seed=0) if example.query}
+    assert len(queries) > 35
+    for query in queries:
+        result = execute(backend.graph, query)
+        names = [node.name for node in backend.graph.describe(result.nodes).values() if node.name]
+        rows = backend.run(backend.as_tree(query)).rows
+        wanted = names if result.computed is None else [result.computed]
+        assert {answer_key(row.cells[0]) for row in rows if row.cells[0]} == set(map(answer_key, wanted)), (
+            query
+        )
