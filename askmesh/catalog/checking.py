@@ -135,9 +135,13 @@ class _Namer:
             reaches, kind = relation.target_label or classes[relation.target].label, ValueKind.THING
         else:
             reaches, kind = "", kinds.stored_type(relation).kind
-        many = relation.is_many_back if step.backward else relation.is_many
+        many, many_back = relation.is_many, relation.is_many_back
+        if step.backward:
+            many, many_back = many_back, many
         as_value = step.as_value and relation.kind is ValueKind.THING
-        return n.Step(n.Term(relation.id, relation.label), step.backward, as_value, reaches, kind.value, many)
+        return n.Step(
+            n.Term(relation.id, relation.label), step.backward, as_value, reaches, kind.value, many, many_back
+        )
 
     def _definition(self, key: str) -> Definition:
         if key in self._open or len(self._open) > MAX_DEPTH:

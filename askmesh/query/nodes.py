@@ -54,6 +54,7 @@ class Step(Node):
     reaches: str = field(default="", compare=False)  # The label of the class that it leads to, if any.
     kind: str = field(default="", compare=False)  # What it leads to: "thing", "text", "number" and so on.
     many: bool = field(default=False, compare=False)  # Whether it can lead to several.
+    many_back: bool = field(default=False, compare=False)  # Whether the step the other way can.
 
 
 Path = tuple[Step, ...]

@@ -303,6 +303,7 @@ class Step(_message.Message):
     REACHES_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     MANY_FIELD_NUMBER: _builtins.int
+    MANY_BACK_FIELD_NUMBER: _builtins.int
     relation: _builtins.str
     """Id of the relation, such as "orders.amount"."""
     name: _builtins.str
@@ -317,6 +318,8 @@ class Step(_message.Message):
     """For people: what it leads to, such as "thing", "text" or "number"."""
     many: _builtins.bool
     """For people: whether it can lead to several."""
+    many_back: _builtins.bool
+    """For people: whether the step the other way can."""
     def __init__(
         self,
         *,
@@ -327,10 +330,11 @@ class Step(_message.Message):
         reaches: _builtins.str = ...,
         kind: _builtins.str = ...,
         many: _builtins.bool = ...,
+        many_back: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_value", b"as_value", "backward", b"backward", "kind", b"kind", "many", b"many", "name", b"name", "reaches", b"reaches", "relation", b"relation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_value", b"as_value", "backward", b"backward", "kind", b"kind", "many", b"many", "many_back", b"many_back", "name", b"name", "reaches", b"reaches", "relation", b"relation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,6 +3,7 @@ from enum import Enum
 
 import pytest
 
+from askmesh.catalog.checking import resolve
 from askmesh.query import nodes as n
 from askmesh.query.english import in_english
 from askmesh.query.nodes import Aggregate, Column, Comparator, Compare, Figure, Has, Order, Select, Term
@@ -124,6 +125,13 @@ EXAMPLES = {
     "the sites of the jobs whose worker is Ona Quill": Select(
         ONA, (Column((back("worker", "job"), to("site", "mill"))),)
     ),
+    "the bands whose members include Ona Quill": Select(
+        ONA, (Column((replace(back("member", "band"), many_back=True),)),)
+    ),
+    "the spouses of the marriages of Ona Quill": Select(
+        ONA, (Column((to("spouse s", "marriage", many=True), to("spouse", "person"))),)
+    ),
+    "the languages spoken of Peru": Select(things("Peru"), (Column((to("languages spoken", many=True),)),)),
     "when Ona Quill was born": Select(ONA, (column("born", "date"),)),
 }
 
@@ -203,6 +211,13 @@ def test_a_near_miss_reads_differently(words):
         )
 
     assert words not in [in_english(each) for each in near_misses(EXAMPLES[words]) if not is_the_same(each)]
+
+
+def test_any_query_has_words(world):
+    said = {}
+    for seed in range(150):
+        query = resolve(world.query(seed), world.catalog, world.things)
+        assert said.setdefault(in_english(query), query) == query
 
 
 def test_the_examples_hold_every_node():

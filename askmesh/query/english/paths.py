@@ -59,7 +59,7 @@ def _follow(start: Phrase, step: Step) -> Phrase:
         if label.reverse:
             return replace(end, clauses=(that(label.reverse, start.any(), is_open=start.is_open),))
         return replace(end, clauses=(object_of(start.definite(), conjugated(label.verb, start.many)),))
-    forward = Step(step.relation, reaches=start.noun, kind=start.kind)
+    forward = Step(step.relation, reaches=start.noun, kind=start.kind, many=step.many_back)
     return replace(end, clauses=(linked_to(forward, end, start.any(), is_open=start.is_open),))
 
 

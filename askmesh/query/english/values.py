@@ -67,7 +67,7 @@ def figure_of(figure: Figure, rows: Phrase) -> Phrase:
         name = _measure(figure, rows.emptied())
         return replace(name, tail=f"{name.tail} of {rows.definite()}".lstrip(), is_nested=rows.is_open)
     if figure.aggregate in COUNTS:
-        different = "different " * (figure.aggregate is Aggregate.DISTINCT_COUNT and rows.kind != "thing")
+        different = "different " * (figure.aggregate is Aggregate.DISTINCT_COUNT)
         counted = f"of {different}{rows.bare(many=True)}"
         return Phrase("number", kind="number", tail=counted, is_nested=rows.is_open)
     name = _measure(figure, rows.emptied())
