@@ -15,7 +15,7 @@ from askmesh.credentials import Tls, configured_tls
 from askmesh.endpoints import Endpoint, Request, Response
 from askmesh.errors import AskmeshError, BadInputError
 from askmesh.limits import MESSAGE_BYTES
-from askmesh.status import error_of
+from askmesh.status import CallError, error_of
 
 MESSAGE_OPTIONS = [
     ("grpc.max_send_message_length", MESSAGE_BYTES),
@@ -105,7 +105,13 @@ class _Peer:
             yield methods[turn % len(methods)], {"timeout": remaining, "metadata": metadata}
 
     def _error(self, endpoint: Endpoint[Any, Any], failure: Any) -> Exception:
-        return error_of(failure.code(), failure.details(), f"The {endpoint.name} at {self._address}")
+        peer = f"The {endpoint.name} at {self._address}"
+        if endpoint.is_optional and failure.code() == grpc.StatusCode.UNIMPLEMENTED:
+            message = (
+                f"{peer} does not implement {endpoint.method}. Use askmesh's own {endpoint.name} for that."
+            )
+            return CallError(failure.code(), message)
+        return error_of(failure.code(), failure.details(), peer)
 
 
 def _is_unavailable(failure: Any) -> bool:

@@ -1,15 +1,18 @@
 """Clients of a running gateway. A failed call raises an `askmesh.errors.AskmeshError`."""
 
-from collections.abc import Iterable
-from typing import Literal, Self, TypedDict, Unpack
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from typing import Any, Literal, Self, TypedDict, Unpack
 
 from askmesh.channels import AsyncConnection, Connection
 from askmesh.credentials import Tls, secret
-from askmesh.endpoints import ASK_BATCH, GATEWAY, INFO, SEND_FEEDBACK
+from askmesh.endpoints import ASK_BATCH, GATEWAY, INFO, RUN, SEND_FEEDBACK
 from askmesh.errors import AskmeshError, BadInputError
 from askmesh.limits import check_request
+from askmesh.messages import from_json
+from askmesh.query.nodes import Query
+from askmesh.query.wire import to_message
 from askmesh.status import error_in
-from askmesh.v1.common_pb2 import Form, InfoRequest, InfoResponse, Snippet
+from askmesh.v1.common_pb2 import Answer, Form, InfoRequest, InfoResponse, Snippet
 from askmesh.v1.gateway_pb2 import (
     AskBatchRequest,
     AskBatchResponse,
@@ -17,6 +20,11 @@ from askmesh.v1.gateway_pb2 import (
     AskResponse,
     SendFeedbackRequest,
 )
+from askmesh.v1.memory_ranker_pb2 import RunRequest, RunResponse
+from askmesh.v1.query_pb2 import Node
+
+# A reading's tree, the same as parsed JSON, or nodes from `askmesh.query.nodes`.
+Tree = Node | Mapping[str, Any] | Query
 
 
 class AskOptions(TypedDict, total=False):
@@ -52,6 +60,22 @@ def _unchecked(question: str, options: AskOptions) -> AskRequest:
         raise BadInputError("The question is not valid Unicode. Give it as UTF-8.") from None
     except ValueError as error:
         raise BadInputError(f"The request cannot be sent ({error}). Correct that option.") from None
+
+
+def run_request(query: Tree, page_size: int = 0, page_token: str = "") -> RunRequest:
+    if isinstance(query, str | bytes):
+        raise BadInputError("Run takes a query's tree, and never text or SQL. Give a reading's tree.")
+    if isinstance(query, Query):
+        query = to_message(query)
+    elif not isinstance(query, Node):
+        query = from_json(Node, query, "The query")
+    try:
+        request = RunRequest(page_size=page_size, page_token=page_token)
+    except ValueError as error:
+        raise BadInputError(f"The request cannot be sent ({error}). Correct that option.") from None
+    request.query.CopyFrom(query)
+    check_request(request)
+    return request
 
 
 def _batch(questions: Iterable[str | AskRequest], options: AskOptions) -> AskBatchRequest:
@@ -98,6 +122,19 @@ class Client:
         """A reply or an error for each question, in order. `options` apply to those given as strings."""
         return _replies(self._connection.call(ASK_BATCH, _batch(questions, options), timeout))
 
+    def run(
+        self, query: Tree, page_size: int = 0, page_token: str = "", timeout: float | None = None
+    ) -> RunResponse:
+        """One page of a query's rows."""
+        return self._connection.call(RUN, run_request(query, page_size, page_token), timeout)
+
+    def rows(self, query: Tree, page_size: int = 0, timeout: float | None = None) -> Iterator[Answer]:
+        """All of a query's rows, fetched a page at a time. Each page has its own `timeout`."""
+        page = None
+        while page is None or page.next_page_token:
+            page = self.run(query, page_size, page.next_page_token if page else "", timeout)
+            yield from page.answers
+
     def send_feedback(self, feedback: SendFeedbackRequest) -> None:
         self._connection.call(SEND_FEEDBACK, feedback)
 
@@ -138,6 +175,20 @@ class AsyncClient:
         **options: Unpack[AskOptions],
     ) -> list[AskResponse | AskmeshError]:
         return _replies(await self._connection.call(ASK_BATCH, _batch(questions, options), timeout))
+
+    async def run(
+        self, query: Tree, page_size: int = 0, page_token: str = "", timeout: float | None = None
+    ) -> RunResponse:
+        return await self._connection.call(RUN, run_request(query, page_size, page_token), timeout)
+
+    async def rows(
+        self, query: Tree, page_size: int = 0, timeout: float | None = None
+    ) -> AsyncIterator[Answer]:
+        page = None
+        while page is None or page.next_page_token:
+            page = await self.run(query, page_size, page.next_page_token if page else "", timeout)
+            for answer in page.answers:
+                yield answer
 
     async def send_feedback(self, feedback: SendFeedbackRequest) -> None:
         await self._connection.call(SEND_FEEDBACK, feedback)

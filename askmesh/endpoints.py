@@ -17,7 +17,7 @@ from askmesh.v1.gateway_pb2 import (
     SendFeedbackRequest,
     SendFeedbackResponse,
 )
-from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
+from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse, RunRequest, RunResponse
 from askmesh.v1.review_pb2 import (
     NextTaskRequest,
     NextTaskResponse,
@@ -41,6 +41,8 @@ class Endpoint(Generic[Request, Response]):
     request: type[Request]
     response: type[Response]
     port: int = 0
+    # Whether a replacement for its process may leave it out.
+    is_optional: bool = False
 
     @property
     def path(self) -> str:
@@ -61,6 +63,8 @@ RANKER = Endpoint("ranker", "askmesh.v1.MemoryRanker", "Rank", RankRequest, Rank
 WEB = Endpoint("web", "askmesh.v1.WebQa", "Read", ReadRequest, ReadResponse, 7703)
 INFO = Endpoint("server", "askmesh.v1.About", "Info", InfoRequest, InfoResponse)
 ASK_BATCH = Endpoint("gateway", "askmesh.v1.Gateway", "AskBatch", AskBatchRequest, AskBatchResponse)
+RUN = Endpoint("gateway", "askmesh.v1.Gateway", "Run", RunRequest, RunResponse)
+RUN_QUERY = Endpoint("ranker", "askmesh.v1.QueryRunner", "Run", RunRequest, RunResponse, is_optional=True)
 SCORE_SENTENCES = Endpoint(
     "web", "askmesh.v1.SentenceScorer", "ScoreSentences", ScoreSentencesRequest, ScoreSentencesResponse
 )
@@ -77,6 +81,8 @@ REPORT = Endpoint("gateway", "askmesh.v1.Review", "Report", ReportRequest, Repor
 # What the processes offer beside their main endpoints.
 FURTHER: tuple[Endpoint[Any, Any], ...] = (
     ASK_BATCH,
+    RUN,
+    RUN_QUERY,
     SCORE_SENTENCES,
     SEND_FEEDBACK,
     LIST_EXAMPLES,

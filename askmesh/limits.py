@@ -16,6 +16,7 @@ BATCH_QUESTIONS = 100
 # A batch runs this many questions at once, and counts as that many calls.
 BATCH_SIDE_BY_SIDE = 16
 FEEDBACK_CHARACTERS = 200_000
+QUERY_BYTES = 200_000
 MESSAGE_BYTES = 64 * 2**20
 
 STATED = {
@@ -28,6 +29,7 @@ STATED = {
     "max_answers": MAX_ANSWERS,
     "batch_questions": BATCH_QUESTIONS,
     "feedback_characters": FEEDBACK_CHARACTERS,
+    "query_bytes": QUERY_BYTES,
     "message_bytes": MESSAGE_BYTES,
 }
 
@@ -60,6 +62,9 @@ def check_request(request: Any) -> None:
     for number, snippet in enumerate(getattr(request, "snippets", None) or (), 1):
         _at_most(f"Snippet {number}", len(snippet.text), SNIPPET_CHARACTERS, "characters", "Split it.")
     _at_most("The request", getattr(request, "max_answers", 0), MAX_ANSWERS, "max_answers", "Ask for fewer.")
+    if hasattr(request, "query"):
+        _at_most("The query", request.query.ByteSize(), QUERY_BYTES, "bytes", "Write it more simply.")
+        _at_most("The page", request.page_size, MAX_ANSWERS, "rows", "Ask for a smaller page_size.")
 
 
 def places_for(request: Any) -> int:

@@ -59,6 +59,9 @@ def error_of(code: StatusCode, detail: str | None, peer: str) -> AskmeshError:
     detail = (detail or code.name)[:_DETAIL_CHARACTERS]
     if code in _ERRORS:
         return _ERRORS[code](detail)
+    # The gateway passes on a failure of the ranker behind it, which must not be blamed on the gateway.
+    if detail.startswith("The ranker at "):
+        return CallError(code, detail)
     return CallError(code, f"{peer} {_FAILURES.get(code) or f'failed with {code.name}: {detail}'}")
 
 

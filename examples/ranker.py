@@ -6,45 +6,52 @@ import re
 import sys
 from functools import partial
 
-import numpy as np
-
-from askmesh.backends.local.snapshot import Graph
-from askmesh.backends.served import Served
+from askmesh.backends.served import ServedBackend
 from askmesh.endpoints import RANKER
 from askmesh.errors import AskmeshError
 from askmesh.home import Home
 from askmesh.limits import answer_limit
+from askmesh.query.english import in_english
+from askmesh.query.nodes import Column, Missing, Not, Select, Step, Term, Things
+from askmesh.query.wire import to_message
 from askmesh.serving.server import Server
 from askmesh.settings import Settings, load_settings
-from askmesh.v1.common_pb2 import Fact, Reading, Refusal, Term
+from askmesh.v1.common_pb2 import Fact, Reading, Refusal
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
 
 
-def rank(graphs: Served[Graph], request: RankRequest) -> RankResponse:
-    _, graph = graphs.get(request.snapshot)
-    topics = {topic.id: topic for mention in request.mentions for topic in mention.candidates[:1]}
+def rank(served: ServedBackend, request: RankRequest) -> RankResponse:
+    backend = served.get(request.snapshot)
     words = set(re.findall(r"\w+", request.question.lower()))
-    spelt = [(n, each) for n, each in enumerate(graph.relations) if words & set(each.label.lower().split())]
-    for key, node in graph.find(list(topics)).items():
-        topic = Term(id=key, name=topics[key].name)
-        for number, relation in spelt:
-            # Step 2n follows relation n from subject to object, and step 2n + 1 follows it back.
-            ends = graph.describe(graph.neighbours(np.array([node]), 2 * number)).values()
-            reply = RankResponse(readings=[Reading(words=f"{topic.name}, {relation.label}", probability=0.9)])
-            step = Term(id=relation.id, name=relation.label)
-            for end in [end for end in ends if end.name][: answer_limit(request.max_answers)]:
-                answer = reply.answers.add(text=end.name, confidence=0.9, selected=True, reading=0)
-                answer.evidence.add(facts=[Fact(subject=topic, relation=step, object=Term(**end._asdict()))])
+    spelt = [each for each in backend.catalog.relations.values() if words & set(each.label.lower().split())]
+    topics = [topic.id for mention in request.mentions for topic in mention.candidates[:1]]
+    for key, topic in backend.things(topics).items():
+        for relation in (each for each in spelt if each.owner == topic.of):
+            end = Column((Step(Term(relation.id)),))
+            query = backend.resolve(Select(Things((Term(key),)), columns=(end,), where=Not(Missing(end))))
+            page = backend.run(query, limit=answer_limit(request.max_answers))
+            reading = Reading(
+                query=to_message(query), words=in_english(query), sql=backend.sql(query), probability=0.9
+            )
+            reply = RankResponse(readings=[reading])
+            for name in filter(None, (row.cells[0] for row in page.rows)):
+                fact = Fact(
+                    subject={"id": key, "name": topic.name},
+                    relation={"id": relation.id, "name": relation.label},
+                    object={"name": name},
+                )
+                answer = reply.answers.add(text=name, confidence=0.9, selected=True, reading=0)
+                answer.evidence.add(facts=[fact])
             if reply.answers:
                 return reply
     return RankResponse(refusal=Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message="No relation fits."))
 
 
 async def serve(settings: Settings) -> None:
-    graphs = Served(Home(settings.home), lambda graph, *_: graph)
+    served = ServedBackend(Home(settings.home))
     server = Server(RANKER, settings)
     server.stop_on_signals()
-    await server.run(lambda: {RANKER: partial(rank, graphs)})
+    await server.run(lambda: {RANKER: partial(rank, served)})
 
 
 if __name__ == "__main__":

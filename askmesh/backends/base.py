@@ -51,5 +51,8 @@ class Backend(Protocol):
     def sql(self, query: Query) -> str:
         """The query for people to check and reuse."""
 
+    def sources(self, query: Query) -> list[str]:
+        """The files or databases that a resolved query reads."""
+
     def run(self, query: Query, offset: int = 0, limit: int | None = None) -> Page:
         """It stops at the deadline of the call in progress, if there is one."""

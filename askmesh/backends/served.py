@@ -1,9 +1,11 @@
 """Keeps a service's view of the graph in step with the manifest."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from askmesh.backends.base import Backend
 from askmesh.backends.local.snapshot import Graph
 from askmesh.errors import NoDataError
 from askmesh.home import Home, Manifest, check_format_in
@@ -23,6 +25,40 @@ def graph_folders(manifest: Manifest) -> tuple[Path, Path]:
         raise NoDataError(_NO_GRAPH)
     check_format_in(lessons / LESSONS_RECORD)
     return graph, lessons
+
+
+def backend_of(manifest: Manifest) -> Callable[[], Backend]:
+    """The back end of one version of the data, which is opened when it is first asked for."""
+
+    @cache
+    def opened() -> Backend:
+        # Imported here, since the linker needs neither DuckDB nor sqlglot.
+        from askmesh.backends.local.backend import LocalBackend
+
+        folder = manifest.folder("graph")
+        if folder is None:
+            raise NoDataError(_NO_GRAPH)
+        return LocalBackend(folder)
+
+    return opened
+
+
+class ServedBackend:
+    """The back end of a data folder, which follows each new import. Threads may share it."""
+
+    def __init__(self, home: Home) -> None:
+        self._following = Following(home, ("graph",), lambda each: (each.parts["graph"], backend_of(each)()))
+
+    def get(self, snapshot: str = "") -> Backend:
+        """That of the version asked for if it is still loaded, else of the newest."""
+        return self.versioned(snapshot)[1]
+
+    def versioned(self, snapshot: str = "") -> tuple[str, Backend]:
+        """The same, after a name that changes only when its data does, and not with training or indexing."""
+        view = self._following.get(snapshot)[1]
+        if view is None:
+            raise NoDataError(_NO_GRAPH)
+        return view
 
 
 class Served(Generic[View]):

@@ -43,8 +43,7 @@ class _Field(NamedTuple):
     has_default: bool
 
 
-@cache
-def _fields(kind: type) -> tuple[_Field, ...]:
+def _fields_of(kind: type[Node]) -> tuple[_Field, ...]:
     hints = get_type_hints(kind)
     found = []
     for field in fields(kind):
@@ -55,6 +54,13 @@ def _fields(kind: type) -> tuple[_Field, ...]:
         has_default = field.default is not MISSING or field.default_factory is not MISSING
         found.append(_Field(field.name, tuple(t for t in types if t is not type(None)), is_list, has_default))
     return tuple(found)
+
+
+_FIELDS = {
+    kind: _fields_of(kind)
+    for kind in vars(nodes).values()
+    if isinstance(kind, type) and issubclass(kind, Node)
+}
 
 
 @cache
@@ -73,11 +79,11 @@ def to_message(query: Query) -> query_pb2.Node:
 def _write(node: Node, message: Any) -> None:
     message.SetInParent()
     if not isinstance(message, query_pb2.Node):
-        for field in _fields(type(node)):
+        for field in _FIELDS[type(node)]:
             _write_field(getattr(node, field.name), message, field.name)
         return
     choice = _CHOICES[type(node)]
-    _write_field(getattr(node, _fields(type(node))[0].name) if _is_bare(choice) else node, message, choice)
+    _write_field(getattr(node, _FIELDS[type(node)][0].name) if _is_bare(choice) else node, message, choice)
 
 
 def _write_field(value: Any, message: Any, name: str) -> None:
@@ -101,6 +107,12 @@ def _write_field(value: Any, message: Any, name: str) -> None:
 def from_message(message: query_pb2.Node) -> Query:
     """The tree of a message. Only its shape is checked: a back end checks what it names."""
     query: Query = _read(message, (Query,), "query", 1)
+    # A field from a later release would be passed over, and the query would then mean something else.
+    known = query_pb2.Node()
+    known.CopyFrom(message)
+    known.DiscardUnknownFields()
+    if known.ByteSize() != message.ByteSize():
+        raise BadInputError("The query has a field that this release does not know. Upgrade askmesh.")
     return query
 
 
@@ -110,7 +122,7 @@ def _read(message: Any, allowed: tuple[Any, ...], place: str, depth: int) -> Any
         raise BadInputError(f"The query is more than {MAX_DEPTH} nodes deep. Write it more simply.")
     if not isinstance(message, query_pb2.Node):
         kind = allowed[0]
-        return _build(kind, message, {field.name: field for field in _fields(kind)}, place, depth)
+        return _build(kind, message, {field.name: field for field in _FIELDS[kind]}, place, depth)
     choice = message.WhichOneof("node")
     if choice is None:
         raise BadInputError(f"{place} is empty. Give {_sorts(allowed)}.")
@@ -119,7 +131,7 @@ def _read(message: Any, allowed: tuple[Any, ...], place: str, depth: int) -> Any
         sort = _snake_case(kind.__bases__[0].__name__)
         raise BadInputError(f'{place} is "{choice}", which is a {sort}. Give {_sorts(allowed)}.')
     if _is_bare(choice):
-        return _build(kind, message, {choice: _fields(kind)[0]}, place, depth)
+        return _build(kind, message, {choice: _FIELDS[kind][0]}, place, depth)
     return _read(getattr(message, choice), (kind,), f"{place}.{choice}", depth)
 
 

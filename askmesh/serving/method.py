@@ -63,11 +63,17 @@ class Method:
         self._handling = metrics.HANDLING.labels(*labels)
         self._handled = cache(lambda code: metrics.HANDLED.labels(*labels, code.name))
 
-    def bind(self, handler: Handler) -> None:
-        """Until then, calls are told that the service is still loading."""
+    def bind(self, handler: Handler | None) -> None:
+        """Until then, calls are told that the service is still loading. None means that it has none."""
+        if handler is None:
+            handler = self._unimplemented
         self._handler = handler
         if not inspect.iscoroutinefunction(handler):
             self._workers = Workers(handler, self._settings.threads, self._places.give_back)
+
+    async def _unimplemented(self, _: Any) -> None:
+        message = f"The {self.endpoint.name} does not implement {self.endpoint.method}."
+        raise CallError(StatusCode.UNIMPLEMENTED, message)
 
     async def handle_grpc(self, data: bytes, context: Any) -> bytes:
         request_id = dict(context.invocation_metadata()).get(REQUEST_ID_HEADER)
@@ -84,8 +90,9 @@ class Method:
     def _parse(self, data: bytes) -> Any:
         try:
             return self.endpoint.request.FromString(data)
-        except DecodeError:
-            raise BadInputError(f"Not a valid {self.endpoint.request.__name__}. Check the client.") from None
+        except DecodeError as error:
+            advice = "It is nested too deep" if "MaxDepth" in str(error) else "Check the client"
+            raise BadInputError(f"Not a valid {self.endpoint.request.__name__}. {advice}.") from None
 
     def begin(self, request_id: str | None, seconds: float | None) -> Call:
         """A call with the id and the deadline that its caller asked for, as far as they are allowed."""

@@ -114,8 +114,7 @@ class Server:
             if not loading.done():
                 return
             for method in self._methods:
-                if handler := loading.result().get(method.endpoint):
-                    method.bind(handler)
+                method.bind(loading.result().get(method.endpoint))
             self._health.become_ready()
             log(self._name, "ready", pid=os.getpid(), address=self.address, metrics=f"{self.url}/metrics")
             await stopped

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from grpc import StatusCode
+
 from askmesh import limits
 from askmesh.calls import current_call, remaining_seconds
 from askmesh.errors import AskmeshError, BadInputError, NoDataError
@@ -17,7 +19,7 @@ from askmesh.v1 import common_pb2, gateway_pb2
 from askmesh.v1.common_pb2 import Refusal, Timing
 from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
-from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
+from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse, RunRequest, RunResponse
 from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse
 from askmesh_gateway.merging import Merger
 from askmesh_gateway.warrants import add_warrants
@@ -88,6 +90,7 @@ class Gateway:
     link: Callable[[LinkRequest], Awaitable[LinkResponse]]
     rank: Callable[[RankRequest], Awaitable[RankResponse]]
     read: Callable[[ReadRequest], Awaitable[ReadResponse]]
+    run_query: Callable[[RunRequest], Awaitable[RunResponse]]
     merger: Merger = field(default_factory=Merger.shipped)
 
     async def ask(self, request: AskRequest) -> AskResponse:
@@ -101,6 +104,20 @@ class Gateway:
         add_warrants(request, reply)
         reply.timings.extend([_since(merge_started, "merge"), _since(started, "total")])
         return reply
+
+    async def run(self, request: RunRequest) -> RunResponse:
+        started = time.perf_counter()
+        try:
+            page = await self.run_query(request)
+        except CallError as error:
+            # It is the gateway's token that the ranker refused, so another from the caller would not help.
+            if error.code == StatusCode.UNAUTHENTICATED:
+                raise CallError(StatusCode.UNAVAILABLE, str(error)) from None
+            raise
+        for timing in page.timings:
+            timing.stage = f"run.{timing.stage}"
+        page.timings.append(_since(started, "run"))
+        return page
 
     async def _route(self, request: AskRequest) -> tuple[_Outcome | None, _Outcome | None]:
         source = _source(request)

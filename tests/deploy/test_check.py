@@ -59,6 +59,9 @@ def last_character(request, units="utf-32-le", width=4, **fields):
         ("ranker", RankResponse(answers=[answer("a", 0.1), answer()]), ["answers have prob", "max_answers"]),
         ("ranker", RankResponse(answers=[answer(reading=1)], readings=[Reading()]), ["an answer's reading"]),
         ("ranker", RankResponse(answers=[Answer(text="Ona", selected=True)]), ["answers have text"]),
+        ("ranker", RankResponse(answers=[answer(cells=["Ona"])]), ["selected answers have a cell"]),
+        ("ranker", RankResponse(answers=[answer()], confidence=0.95), ["the reply is no likelier"]),
+        ("ranker", RankResponse(refusal=REFUSAL, readings=[{"query": {"text": ""}}]), ["a reading's tree"]),
         (
             "ranker",
             lambda request: StatusCode.INTERNAL if request.snapshot else RankResponse(refusal=REFUSAL),

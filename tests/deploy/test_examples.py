@@ -11,6 +11,7 @@ def test_the_ranker_keeps_the_contract(cli, example_ranker):
     result = cli("check", "ranker", example_ranker, "--demo")
     assert result.returncode == 0, result.stdout
     assert "ok       answers have text, and selected ones evidence" in result.stdout
+    assert "ok       a reading's tree" in result.stdout and "absent   Run" in result.stdout
     assert "warning" not in result.stdout
 
 

@@ -18,6 +18,7 @@ from askmesh.v1.common_pb2 import Reader
 from askmesh.v1.entity_linker_pb2 import LinkRequest
 from askmesh.v1.gateway_pb2 import AskRequest
 from askmesh.v1.memory_ranker_pb2 import RankRequest
+from askmesh.v1.query_pb2 import Node, Select
 from askmesh_cli.demo_home import demo_home
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 60))
@@ -45,13 +46,29 @@ SCALARS = {
     FieldDescriptor.CPPTYPE_UINT32: st.integers(0, 30) | st.integers(0, 2**32 - 1),
     FieldDescriptor.CPPTYPE_UINT64: st.integers(0, 3) | st.integers(0, 2**64 - 1),
 }
+LEAVES = st.sampled_from(
+    [{"column": {"path": [{"relation": f"countries.{name}"}]}} for name in ("name", "population", "capital")]
+    + [{"column": {}}, {"number": 5}, {"text": "'"}, {"moment": "1998"}, {"figure": {"aggregate": 1}}]
+)
 
 
 @cache
 def fields_of(message):
     """Values for any of a message's fields. Without a question, a request would stop at the first check."""
     values = {field.name: values_of(field) for field in message.fields}
+    if message is Node.DESCRIPTOR:
+        # A node is one of its fields. The plain ones come up often, so that a tree soon ends.
+        choices = [st.fixed_dictionaries({name: value}) for name, value in values.items()]
+        return st.integers(0, 3).flatmap(lambda turn: LEAVES if turn else st.one_of(choices))
     required = {name: values.pop(name) for name in ("question",) if name in values}
+    if "query" in values:
+        listing = st.fixed_dictionaries(
+            {"source": st.just({"members": {"of": "countries"}})},
+            optional={field.name: values_of(field) for field in Select.DESCRIPTOR.fields[1:]},
+        )
+        return st.fixed_dictionaries(
+            {"query": values.pop("query") | listing.map(lambda each: {"select": each})}
+        )
     return st.fixed_dictionaries(required, optional=values)
 
 

@@ -4,14 +4,22 @@ import json
 import os
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx
 import pytest
+from grpc import StatusCode
 
 from askmesh.client import Client
+from askmesh.errors import BadInputError
+from askmesh.status import CallError
 from askmesh.v1.common_pb2 import Refusal
+from askmesh.v1.query_pb2 import Node
 
 DEMO_QUESTIONS = Path(__file__).parents[2] / "examples" / "demo-questions.jsonl"
+QUERY_FILE = DEMO_QUESTIONS.with_name("query.json")
+CITIES = {"select": {"source": {"members": {"of": "cities"}}}}
 CAPITAL = "What is the capital of France?"
 
 
@@ -72,11 +80,88 @@ def test_four_processes_answer_from_the_graph_and_from_text(mesh, scrape):
     assert "France" not in mesh.log_file.read_text()
 
 
+def test_a_readings_tree_runs_again_and_rows_come_in_pages(mesh, scrape):
+    with Client(mesh.address, timeout=60) as client:
+        reply = client.ask(CAPITAL)
+        again = client.run(reply.readings[reply.answers[0].reading].query)
+        whole, paged = client.run(CITIES), list(client.rows(CITIES, page_size=200))
+    assert (selected(again), again.columns) == (["Paris"], reply.columns)
+    assert again.reading.words == reply.readings[0].words and "SELECT" in again.reading.sql
+    assert paged == list(whole.answers) and len(paged) == whole.total > 200
+    for event in mesh.events("ready"):
+        handled = scrape(event["metrics"])("grpc_server_handled_total", grpc_method="Run", grpc_code="OK")
+        assert handled == (4 if event["service"] in ("gateway", "ranker") else 0)
+
+
+def test_a_tree_gives_the_same_rows_over_http_and_at_the_command_line(mesh, cli):
+    body = {"query": json.loads(QUERY_FILE.read_text())}
+    page = httpx.post(f"http://127.0.0.1:{mesh.http_port}/v1/run", json=body, trust_env=False).json()
+    assert [row["cells"][0] for row in page["answers"]] == ["Africa", "Asia", "Europe"]
+    rows = [f'"{row["cells"][0]}",{row["cells"][1]},{row["beside"][0]["value"]}' for row in page["answers"]]
+    piped = cli("run", "-", "--csv", "--page-size=2", "--server", mesh.address, input=QUERY_FILE.read_text())
+    assert piped.stdout.splitlines()[1:] == rows
+    hosted = cli("run", QUERY_FILE, "--demo", "--sql").stdout
+    assert "\n3 rows\nRead as: " in hosted and "SELECT" in hosted and "countries.csv" in hosted
+
+
+def column(*relations):
+    """A relation that starts with "-" is followed backward."""
+    return {
+        "column": {"path": [{"relation": one.lstrip("-"), "backward": one[0] == "-"} for one in relations]}
+    }
+
+
+def nested(levels):
+    tree = node = Node()
+    for _ in range(levels):
+        node = node.exists
+    node.select.source.members.of = "cities"
+    return tree
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("SELECT 1", "never text or SQL"),
+        ({"text": "SELECT 1"}, "which is a value"),
+        ({"select": {"source": {"members": {"of": "citys"}}}}, "'cities'"),
+        ({"select": CITIES["select"] | {"columns": [column("elements.symbol")]}}, "symbol"),
+        ({"select": CITIES["select"] | {"columns": [column(*["cities.name", "-cities.name"] * 40)]}}, "too"),
+        ({"select": CITIES["select"] | {"columns": [{"text": "x" * 300_000}]}}, "limit is 200,000"),
+        *((nested(levels), "deep") for levels in (40, 60, 150)),
+    ],
+)
+def test_a_query_that_cannot_be_run_is_refused_with_its_cause(mesh, query, cause):
+    with Client(mesh.address, timeout=60) as client, pytest.raises(BadInputError, match=cause):
+        client.run(query)
+
+
+def test_a_slow_query_stops_at_its_deadline_and_holds_up_no_question(mesh, scrape, eventually):
+    # Elements of the same period as elements of the same period, and so on: billions of rows.
+    total = {"number": 0}
+    for hops in range(6):
+        weight = column(*["elements.period", "-elements.period"] * hops, "elements.atomic_weight")
+        total = {"arithmetic": {"operation": "plus", "left": total, "right": weight}}
+    where = {"compare": {"comparator": "below", "left": total, "right": {"number": 0}}}
+    slow = {"select": {"source": {"members": {"of": "elements"}}, "where": where}}
+    (metrics,) = (event["metrics"] for event in mesh.events("ready") if event["service"] == "ranker")
+    with Client(mesh.address, timeout=60) as client, ThreadPoolExecutor() as threads:
+        running = threads.submit(client.run, slow, timeout=2)
+        eventually(lambda: scrape(metrics)("askmesh_calls_in_progress") or running.done())
+        assert selected(client.ask(CAPITAL, source="graph")) == ["Paris"]
+        assert isinstance(running.exception(), CallError)
+    assert running.exception().code == StatusCode.DEADLINE_EXCEEDED
+    # A place is given back only when its thread has stopped working.
+    eventually(lambda: not scrape(metrics)("askmesh_calls_in_progress"), 10)
+
+
 def test_a_killed_ranker_is_restarted(mesh, eventually):
     killed = processes(mesh)["ranker"]
     os.kill(killed, signal.SIGKILL)
     with Client(mesh.address, timeout=60) as client:
         assert [failure.source for failure in client.ask(CAPITAL).unreachable] == ["ranker"]
+        with pytest.raises(CallError, match=r"^The ranker at \S+ is unavailable"):
+            client.run(CITIES)
         eventually(lambda: processes(mesh)["ranker"] != killed)
         eventually(lambda: selected(client.ask(CAPITAL, source="graph")) == ["Paris"])
 

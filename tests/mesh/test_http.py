@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from askmesh import limits
+from askmesh.client import Client
+from askmesh.status import CallError
 from askmesh.v1.gateway_pb2 import AskRequest
 from askmesh.v1.gateway_pb2_grpc import GatewayStub
 
@@ -147,18 +149,28 @@ def test_a_proxys_name_can_be_listed(host):
     assert http.get("/metrics", headers={"origin": "https://qa.example"}).status_code == 200
 
 
+def test_run_says_when_the_ranker_is_a_replacement_without_it(http, gateway, inner):
+    cause = f"The ranker at {inner.ranker.address} does not implement Run."
+    response = http.post("/v1/run", json={"query": {"select": {}}})
+    assert response.status_code == 501 and response.json()["message"].startswith(cause)
+    with Client(gateway.address) as client, pytest.raises(CallError, match=cause):
+        client.run({"select": {}})
+
+
 def test_http_has_the_same_token_and_the_same_limit(serve, inner, gate, eventually):
     served = serve("gateway", *inner.options, env={"ASKMESH_TOKEN": "sesame", "ASKMESH_MAX_CALLS": "1"})
     late_reply = inner.linker.reply
     inner.linker.reply = lambda _: gate.wait(60) and late_reply
     with connect(served) as http, grpc.insecure_channel(served.address) as channel:
         assert http.post("/v1/ask", json=QUESTION).status_code == 401
+        assert http.post("/v1/run", json={}).status_code == 401
         running = GatewayStub(channel).Ask.future(
             AskRequest(**QUESTION), metadata=[("authorization", "Bearer sesame")]
         )
         eventually(lambda: inner.linker.calls)
         http.headers["authorization"] = "Bearer sesame"
         assert http.post("/v1/ask", json=QUESTION).status_code == 429
+        assert http.post("/v1/run", json={}).status_code == 429
         gate.set()
         running.result()
         assert http.post("/v1/ask", json=QUESTION).status_code == 200

@@ -45,7 +45,7 @@ def asked(graph=None, text=None):
 
         return call
 
-    gateway = Gateway(*map(replying, (LinkResponse(), graph, text)))
+    gateway = Gateway(*map(replying, (LinkResponse(), graph, text, None)))
     source = "SOURCE_BOTH" if graph and text else "SOURCE_GRAPH" if graph else "SOURCE_TEXT"
     return asyncio.run(gateway.ask(AskRequest(question="Which towns?", source=source)))
 

@@ -22,8 +22,9 @@ def as_agent(options, conversation):
 
 def test_an_agent_gets_answers_refusals_and_errors_in_one_session(inner):
     async def conversation(client):
-        (tool,) = (await client.list_tools()).tools
-        assert tool.name == "ask" and tool.annotations.read_only_hint
+        tool, other = (await client.list_tools()).tools
+        assert (tool.name, other.name) == ("ask", "run")
+        assert tool.annotations.read_only_hint and other.annotations.read_only_hint
         assert tool.input_schema["required"] == ["question"]
 
         (answer,) = (await client.call_tool("ask", QUESTION)).structured_content["answers"]
@@ -65,5 +66,12 @@ def test_the_demo_answers_through_hosted_services():
     async def conversation(client):
         result = await client.call_tool("ask", {"question": "What is the capital of France?"})
         assert [answer["text"] for answer in result.structured_content["answers"]] == ["Paris"]
+        reply = result.structured_content
+        assert reply["answers"][0]["cells"] == ["Paris"] and 0 < reply["confidence"] <= 1
+
+        again = (await client.call_tool("run", {"query": reply["reading"]["query"]})).structured_content
+        assert [row["cells"] for row in again["rows"]] == [["Paris"]] and again["columns"] == reply["columns"]
+        refused = await client.call_tool("run", {"query": {"select": {}}})
+        assert refused.is_error and "query.select.source is empty" in refused.content[0].text
 
     as_agent(["--demo"], conversation)

@@ -1,4 +1,4 @@
-"""Gets replies for `ask`, `eval` and `mcp`, from a server or from services hosted in this process."""
+"""Gets replies for `ask`, `run`, `eval` and `mcp`, from a server or from services hosted in this process."""
 
 import asyncio
 import os
@@ -6,22 +6,30 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from askmesh.channels import AsyncConnection
 from askmesh.client import AskOptions, ask_request
-from askmesh.endpoints import GATEWAY
+from askmesh.endpoints import GATEWAY, RUN
 from askmesh.errors import NoDataError
 from askmesh.questions import Question
 from askmesh.settings import Settings
 from askmesh.v1.common_pb2 import Refusal
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
+from askmesh.v1.memory_ranker_pb2 import RunRequest, RunResponse
 
 Ask = Callable[[AskRequest], Awaitable[AskResponse]]
 OnReply = Callable[[int, AskResponse], None]
 
 # The models release the interpreter's lock, but the code around them does not, so more would not help.
 _SIDE_BY_SIDE = min(os.cpu_count() or 1, 4)
+
+
+class Calls(NamedTuple):
+    """A gateway's methods, wherever it runs."""
+
+    ask: Ask
+    run: Callable[[RunRequest], Awaitable[RunResponse]]
 
 
 def requests_for(
@@ -46,7 +54,8 @@ def answer_all(
 async def _answer_all(
     requests: Sequence[AskRequest], settings: Settings, server: str | None, on_reply: OnReply
 ) -> None:
-    async with connect(settings, server) as ask:
+    async with connect(settings, server) as gateway:
+        ask = gateway.ask
         if any(request.snippets for request in requests):
             ask = partial(_refusing_without_data, ask)
         pending: deque[asyncio.Future[AskResponse]] = deque()
@@ -72,15 +81,15 @@ async def _refusing_without_data(ask: Ask, request: AskRequest) -> AskResponse:
 
 
 @asynccontextmanager
-async def connect(settings: Settings, server: str | None) -> AsyncIterator[Ask]:
+async def connect(settings: Settings, server: str | None) -> AsyncIterator[Calls]:
     if server is None:
         from askmesh_cli.hosting import open_gateway
 
         async with open_gateway(settings, host_the_rest=True) as gateway:
-            yield gateway.ask
+            yield Calls(gateway.ask, gateway.run)
         return
     connection = AsyncConnection(server, settings.plain_token, settings.deadline_seconds)
     try:
-        yield partial(connection.call, GATEWAY)
+        yield Calls(partial(connection.call, GATEWAY), partial(connection.call, RUN))
     finally:
         await connection.close()

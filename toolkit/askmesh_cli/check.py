@@ -48,6 +48,7 @@ def check(
         for status, name, detail in check_service(ENDPOINTS[service], connection, Home(settings.home)):
             counts[status] += 1
             print(f"{status:9}{name}" + (f"\n{'':11}{one_line(detail)}" if detail else ""), flush=True)
+    del counts["absent"]
     if counts["failed"]:
         raise AskmeshError(
             f"The {service} service failed {counts['failed']} of {counts.total()} checks. "

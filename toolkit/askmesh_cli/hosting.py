@@ -2,13 +2,15 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
+from askmesh.calls import Call, current_call
 from askmesh.channels import AsyncConnection
-from askmesh.endpoints import INNER, LINKER, RANKER, SCORE_SENTENCES, WEB, Endpoint
+from askmesh.endpoints import INNER, LINKER, RANKER, RUN_QUERY, SCORE_SENTENCES, WEB, Endpoint
 from askmesh.errors import AskmeshError, NoDataError
 from askmesh.home import Home
 from askmesh.serving.logs import internal_error
@@ -18,11 +20,19 @@ from askmesh_gateway.service import Gateway
 
 # Two threads that import torch or spaCy at once can each see the other's half-made modules.
 _IMPORTING = threading.Lock()
+# A database uses every core for one query. With two at once, a slow one does not hold up the rest.
+_QUERIES_SIDE_BY_SIDE = 2
+_CALLED: tuple[Endpoint[Any, Any], ...] = (*INNER, RUN_QUERY)
 
 
 class Service(NamedTuple):
     handlers: Mapping[Endpoint[Any, Any], Callable[[Any], Any]]
     warm: Callable[[], None]
+
+
+def services_of(name: str, settings: Settings) -> list[Service]:
+    """All that an inner process offers."""
+    return [create_service(endpoint, settings) for endpoint in _CALLED if endpoint.name == name]
 
 
 def create_service(endpoint: Endpoint[Any, Any], settings: Settings) -> Service:
@@ -32,6 +42,11 @@ def create_service(endpoint: Endpoint[Any, Any], settings: Settings) -> Service:
 
         linker = Linker(home)
         return Service({LINKER: linker.link}, linker.warm)
+    if endpoint is RUN_QUERY:
+        from askmesh_ranker.running import QueryRunner
+
+        runner = QueryRunner(home)
+        return Service({RUN_QUERY: Batched(partial(map, runner.run), 1, _QUERIES_SIDE_BY_SIDE)}, runner.warm)
     if endpoint is RANKER:
         from askmesh_ranker.service import Ranker
 
@@ -55,22 +70,28 @@ class _Local:
 
     def _handle(self, request: Any) -> Any:
         try:
-            return self._handler(request) if self._handler else self._load_and_handle(request)
+            return self._timed(self._handler, request) if self._handler else self._load_and_handle(request)
         except AskmeshError:
             raise
         except Exception as error:
             # As behind a server: one bad question does not cost a file its other replies.
             raise internal_error(self._endpoint.name, error, request, self._settings.log_questions) from None
 
+    def _timed(self, handler: Callable[[Any], Any], request: Any) -> Any:
+        # Answering a question always ends, but a query could run for hours.
+        if self._endpoint is RUN_QUERY:
+            current_call.set(Call("", time.monotonic() + self._settings.deadline_seconds))
+        return handler(request)
+
     def _load_and_handle(self, request: Any) -> Any:
         # The service would say so itself, but only after importing its libraries.
         if self._endpoint is not WEB and "graph" not in Home(self._settings.home).current().parts:
-            raise NoDataError("There is no graph.")
+            raise NoDataError("There is no graph. Add one with `askmesh import PATH`, or try --demo.")
         with _IMPORTING:
             handler = self._handler or create_service(self._endpoint, self._settings).handlers[self._endpoint]
             try:
                 # A service imports more of its libraries during its first call.
-                return handler(request)
+                return self._timed(handler, request)
             finally:
                 self._handler = handler
 
@@ -80,15 +101,17 @@ async def open_gateway(settings: Settings, host_the_rest: bool) -> AsyncIterator
     """A service that has no address in `settings` is hosted here, or else sought on its default port."""
     async with AsyncExitStack() as connections:
         calls: list[Callable[[Any], Awaitable[Any]]] = []
-        for endpoint in INNER:
+        connected: dict[str, AsyncConnection] = {}
+        for endpoint in _CALLED:
             address = getattr(settings, endpoint.name)
             if address is None and host_the_rest:
                 calls.append(_Local(endpoint, settings))
                 continue
-            connection = AsyncConnection(
-                address or endpoint.address, settings.plain_token, settings.deadline_seconds, retry=True
-            )
-            connections.push_async_callback(connection.close)
-            calls.append(partial(connection.call, endpoint))
-        link, rank, read = calls
-        yield Gateway(link, rank, read)
+            if endpoint.name not in connected:
+                connected[endpoint.name] = AsyncConnection(
+                    address or endpoint.address, settings.plain_token, settings.deadline_seconds, retry=True
+                )
+                connections.push_async_callback(connected[endpoint.name].close)
+            calls.append(partial(connected[endpoint.name].call, endpoint))
+        link, rank, read, run_query = calls
+        yield Gateway(link, rank, read, run_query)

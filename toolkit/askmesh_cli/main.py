@@ -17,6 +17,7 @@ from askmesh_cli import (
     models,
     repair,
     review,
+    run,
     schema,
     sentences,
     serve,
@@ -33,6 +34,7 @@ app.command("import", short_help="Add tables or graph files.")(importing.import_
 app.command("index", short_help="Add documents.")(index.index)
 # It takes stray words, so as to say that they need quotes.
 app.command("ask", context_settings={"allow_extra_args": True})(ask.ask)
+app.command("run", short_help="Run a query's tree, and print its rows.")(run.run)
 app.command("serve")(serve.serve)
 app.command("mcp", short_help="Offer asking as a tool to agents, by MCP.")(mcp.mcp)
 app.command("schema")(schema.schema)

@@ -8,13 +8,13 @@ from typing import Any
 
 import uvloop
 
-from askmesh.endpoints import ASK_BATCH, ENDPOINTS, GATEWAY, Endpoint
+from askmesh.endpoints import ASK_BATCH, ENDPOINTS, GATEWAY, RUN, Endpoint
 from askmesh.home import Home
 from askmesh.serving.server import Handlers, Server
 from askmesh.settings import Settings
 from askmesh.storage.following import follow_in_background
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
-from askmesh_cli.hosting import create_service, open_gateway
+from askmesh_cli.hosting import open_gateway, services_of
 
 
 def run_service(name: str, settings: Settings, supervised: bool) -> None:
@@ -45,18 +45,24 @@ async def _run_gateway(settings: Settings, supervised: bool) -> None:
                 reply_log.add(request.question, reply)
             return reply
 
-        handlers: Handlers = {GATEWAY: ask, ASK_BATCH: partial(ask_batch, ask), **review.handlers}
+        handlers: Handlers = {
+            GATEWAY: ask,
+            ASK_BATCH: partial(ask_batch, ask),
+            RUN: gateway.run,
+            **review.handlers,
+        }
         await _stoppable(Server(GATEWAY, settings, page_routes()), supervised).run(lambda: handlers)
         await reply_log.flush()
 
 
 async def _run_inner(endpoint: Endpoint[Any, Any], settings: Settings, supervised: bool) -> None:
     def load() -> Handlers:
-        service = create_service(endpoint, settings)
+        services = services_of(endpoint.name, settings)
         # First, so that the version which warming loads is leased too.
         follow_in_background()
-        service.warm()
-        return service.handlers
+        for service in services:
+            service.warm()
+        return {method: handler for service in services for method, handler in service.handlers.items()}
 
     await _stoppable(Server(endpoint, settings), supervised).run(load)
     # A normal exit would wait for threads that are still loading, or working for callers who have gone.

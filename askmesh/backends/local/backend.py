@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from askmesh.backends.base import Page, Thing
 from askmesh.backends.local import moves
 from askmesh.backends.local.catalog import build_catalog
+from askmesh.backends.local.origins import Origins
 from askmesh.backends.local.paths import Paths
 from askmesh.backends.local.relations import survey_relations
 from askmesh.backends.local.snapshot import Graph
@@ -48,6 +49,13 @@ class LocalBackend:
 
     def sql(self, query: Query) -> str:
         return readable_sql(query, self.catalog, self.things(thing_ids(query)))
+
+    def sources(self, query: Query) -> list[str]:
+        return self._origins.of(query)
+
+    @cached_property
+    def _origins(self) -> Origins:
+        return Origins(self.graph, self.catalog, self._stored)
 
     def run(self, query: Query, offset: int = 0, limit: int | None = None) -> Page:
         things = self.things(thing_ids(query))

@@ -10,7 +10,10 @@ from typing import Any
 
 from askmesh.answers import answer_key
 from askmesh.backends.local.snapshot import Graph
+from askmesh.errors import BadInputError
 from askmesh.limits import answer_limit
+from askmesh.query.wire import from_message
+from askmesh.rows import is_ordered, selected_in
 from askmesh.v1.common_pb2 import Mention, Span
 from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
@@ -40,7 +43,10 @@ def _sliced(span: Span, text: str) -> str | None:
 def _answers_are_ranked(_: _Request, reply: _Reply) -> Findings:
     # The selected answers stand together, so a runner-up may be likelier than the last of them.
     for selected in (True, False):
-        yield from _ranked("an answer", [one.confidence for one in reply.answers if one.selected == selected])
+        confidences = [one.confidence for one in reply.answers if one.selected == selected]
+        if selected and isinstance(reply, RankResponse) and is_ordered(reply):
+            confidences.sort(reverse=True)
+        yield from _ranked("an answer", confidences)
 
 
 def _answers_are_bounded(request: _Request, reply: _Reply) -> Findings:
@@ -54,7 +60,7 @@ def _answers_are_supported(_: _Request, reply: _Reply) -> Findings:
         yield bool(answer.text.strip()), "an answer has no text"
         # No fact stands behind a "no", or behind the size of a class.
         may_be_computed = isinstance(reply, RankResponse) and (
-            answer.text.isdigit() or answer.text in _YES_NO
+            answer.text.isdigit() or answer.text in _YES_NO or answer.HasField("coverage")
         )
         if answer.selected and not may_be_computed:
             supported = any(evidence.facts or evidence.HasField("passage") for evidence in answer.evidence)
@@ -77,6 +83,34 @@ def _readings_exist(_: RankRequest, reply: RankResponse) -> Findings:
         if answer.HasField("reading"):
             seen = f"{answer.text!r} has reading {answer.reading}, and there are {len(reply.readings)}"
             yield answer.reading < len(reply.readings), seen
+
+
+def _cells_fill_the_columns(_: RankRequest, reply: RankResponse) -> Findings:
+    selected = selected_in(reply)
+    if reply.columns or any(answer.cells for answer in selected):
+        for answer in selected:
+            seen = f"{answer.text!r} has {len(answer.cells)} cells for {len(reply.columns)} columns"
+            yield len(answer.cells) == len(reply.columns), seen
+        for name in (*(one.name for one in reply.columns), *(e.name for one in selected for e in one.beside)):
+            yield bool(name), "a column, or a value beside an answer, has no name"
+
+
+def _confidence_is_the_whole_replys(_: RankRequest, reply: RankResponse) -> Findings:
+    if reply.confidence:
+        least = min((answer.confidence for answer in selected_in(reply)), default=1.0)
+        seen = f"the reply has the probability {reply.confidence:.4g}, and one of its answers {least:.4g}"
+        yield 0 < reply.confidence <= min(least, 1) + _ROUNDING, seen
+
+
+def _trees_are_whole(_: RankRequest, reply: RankResponse) -> Findings:
+    for reading in reply.readings:
+        if reading.query.ByteSize():
+            try:
+                from_message(reading.query)
+            except BadInputError as error:
+                yield False, str(error)
+            else:
+                yield True, ""
 
 
 def _attention_is_on_the_question(request: RankRequest, reply: RankResponse) -> Findings:
@@ -158,5 +192,11 @@ FOR_RANKER: Rules = _OF_ANSWERS | {
     "readings have probabilities, likeliest first": _readings_are_ranked,
     "an answer's reading is in the reply": _readings_exist,
     "attention lies on words of the question": _attention_is_on_the_question,
+}
+# A ranker may leave these fields out.
+OPTIONAL_FOR_RANKER: Rules = {
+    "selected answers have a cell for each column": _cells_fill_the_columns,
+    "the reply is no likelier than any of its answers": _confidence_is_the_whole_replys,
+    "a reading's tree is a whole query": _trees_are_whole,
 }
 FOR_WEB: Rules = _OF_ANSWERS | {"spans slice to their answers, in code points": _passages_hold_their_answers}
