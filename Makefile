@@ -67,6 +67,11 @@ accuracy: install
 check-import: install
 	$(BIN)/pytest -rP tests/ingest/integration_databases.py
 
+# Turns the public sets' SQL into trees, runs them, and counts those that give other rows by cause.
+.PHONY: sql-trees
+sql-trees: install
+	$(BIN)/python benchmarks/sql_trees.py $(DATA) build/sql-trees
+
 # Every feature through every interface, on generated data.
 .PHONY: bench bench-scale
 bench: install

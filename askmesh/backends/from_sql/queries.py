@@ -1,0 +1,279 @@
+"""Reads the clauses of a SELECT, set operations and subqueries."""
+
+from dataclasses import replace
+
+from sqlglot import exp
+
+from askmesh.backends.from_sql.causes import Cause, SqlNotConvertedError
+from askmesh.backends.from_sql.conditions import conjuncts, present_rows
+from askmesh.backends.from_sql.expressions import Expressions
+from askmesh.backends.from_sql.idioms import combined
+from askmesh.backends.from_sql.joins import Joins
+from askmesh.backends.from_sql.names import named
+from askmesh.backends.from_sql.scope import OfRow, Result, Row, Scope, figures, rows_of
+from askmesh.backends.from_sql.shaping import UNCHOSEN, Shaping, finest, neighbours, over
+from askmesh.query.nodes import (
+    Combination,
+    Comparator,
+    Compare,
+    Condition,
+    Exists,
+    Order,
+    Output,
+    Query,
+    Select,
+    Value,
+)
+from askmesh.query.tree import Node
+
+_COMBINATIONS: dict[type, Combination] = {
+    exp.Union: Combination.EITHER,
+    exp.Intersect: Combination.BOTH,
+    exp.Except: Combination.EXCEPT,
+}
+_ORDERING = {"with_", "order", "limit", "offset"}
+_FILTERING = {"with_", "expressions", "from_", "joins", "where"}
+_CLAUSES = _ORDERING | _FILTERING | {"distinct", "group", "having"}
+
+
+def read_query(sql: exp.Expr, outer: Scope, keeps_repeats: bool = False) -> Result:
+    scope = outer.inner()
+    if isinstance(sql, exp.Subquery):
+        _check_clauses(sql, {"this", "alias"})
+        return read_query(sql.this, outer, keeps_repeats)
+    if isinstance(sql, exp.Select):
+        return _Select(sql, scope).result(keeps_repeats)
+    if type(sql) not in _COMBINATIONS:
+        raise SqlNotConvertedError(Cause.SYNTAX, sql, "Give one SELECT.")
+    _check_clauses(sql, _ORDERING | {"this", "expression", "distinct"})
+    if not sql.args.get("distinct") and (keeps_repeats or not isinstance(sql, exp.Union)):
+        raise SqlNotConvertedError(Cause.CLAUSE, f"{sql.key.upper()} ALL")
+    _add_views(sql, scope)
+    left, right = read_query(sql.this, scope), read_query(sql.expression, scope)
+    query = combined(scope.names, _COMBINATIONS[type(sql)], left.query, right.query)
+    if any(map(sql.args.get, ("order", "limit", "offset"))):
+        scope.rows.append(row := _derived("", Result(query, left.columns)))
+        columns: list[tuple[str, Value | Query]] = list(row.outputs)
+        draft = _ordered(Select(UNCHOSEN, tuple(each for _, each in columns)), sql, scope, columns)
+        query = Shaping(scope.names, Joins(scope.names, [row], []), draft, False).select()
+    return Result(query, left.columns)
+
+
+def read_subquery(sql: exp.Expr, outer: Scope) -> Node:
+    inner = (sql.this if isinstance(sql, exp.Exists) else sql).unnest()
+    if isinstance(inner, exp.Select):
+        select = _Select(inner, outer.inner())
+        if joined := select.of_outer_row(is_test=isinstance(sql, exp.Exists)):
+            return joined
+        query = select.result().query
+    else:
+        query = read_query(inner, outer).query
+    return Exists(query) if isinstance(sql, exp.Exists) else query
+
+
+def _check_clauses(sql: exp.Expr, known: set[str]) -> None:
+    for name, clause in sql.args.items():
+        if clause and name not in known:
+            raise SqlNotConvertedError(Cause.CLAUSE, clause if isinstance(clause, exp.Expr) else name.upper())
+
+
+def _add_views(sql: exp.Expr, scope: Scope) -> None:
+    if views := sql.args.get("with_"):
+        _check_clauses(views, {"expressions"})
+        for view in views.expressions:
+            result = read_query(view.this, scope, keeps_repeats=True)
+            scope.views[view.alias] = _renamed(result, view.alias_column_names)
+
+
+def _renamed(result: Result, names: list[str]) -> Result:
+    renamed = [(name, held) for name, (_, held) in zip(names, result.columns, strict=False)]
+    return Result(result.query, renamed + result.columns[len(renamed) :])
+
+
+def _derived(alias: str, result: Result) -> Row:
+    row = Row(alias, query=result.query)
+    row.outputs = [
+        (name, OfRow(row, Output(place), held)) for place, (name, held) in enumerate(result.columns)
+    ]
+    return row
+
+
+def _ordered(draft: Select, sql: exp.Expr, scope: Scope, columns: list[tuple[str, Value | Query]]) -> Select:
+    order = tuple(
+        Order(_term(each.this, scope, columns, prefers_alias=True), bool(each.args.get("desc")))
+        for each in (sql.args["order"].expressions if sql.args.get("order") else ())
+    )
+    places, skipped = _count(sql.args.get("limit")), _count(sql.args.get("offset"))
+    if (skipped and not places) or (sql.args.get("limit") and not places):
+        raise SqlNotConvertedError(Cause.CLAUSE, sql.args.get("limit") or sql.args["offset"])
+    if not draft.groups and figures(*draft.columns) and not skipped:
+        return draft  # It has one row.
+    if places and not order:
+        raise SqlNotConvertedError(Cause.UNORDERED, sql.args["limit"], "Say what to sort by.")
+    return replace(draft, order=order, places=places, rank=skipped + 1)
+
+
+def _count(clause: exp.Expr | None) -> int:
+    if clause is None:
+        return 0
+    number, options = clause.args.get("count") or clause.expression, clause.args.get("limit_options")
+    if not (number and number.is_int and number.name.isdecimal()) or (
+        options and options.args.get("percent")
+    ):
+        raise SqlNotConvertedError(Cause.CLAUSE, clause)
+    return int(number.name)
+
+
+def _term(
+    sql: exp.Expr, scope: Scope, columns: list[tuple[str, Value | Query]], prefers_alias: bool = False
+) -> Value:
+    """A term of GROUP BY or ORDER BY, which may be the place or name of a column."""
+    found: Value | Query | None = None
+    if sql.is_int:
+        if not 1 <= int(sql.to_py()) <= len(columns):
+            raise SqlNotConvertedError(Cause.UNKNOWN_COLUMN, sql)
+        found = columns[int(sql.to_py()) - 1][1]
+    elif prefers_alias and isinstance(sql, exp.Column) and not sql.table:
+        found = next((each for name, each in columns if name.casefold() == sql.name.casefold()), None)
+    return found if isinstance(found, Value) else Expressions(scope, read_subquery).value(sql)
+
+
+class _Select:
+    def __init__(self, sql: exp.Select, scope: Scope) -> None:
+        _check_clauses(sql, _CLAUSES)
+        _add_views(sql, scope)
+        self._sql, self._scope, self._read = sql, scope, Expressions(scope, read_subquery)
+        self._conditions: list[Condition] = []
+        if sql.args.get("from_"):
+            self._add_table(sql.args["from_"].this)
+        joins = [(join, self._add_join(join)) for join in sql.args.get("joins") or ()]
+        scope.aliases = {each.alias: each.this for each in sql.expressions if isinstance(each, exp.Alias)}
+        where = sql.args.get("where")
+        filters = conjuncts(self._read.condition(where.this)) if where else []
+        for row in {row for each in filters for row in present_rows(each)}.intersection(scope.rows):
+            row.is_optional = False  # The filter drops the rows that a LEFT JOIN adds.
+        self._outer_joins: list[Condition] = []
+        for join, row in joins:
+            on = (
+                conjuncts(self._read.condition(join.args["on"]))
+                if join.args.get("on") not in (None, exp.true())
+                else []
+            )
+            self._conditions += on
+            self._outer_joins += on if row.is_optional else []
+        self._conditions += filters
+
+    def _add_table(self, sql: exp.Expr) -> Row:
+        scope, alias = self._scope, sql.alias_or_name
+        if isinstance(sql, exp.Subquery):
+            row = _derived(
+                alias, _renamed(read_query(sql, scope, keeps_repeats=True), sql.alias_column_names)
+            )
+        elif (
+            not isinstance(sql, exp.Table)
+            or not isinstance(sql.this, exp.Identifier)
+            or sql.alias_column_names
+        ):
+            raise SqlNotConvertedError(Cause.UNKNOWN_TABLE, sql)
+        else:
+            _check_clauses(sql, {"this", "alias", "db"})
+            view = named(sql.name, scope.views.items())
+            row = _derived(alias, view) if view else Row(alias, scope.names.table(sql.name))
+        scope.rows.append(row)
+        return row
+
+    def _add_join(self, join: exp.Join) -> Row:
+        if join.side not in ("", "LEFT") or join.kind not in ("", "INNER", "OUTER", "CROSS") or join.method:
+            raise SqlNotConvertedError(Cause.JOIN, join)
+        using = [exp.column(each.name) for each in join.args.get("using") or ()]
+        earlier = [self._read.value(each) for each in using]
+        row = self._add_table(join.this)
+        row.is_optional = bool(join.side)
+        if any(each.query for each in self._scope.rows):
+            raise SqlNotConvertedError(Cause.JOIN, join, "Use the subquery with IN, or in a comparison.")
+        for name, left in zip(using, earlier, strict=True):
+            if not (right := self._scope.in_row(row, name.name)):
+                raise self._scope.unknown(name)
+            self._scope.merged.add(right)
+            self._conditions.append(Compare(Comparator.EQUAL, left, right))
+        return row
+
+    def _joins(self, rows: list[Row]) -> Joins:
+        joins = Joins(self._scope.names, rows, self._conditions)
+        if any(each in joins.conditions for each in self._outer_joins):
+            raise SqlNotConvertedError(Cause.JOIN, "LEFT JOIN", "Keep only the equal keys in its ON.")
+        return joins
+
+    def _columns(self) -> list[tuple[str, Value | Query]]:
+        columns: list[tuple[str, Value | Query]] = []
+        for each in self._sql.expressions:
+            if not each.is_star or isinstance(each, exp.Subquery):
+                columns.append((each.output_name, self._read.operand(each)))
+                continue
+            _check_clauses(each if isinstance(each, exp.Star) else each.this, set())
+            table = each.text("table")
+            rows = [row for row in self._scope.rows if not table or row.is_called(table)]
+            if not rows:
+                raise SqlNotConvertedError(Cause.UNKNOWN_TABLE, each)
+            columns += [
+                c for row in rows for c in self._scope.columns(row) if table or c[1] not in self._scope.merged
+            ]
+        return columns
+
+    def result(self, keeps_repeats: bool = False) -> Result:
+        sql, scope, columns = self._sql, self._scope, self._columns()
+        described = [(name, each.relation if isinstance(each, OfRow) else None) for name, each in columns]
+        values = tuple(each for _, each in columns)
+        if not scope.rows:
+            return Result(_without_table(sql, values), described)
+        groups: list[Value] = []
+        if group := sql.args.get("group"):
+            _check_clauses(group, {"expressions", "all"})
+            groups = [_term(each, scope, columns) for each in group.expressions]
+            groups = groups or [each for each in values if isinstance(each, Value) and not figures(each)]
+        if distinct := sql.args.get("distinct"):
+            _check_clauses(distinct, set())
+        having = self._read.condition(sql.args["having"].this) if sql.args.get("having") else None
+        draft = Select(
+            UNCHOSEN, values, groups=tuple(dict.fromkeys(groups)), having=having, distinct=bool(distinct)
+        )
+        draft = _ordered(draft, sql, scope, columns)
+        keeps_repeats = (keeps_repeats or draft.places + draft.rank > 2) and not distinct
+        return Result(Shaping(scope.names, self._joins(scope.rows), draft, keeps_repeats).select(), described)
+
+    def of_outer_row(self, is_test: bool) -> OfRow | None:
+        """EXISTS, or a figure, of the outer row's neighbours. None, if no condition joins that row."""
+        rows = self._scope.rows
+        outer = rows_of(*self._conditions).difference(rows)
+        if not outer:
+            return None
+        refusal = SqlNotConvertedError(Cause.CORRELATION, self._sql)
+        _check_clauses(self._sql, _FILTERING | ({"distinct"} if is_test else set()))
+        values = [value for _, value in self._columns()]
+        found = figures(*values)
+        if len(outer) > 1 or is_test == bool(found):
+            raise refusal
+        [start] = outer
+        try:
+            joins = self._joins([start, *rows])
+        except SqlNotConvertedError as error:
+            raise refusal from error
+        if len(joins.onward(start)) > 1 or start in rows_of(*joins.conditions):
+            raise refusal
+        if is_test:
+            return OfRow(start, joins.neighbours(joins.onward(start)[0], joins.conditions))
+        end = finest(joins, [row for row in rows if not row.is_optional], rows_of(*found))
+        if len(values) > 1 or not (reached := neighbours(joins, start, end, found)):
+            raise refusal
+        return OfRow(start, over(joins, start, end, reached[0], values[0]))
+
+
+def _without_table(sql: exp.Select, values: tuple[Value | Query, ...]) -> Query:
+    """`SELECT EXISTS (...)`, or arithmetic on subqueries, which gives one row whatever its source."""
+    _check_clauses(sql, {"expressions", "with_"})
+    if len(values) == 1 and isinstance(values[0], Query):
+        return values[0]
+    first = next((node for each in values for node in each.walk() if isinstance(node, Query)), None)
+    if not isinstance(first, Select):
+        raise SqlNotConvertedError(Cause.EXPRESSION, sql, "Name a table with FROM.")
+    return Select(first.source, values)
