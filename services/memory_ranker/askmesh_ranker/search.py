@@ -77,6 +77,9 @@ class Search:
         self._trust.update(zip(fresh, promise.tolist(), strict=True))
         likeliest = [fresh[place] for place in (-promise).argsort()[: beam.width].tolist()]
         frontier = [slot for slot in likeliest if math.exp(self._trust[slot]) > beam.least_promise]
+        if len(self.rounds) == 1 and not self.question.sure_names and not self.question.classes:
+            # "The total revenue" names no class, and the network sees nothing in a class that points to it.
+            frontier += filter(self.space.has_named_amount, fresh)
         frontier += self._guide(self.space, fresh) if self._guide else []
         self.fresh = [
             grown

@@ -6,6 +6,7 @@ from askmesh.backends.elements import Kind
 from askmesh.backends.graph import Result
 from askmesh.backends.local.moves import Extreme, Follow, Members, Start
 from askmesh.backends.routes import Neighbourhood
+from askmesh.english.words import name_key
 from askmesh_ranker.candidates.comparisons import comparisons
 from askmesh_ranker.candidates.context import Context, Growth, Operator
 from askmesh_ranker.candidates.extremes import extremes
@@ -35,6 +36,21 @@ class Space:
             slots += self.extensions(start)
             slots += code_meanings(self._context, start)
         return [*slots, *class_starts(self._context)]
+
+    def has_named_amount(self, slot: Slot) -> bool:
+        """Whether the slot is a whole class with a number that the question names, and wants added up."""
+        if (
+            Need.TOTAL not in self._context.needs
+            or len(slot.query) > 1
+            or not isinstance(slot.query[0], Members)
+        ):
+            return False
+        asked = f" {' '.join(self._context.question.keys)} "
+        own = (route for route in self._neighbourhood(slot).measurable if len(route.path) == 1)
+        amounts = (self.graph.relations[route.path[0] >> 1] for route in own if route.kind == Kind.NUMBER)
+        return any(
+            f" {name_key(name)} " in asked for each in amounts for name in (each.label, *each.synonyms)
+        )
 
     def extensions(self, slot: Slot, unprompted: bool = True) -> list[Slot]:
         """Flags and hops are costly to list, so without `unprompted` the question must call for them."""
