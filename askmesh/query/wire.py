@@ -70,7 +70,7 @@ def _is_bare(choice: str) -> bool:
     return held is None or held.name != _KINDS[choice].__name__
 
 
-def to_message(query: Query) -> query_pb2.Node:
+def to_message(query: Node) -> query_pb2.Node:
     message = query_pb2.Node()
     _write(query, message)
     return message
@@ -106,7 +106,7 @@ def _write_field(value: Any, message: Any, name: str) -> None:
 
 def from_message(message: query_pb2.Node) -> Query:
     """The tree of a message. Only its shape is checked: a back end checks what it names."""
-    query: Query = _read(message, (Query,), "query", 1)
+    query: Query = node_from_message(message, (Query,))
     # A field from a later release would be passed over, and the query would then mean something else.
     known = query_pb2.Node()
     known.CopyFrom(message)
@@ -114,6 +114,10 @@ def from_message(message: query_pb2.Node) -> Query:
     if known.ByteSize() != message.ByteSize():
         raise BadInputError("The query has a field that this release does not know. Upgrade askmesh.")
     return query
+
+
+def node_from_message(message: query_pb2.Node, allowed: tuple[type[Node], ...]) -> Any:
+    return _read(message, allowed, "query", 1)
 
 
 def _read(message: Any, allowed: tuple[Any, ...], place: str, depth: int) -> Any:

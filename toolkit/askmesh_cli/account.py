@@ -54,6 +54,7 @@ def print_account(account: "Account", in_full: bool = False) -> None:
     for title, counted in (("Types", account.types), ("Relations", account.relations)):
         entries = [f"{label} ({count:,})" for label, count in counted]
         _print_lines(title, entries if in_full else [", ".join(_cut(entries, limit))], None)
+    _print_lines("Definitions", account.definitions, limit)
     _print_lines("Notes", account.notes, limit)
     _print_lines("Try asking", account.questions, limit)
     print("\nTo correct a name, key, type or synonym: askmesh schema --write mapping.toml")

@@ -23,6 +23,7 @@ class Account(BaseModel):
     tables: list[str]
     types: list[tuple[str, int]]  # Largest first, like `relations`.
     relations: list[tuple[str, int]]
+    definitions: list[str] = []
     notes: list[str]
     mapping: Mapping
     questions: list[str] = []
@@ -32,7 +33,7 @@ class Account(BaseModel):
         return cls(facts=0, entities=0, tables=[], types=[], relations=[], notes=[], mapping=Mapping())
 
     def save(self, folder: Path) -> None:
-        (folder / _FILE).write_text(self.model_dump_json(exclude_none=True), encoding="utf-8")
+        (folder / _FILE).write_text(self.model_dump_json(exclude_none=True, by_alias=True), encoding="utf-8")
 
 
 def graph_folder(manifest: Manifest) -> Path:
@@ -58,6 +59,7 @@ def give_account(
     np.add.at(edges, adjacency.group_steps, np.diff(adjacency.edge_offsets))
     uses = Counter(dict(enumerate(edges[::2].tolist()))).most_common()
     members = facts.run("SELECT type, count(*) FROM members GROUP BY 1 ORDER BY 2 DESC, 1")
+    computed = {column.relation for table in tables for column in table.columns if column.computed}
     labels = {each.id: each.label for each in types}
     return Account(
         facts=sum(count for _, count in uses),
@@ -74,8 +76,10 @@ def give_account(
                     {"label": each.label, "synonyms": each.synonyms, "kind": kinds.get(each.id)}
                 )
                 for each in relations
+                if each.id not in computed
             },
             aliases=corrections.aliases,
+            definitions=corrections.definitions,
         ),
     )
 

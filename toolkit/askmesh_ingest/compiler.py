@@ -1,5 +1,6 @@
 """Compiles every staged source into one snapshot."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from askmesh.errors import BadInputError
 from askmesh.home import FORMAT_VERSION, Manifest
 from askmesh_ingest.account import Account, give_account, graph_folder, stored_account
 from askmesh_ingest.corrections import add_aliases, check_corrections, declared_kinds, reword
+from askmesh_ingest.definitions import Definitions
 from askmesh_ingest.english import heading_key, relation_words
 from askmesh_ingest.fitting import Headings, fit_corrections, keep_ignoring
 from askmesh_ingest.mapping import Mapping, store_corrections, stored_corrections
@@ -28,6 +30,7 @@ from askmesh_ingest.snapshot.rows import write_rows
 from askmesh_ingest.snapshot.writer import write_arrays, write_database
 from askmesh_ingest.staged import staged_sources
 from askmesh_ingest.tables.cells import Cells
+from askmesh_ingest.tables.computed import Computed, add_computed
 from askmesh_ingest.tables.exports import GraphExport
 from askmesh_ingest.tables.inference import add_tables, load_tables
 
@@ -40,6 +43,33 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
     corrections = stored_corrections(draft)
     before = None if has_new_corrections else _headings_before(draft) if corrections.tables else {}
     folder = draft.create("graph")
+
+    def build(computed: list[Computed]) -> Account:
+        return _build(draft, folder, corrections, before, has_new_corrections, computed, progress)
+
+    account = build([])
+    if account.mapping.definitions:
+        # Only a built graph says what a definition's names mean. What they compute then needs a second build.
+        definitions = Definitions(folder, account.mapping.definitions, is_strict=has_new_corrections)
+        if definitions.computed:
+            shutil.rmtree(folder)
+            folder.mkdir()
+            account = build(definitions.computed)
+        definitions.save(account)
+    account.save(folder)
+    progress(_TASK, 1.0)
+    return account
+
+
+def _build(
+    draft: Manifest,
+    folder: Path,
+    corrections: Mapping,
+    before: Headings | None,
+    has_new_corrections: bool,
+    computed: list[Computed],
+    progress: Progress,
+) -> Account:
     with _workspace(folder) as database:
         progress(_TASK, 0.0)
         facts = Facts(database, staged_sources(draft))
@@ -55,6 +85,7 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
             table.corrections = corrections.tables.get(table.name, table.corrections)
         facts.kinds |= declared_kinds(corrections)
         add_tables(cells, export)
+        add_computed(cells, computed)
         add_triples(facts)
         add_rdf(facts)
         progress(_TASK, 0.15)
@@ -81,7 +112,7 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
         progress(_TASK, 0.5)
         write_database(facts, adjacency, relations, types, folder)
         write_rows(facts, cells, export, folder)
-        account = give_account(
+        return give_account(
             facts,
             adjacency,
             [t for t in cells.tables if t not in export.edges],
@@ -89,9 +120,6 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
             types,
             corrections,
         )
-    account.save(folder)
-    progress(_TASK, 1.0)
-    return account
 
 
 def _headings_before(draft: Manifest) -> Headings:

@@ -46,27 +46,27 @@ def add_aliases(facts: Facts, corrections: Mapping) -> None:
 
 def check_corrections(facts: Facts, tables: list[Table], corrections: Mapping) -> None:
     by_name = {table.name: table for table in tables}
-    _check("table", corrections.tables, by_name)
+    check_names("table", corrections.tables, by_name)
     for name, entry in corrections.tables.items():
         named = [entry.key or "", *(entry.name or []), *(entry.aliases or []), *(entry.ignore or [])]
         named += entry.lists or []
         headings = [column.heading for column in by_name[name].columns]
         referring = [h for key in entry.references for h in ([key] if key in headings else key.split(", "))]
-        _check(f"column of {name}", [*filter(None, named), *referring], headings)
-        _check("table", [*filter(None, entry.references.values())], by_name)
-    _check("type", corrections.types, facts.types)
-    _check("relation", corrections.relations, facts.relations)
+        check_names(f"column of {name}", [*filter(None, named), *referring], headings)
+        check_names("table", [*filter(None, entry.references.values())], by_name)
+    check_names("type", corrections.types, facts.types)
+    check_names("relation", corrections.relations, facts.relations)
     known = facts.run(
         "SELECT known FROM given_aliases INTERSECT (SELECT id FROM nodes UNION ALL SELECT name FROM nodes)"
     )
-    _check(
+    check_names(
         "id or name",
         [key for key, aliases in corrections.aliases.items() if aliases],
         [key for (key,) in known],
     )
 
 
-def _check(what: str, named: Collection[str], known: Collection[str]) -> None:
+def check_names(what: str, named: Collection[str], known: Collection[str]) -> None:
     for name in named:
         if name not in known:
             close = get_close_matches(name, known, 1)

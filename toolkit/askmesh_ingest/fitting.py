@@ -26,6 +26,9 @@ def fit_corrections(corrections: Mapping, tables: list[Table]) -> Mapping:
         fitted.types[table.name if (table := _table_today(key, tables)) else key] = worded
     for key, relation in corrections.relations.items():
         fitted.relations[_relation_today(key, tables)] = relation
+    for name, defined in corrections.definitions.items():
+        table = _table_today(defined.of, tables)
+        fitted.definitions[name] = defined.model_copy(update={"of": table.name}) if table else defined
     return fitted
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from askmesh.errors import BadInputError
 from askmesh.home import Manifest
@@ -27,6 +27,8 @@ _PREAMBLE = """\
 # [types.*]      label, synonyms: what people call such a thing
 # [relations.*]  label, synonyms; kind: text, number, date or boolean
 # [aliases]      "an id or a name" = ["other", "names"]
+# [definitions.*]  a value, figure or condition of your own, by its name
+#                of: its table      is: SQL, such as "sum(quantity * price)"      label, synonyms
 
 """
 
@@ -53,14 +55,20 @@ class RelationMapping(TypeMapping):
     kind: Literal["text", "number", "date", "boolean"] | None = None
 
 
+class DefinitionMapping(TypeMapping):
+    of: str
+    sql: str = Field(alias="is")
+
+
 class Mapping(_Section):
     tables: dict[str, TableMapping] = {}
     types: dict[str, TypeMapping] = {}
     relations: dict[str, RelationMapping] = {}
     aliases: dict[str, list[str]] = {}
+    definitions: dict[str, DefinitionMapping] = {}
 
     def entries(self) -> dict[str, Any]:
-        return self.model_dump(exclude_none=True)
+        return self.model_dump(exclude_none=True, by_alias=True)
 
 
 def write_mapping(mapping: Mapping, path: Path) -> None:
@@ -88,8 +96,9 @@ def stored_corrections(manifest: Manifest) -> Mapping:
 def store_corrections(draft: Manifest, edited: Mapping, current: Mapping) -> None:
     """Keep the entries that differ from the current state, or that were corrections already."""
     kept = _corrections(edited.entries(), current.entries(), stored_corrections(draft).entries())
+    kept["definitions"] = edited.definitions  # None of them is inferred.
     (draft.create(_PART) / _FILE).write_text(
-        Mapping(**kept).model_dump_json(exclude_none=True), encoding="utf-8"
+        Mapping(**kept).model_dump_json(exclude_none=True, by_alias=True), encoding="utf-8"
     )
 
 

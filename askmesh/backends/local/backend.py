@@ -37,7 +37,7 @@ class LocalBackend:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return build_catalog(self.graph, self._stored)
+        return build_catalog(self.graph, self._stored, self._folder)
 
     def things(self, ids: Sequence[str]) -> dict[str, Thing]:
         nodes = self.graph.find(ids)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
+from askmesh.backends.local.definitions import load_definitions
 from askmesh.backends.local.snapshot import NO_TYPE, Graph
 from askmesh.catalog.schema import Catalog, Class, Relation, StoredValue, Table, ValueKind
 from askmesh.catalog.tables import (
@@ -19,9 +21,9 @@ THING = "thing"  # The base class of a graph's things.
 _ITEM = "item"
 
 
-def build_catalog(graph: Graph, stored: StoredTables) -> Catalog:
+def build_catalog(graph: Graph, stored: StoredTables, folder: Path) -> Catalog:
     builder = _Builder(graph, stored)
-    return Catalog(builder.classes, builder.relations)
+    return Catalog(builder.classes, builder.relations, load_definitions(folder))
 
 
 def node_relation(table: StoredTable) -> str:

@@ -107,6 +107,10 @@ class _TableWriter:
             self._facts.table(f"SELECT row, source, {texts} FROM ({select})", *parameters)
             for select, parameters in cells.selections(table)
         )
+        for column in table.columns:
+            if column.computed:
+                name = self._cell(column)
+                self._rows = self._rows.drop_columns(name).append_column(name, column.computed)
         self._selected = {ROW: "place", SOURCE: "source"}  # SQL over `_rows`, by the stored column's name.
         self._arrays = {"place": pa.arange(1, len(self._rows) + 1)}
 
@@ -181,7 +185,7 @@ class _TableWriter:
         return name
 
     def _cell(self, column: Column) -> str:
-        return f"c{column.number - self._table.columns[0].number}"
+        return f"c{self._table.columns.index(column)}"
 
     def _column(self, column: Column, name: str) -> StoredColumn:
         cell, worded = self._cell(column), column_relation(column)

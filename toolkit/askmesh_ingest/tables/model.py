@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+import pyarrow as pa
+
 from askmesh.english.nouns import singular_ending
 from askmesh_ingest.english import CODE_WORDS, heading_words
 from askmesh_ingest.mapping import TableMapping
@@ -43,6 +45,7 @@ class Column:
     is_left_out: bool = False  # By the mapping, or as a secret or binary data.
     is_list: bool = False
     is_of_name: bool = False  # In a series: it is a fact about the named thing, and not about the row.
+    computed: "pa.Array | None" = field(default=None, repr=False)  # Its texts, if a definition gives them.
     target: "Column | None" = field(default=None, repr=False)
 
     @cached_property
