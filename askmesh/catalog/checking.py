@@ -38,10 +38,11 @@ def check(query: n.Query, catalog: Catalog, things: Mapping[str, Thing] | None =
     check_form(query)
     namer = _Namer(catalog, things)
     unfolded = query = namer.named(query)
+    uses: dict[int, n.Defined] = {}
     if namer.definitions:
-        unfolded = unfold(query, namer.definitions)
+        unfolded = unfold(query, namer.definitions, uses)
         check_form(unfolded, internal=(At,))
-    types = Typer(catalog, things).query(unfolded)
+    types = Typer(catalog, things, uses).query(unfolded)
     Cost(catalog).rows(unfolded)
     return Checked(query, unfolded, types)
 
@@ -151,7 +152,7 @@ class _Namer:
             _entry(self._catalog.classes, definition.owner, "class")
             check_form(definition.body, (n.Value, n.Condition))
             self._open.append(key)
-            body = unfold(self.named(definition.body), self.definitions)
+            body = unfold(self.named(definition.body), self.definitions, {})
             self._open.pop()
             check_form(body, (n.Value, n.Condition), (At,))
             self.definitions[key] = replace(definition, body=body)

@@ -13,6 +13,7 @@ from askmesh.query.tree import Node
 MAX_ROWS = 200_000_000
 MAX_PASSES = 100
 _PAIRS_A_ROW = 3  # The catalog does not count pairs.
+_LISTED = (n.Text, n.Number, n.Things)
 _TESTS = (n.Compare, n.Between, n.In, n.Matches, n.Missing)
 
 
@@ -21,7 +22,7 @@ class Cost:
         self._catalog = catalog
 
     def rows(self, source: n.Query | n.Source) -> float:
-        """About how many rows it gives, if its conditions remove none."""
+        """About how many rows it gives, if only equalities remove any."""
         match source:
             case n.Select():
                 return self._select(source)
@@ -41,11 +42,34 @@ class Cost:
 
     def _select(self, select: n.Select) -> float:
         joined = branches(paths(parts := shown(select)))
-        rows = self._spread(self.rows(select.source), joined)
+        rows = self._spread(self._narrowed(self.rows(select.source), select.where), joined)
         self._within([*parts, select.where], rows, joined)
         if not select.groups and is_grouped(select):
             return 1
         return min(rows, select.places or rows)
+
+    def _narrowed(self, rows: float, where: n.Condition | None) -> float:
+        match where:
+            case n.And():
+                return min(self._narrowed(rows, each) for each in where.conditions)
+            case n.Compare(n.Comparator.EQUAL, n.Column() as column, option):
+                return self._narrowed(rows, n.In(column, (option,)))
+            case n.In(n.Column(path), options) if all(isinstance(each, _LISTED) for each in options):
+                listed = sum(len(each.things) if isinstance(each, n.Things) else 1 for each in options)
+                if not path:
+                    return min(rows, listed)
+                if not path[-1].backward:
+                    return min(rows, max(1, rows * listed / max(1, self._different(path[-1]))))
+        return rows
+
+    def _different(self, step: n.Step) -> float:
+        """How many different things or values a relation holds."""
+        relation, classes = self._catalog.relations[step.relation.id], self._catalog.classes
+        if relation.target:
+            return classes[relation.target].size
+        return (
+            math.sqrt(classes[relation.owner].size) if relation.is_many_back else classes[relation.owner].size
+        )
 
     def _within(self, parts: Iterable[Node | None], rows: float, joined: list[n.Path]) -> None:
         """Check the subqueries that these values and conditions need for each of so many rows."""
@@ -67,15 +91,12 @@ class Cost:
 
     def _starts(self, branch: n.Path) -> float:
         """How many different things or values the branch's last step can start from."""
-        step, classes = branch[-1], self._catalog.classes
-        relation = self._catalog.relations[step.relation.id]
+        step = branch[-1]
         if not step.backward:
-            return classes[relation.owner].size
-        if relation.target:
-            return classes[relation.target].size
-        if len(branch) > 1 and not (before := self._catalog.relations[branch[-2].relation.id]).is_many_back:
-            return classes[before.owner].size  # It is a key.
-        return math.sqrt(classes[relation.owner].size)
+            return self._catalog.classes[self._catalog.relations[step.relation.id].owner].size
+        # Where two columns are joined, the one with more different values sets how many rows meet.
+        is_joined = len(branch) > 1 and not branch[-2].backward and branch[-2].kind != "thing"
+        return max(self._different(step), self._different(branch[-2]) if is_joined else 0)
 
     def _spread(self, rows: float, found: list[n.Path]) -> float:
         for branch in found:

@@ -1,6 +1,7 @@
 """Puts the bodies of users' definitions in the place of their names."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
 from askmesh.catalog.schema import Definition
@@ -9,8 +10,11 @@ from askmesh.query.scopes import At, figures
 from askmesh.query.tree import Node
 
 
-def unfold(node: Node, definitions: Mapping[str, Definition]) -> Any:
-    """The tree without `Defined`. The definitions' own bodies must be unfolded already."""
+def unfold(node: Node, definitions: Mapping[str, Definition], uses: dict[int, Defined]) -> Any:
+    """The tree without `Defined`. The definitions' own bodies must be unfolded already.
+
+    `uses` gains what each body took the place of, by the body's `id()`.
+    """
 
     def unfolded(node: Node) -> Node:
         if not isinstance(node, Defined):
@@ -19,7 +23,9 @@ def unfold(node: Node, definitions: Mapping[str, Definition]) -> Any:
         if isinstance(body, Condition) and not isinstance(body, Value) and not figures([body]):
             # It is true or false of a whole row, whichever of its neighbours the query goes on to use.
             body = Has((), body)
-        return _moved(body, node.path) if node.path else body
+        moved = _moved(body, node.path) if node.path else copy(body)
+        uses[id(moved)] = node
+        return moved
 
     return node.transform(unfolded)
 

@@ -1,7 +1,6 @@
 """Short names for the columns of a resolved query."""
 
-import inflection
-
+from askmesh.english.nouns import plural
 from askmesh.errors import BadInputError
 from askmesh.query import nodes as n
 
@@ -60,7 +59,7 @@ def _name(node: n.Value | n.Query, source: list[str], steps: int = 1) -> str:
         case n.Figure(aggregate, of):
             name = _name(of, source, steps)
             if aggregate in (n.Aggregate.COUNT, n.Aggregate.DISTINCT_COUNT):
-                name = "rows" if of == n.Column() and len(source) > 1 else inflection.pluralize(name)
+                name = "rows" if of == n.Column() and len(source) > 1 else plural(name)
             return f"{_FIGURES.get(aggregate, aggregate.replace('_', ' '))} {name}"
         case n.Share():
             return f"share of {_name(node.of, source, steps).removeprefix('number of ')} (%)"

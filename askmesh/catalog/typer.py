@@ -44,8 +44,11 @@ def _describe(node: Node) -> str:
 
 
 class Typer:
-    def __init__(self, catalog: Catalog, things: Mapping[str, Thing] | None) -> None:
-        self._catalog, self._things = catalog, things
+    def __init__(
+        self, catalog: Catalog, things: Mapping[str, Thing] | None, uses: Mapping[int, n.Defined]
+    ) -> None:
+        """`uses` tells which nodes are the bodies of definitions, as `unfold` found."""
+        self._catalog, self._things, self._uses = catalog, things, uses
 
     def query(self, query: n.Query) -> tuple[Type, ...]:
         match query:
@@ -147,7 +150,15 @@ class Typer:
             path[: len(each)] == each and not any(s.many for s in path[len(each) :]) for each in anchors
         )
 
+    def _check_owner(self, node: Node | None, scope: Scope) -> None:
+        if use := self._uses.get(id(node)):
+            definition, at = self._catalog.definitions[use.definition.id], self._at(use.path, scope.rows, use)
+            base = self._catalog.classes[definition.owner].base
+            if at.kind is not ValueKind.THING or at.base not in (base, ""):
+                _refuse(f"The definition {definition.id!r} is of a row of {base}, not of {at}.")
+
     def value(self, node: n.Value | n.Query, scope: Scope) -> Type:
+        self._check_owner(node, scope)
         if scope.groups and node in scope.groups:
             scope = scope.rows
         match node:
@@ -245,6 +256,7 @@ class Typer:
         return NUMBER
 
     def condition(self, node: n.Condition | None, scope: Scope) -> None:
+        self._check_owner(node, scope)
         match node:
             case None:
                 pass

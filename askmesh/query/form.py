@@ -12,8 +12,8 @@ from askmesh.query.tree import Node
 
 MAX_DEPTH = 32
 MAX_TEXT = 10_000
-# The most of each kind of node. Long lists of values are cheap, but a database plans many joins slowly.
-LIMITS = {"values and names": 5_000, "operators": 500, "steps": 100, "subqueries": 40}
+# The most of each kind of node. Long lists of values are cheap, but a database plans subqueries slowly.
+LIMITS = {"values and names": 5_000, "operators": 1_000, "steps": 1_000, "subqueries": 40}
 _COUNTED_AS: dict[type, str] = {
     **dict.fromkeys((Text, Number, Moment, Term), "values and names"),
     **dict.fromkeys((*Query.__subclasses__(), Has, Only, Over), "subqueries"),
@@ -53,13 +53,13 @@ class _Form:
             raise BadInputError(f"{place} must be {wanted}, not {kind.__name__}.")
         if isinstance(value, Node):
             self._node(value, depth + 1)
-        elif kind is str:
+        elif isinstance(value, str):
             _check_text(value, place)
-        elif kind in (int, float):
+        elif isinstance(value, int | float):
             _check_number(value, place, is_count=float not in allowed)
 
     def _node(self, node: Node, depth: int) -> None:
-        kind = type(node)
+        kind: type = type(node)
         fields = _fields(kind)
         if not fields or (kind.__module__ != nodes.__name__ and kind not in self._internal):
             raise BadInputError(f"{kind.__name__} is not a node that a query can hold.")

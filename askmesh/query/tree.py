@@ -1,8 +1,7 @@
 """What all nodes share. A node's children are the nodes among its fields, so walking is written once."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields, replace
-from functools import cache
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 _Node = TypeVar("_Node", bound="Node")
@@ -29,14 +28,13 @@ class Node:
                 return tuple(map(changed, value))
             return change(value) if isinstance(value, Node) else value
 
-        changes: dict[str, Any] = {name: changed(getattr(self, name)) for name in field_names(type(self))}
-        return replace(self, **changes)
+        return type(self)(*[changed(getattr(self, name)) for name in field_names(type(self))])
 
     def transform(self, change: Callable[[Any], "Node"]) -> Any:
         """The tree with `change` applied to every node, children first."""
         return change(self.map_children(lambda child: child.transform(change)))
 
 
-@cache
 def field_names(kind: type[Node]) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(kind))
+    names: tuple[str, ...] = kind.__match_args__
+    return names

@@ -50,6 +50,7 @@ REFERENCES = {
     "person.team": ("team", (("team", "code"),)),
     "person.boss": ("person", (("boss", "id"),)),
     "sale.buyer": ("person", (("buyer", "id"),)),
+    "sale.seller": ("person", (("seller", "_row"),)),
     "sale.team": ("team", (("team", "code"), ("team row", "_row"))),
 }
 KEYS = {"person.team": ("VARCHAR", "text"), "person.boss": ("BIGINT", "key"), "sale.buyer": ("BIGINT", "key")}
@@ -104,7 +105,7 @@ def _catalog(sizes):
         add(key, gives, value=value, is_many_back=not is_key, is_total=is_key, heading=name)
     for key, (target, on) in REFERENCES.items():
         held = {"value": StoredValue(on[0][0], KEYS[key][0]), "heading": on[0][0]} if key in KEYS else {}
-        add(key, target, on=on, **held)
+        add(key, target, on=on, is_total=key == "sale.seller", **held)
     for key, (sql_type, gives, is_many) in PAIRS.items():
         held = {"on": (("item", "_row"),)} if gives in TABLES else {"value": StoredValue("item", sql_type)}
         add(key, gives, pairs=Table(key.replace(".", " ")), pair_owner="owner", is_many=is_many, **held)
@@ -147,7 +148,7 @@ class World:
     def tables(self):
         """Each table's name, the types of its columns, and its rows."""
         types = {name: sql_type for name, sql_type, _ in VALUES.values()}
-        types |= dict.fromkeys(("_row", "boss", "buyer", "team row"), "BIGINT")
+        types |= dict.fromkeys(("_row", "boss", "buyer", "seller", "team row"), "BIGINT")
         for key, rows in self.rows.items():
             yield (
                 TABLES[key],
@@ -161,7 +162,12 @@ class World:
         pick = self._random.choice
         day = date(2023, 12, 25) + timedelta(pick([0, 6, 7, 37, 66, 97, 372, 431]))
         clock = time(pick([0, 9, 23]), pick([0, 30, 59]), pick([0, 0, 15]))
-        options = {"text": TEXTS, "number": range(-1, 6), "year": range(2022, 2026), "person": range(1, 12)}
+        options = {
+            "text": TEXTS + TEXTS[:4] * 2 + CODES[:2],
+            "number": range(-1, 6),
+            "year": range(2022, 2026),
+            "person": range(1, 12),
+        }
         options |= {"boolean": [True, False], "date": [day], "time": [clock], "key": range(5, 17)}
         return pick({**options, "timestamp": [datetime.combine(day, clock)]}[gives])
 
@@ -181,6 +187,7 @@ class World:
             return row | {"code": CODES[number - 1]}
         row["team"] = sometimes(CODES[team])
         if key == "sale":
+            row["seller"] = number % 4 + 1
             return row | {"buyer": sometimes(self._value("key")), "team row": sometimes(team + 1)}
         names = {
             "first": self._random.choice(["Ann", "ann", "Bo"]),
@@ -242,6 +249,8 @@ class _Generator:
         for _ in range(60):
             path, end = (), at
             for _ in range(self.pick([0, 1, 1, 1, 1, 2, 2, 3])):
+                if path and end not in TABLES and self.maybe(0.7):
+                    break  # Most joins on values find nothing.
                 if options := [each for each in STEPS if each[1] == end and (many or not each[3])]:
                     chosen, _, end, _ = self.pick(options)
                     path += (chosen,)

@@ -10,10 +10,12 @@ from sqlglot import exp
 
 from askmesh.backends.base import Thing
 from askmesh.backends.sql.cells import Cell, Cells
-from askmesh.backends.sql.syntax import Sql, Syntax
+from askmesh.backends.sql.syntax import TOO_LARGE, Sql, Syntax
 from askmesh.catalog.schema import Catalog
+from askmesh.errors import BadInputError
 from askmesh.query.nodes import Query
 
+MAX_TABLES = 200  # With subqueries. A share reads its source again, so nested ones multiply them.
 Selector = Callable[[Sequence[Sql]], exp.Select]
 
 
@@ -66,6 +68,8 @@ class Context(ABC):
         letter = name[:1].lower()
         letter = letter if "a" <= letter <= "z" and letter.isascii() else "t"
         self._aliases[letter] += 1
+        if self._aliases.total() > MAX_TABLES:
+            raise BadInputError(TOO_LARGE)
         return f"{letter}{self._aliases[letter]}" if self._aliases[letter] > 1 else letter
 
     @abstractmethod

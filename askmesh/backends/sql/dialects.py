@@ -36,6 +36,7 @@ DUCKDB: dict[str, str] = {
     "greatest by": "ARG_MAX(:a, :b)",
     "least text": "ARG_MIN(:a, LOWER(:a))",
     "greatest text": "ARG_MAX(:a, LOWER(:a))",
+    "any of": "ANY_VALUE(:a)",
     "all of": "STRING_AGG(DISTINCT :a, ',')",
     # Dates and times.
     **{part: f"EXTRACT({part} FROM :a)" for part in _PARTS},
@@ -60,6 +61,7 @@ def _first(value: str, key: str, way: str) -> str:
 _POSTGRES: dict[str, str | None] = {
     "as number": r"CASE WHEN :a ~ '^\s*[-+]?(\d+\.?\d*|\.\d+)\s*$' THEN CAST(:a AS DOUBLE PRECISION) END",
     "nul": None,
+    "any of": "MIN(:a)",
     "second": "FLOOR(EXTRACT(SECOND FROM :a))",
     "least by": _first(":a", ":b", "ASC"),
     "greatest by": _first(":a", ":b", "DESC"),
@@ -75,10 +77,10 @@ _SQLITE: dict[str, str | None] = {
     "as number": "CASE WHEN :a GLOB '*[0-9]*' AND NOT :a GLOB '*[^0-9.+-]*' THEN CAST(:a AS REAL) END",
     **dict.fromkeys(("as date", "as timestamp", "as time"), ":a"),
     "truncated": "CAST(:a AS INTEGER)",
-    "nul": "CHAR(0)",
+    "any of": "MIN(:a)",
     "spaced": "COALESCE(:a || ' ' || :b, :a, :b)",
     "listed": "COALESCE(:a || ',' || :b, :a, :b)",
-    **dict.fromkeys(("median", "least by", "greatest by")),
+    **dict.fromkeys(("nul", "median", "least by", "greatest by")),
     "least text": "MIN(:a COLLATE NOCASE)",
     "greatest text": "MAX(:a COLLATE NOCASE)",
     "all of": "GROUP_CONCAT(DISTINCT :a)",

@@ -108,11 +108,15 @@ class Groups(Level):
             self.unchecked = self.sql("listed", self.unchecked, currencies) if self.unchecked else currencies
 
     def key(self, cell: Cell) -> Cell:
-        """Group by a value of the rows. A group shows the first of its spellings, as the database sorts."""
+        """Group by a value of the rows. A group shows one of its spellings."""
         self._rows.check_currencies(cell.currency, across_rows=True)
-        cell = cell.map(self._lift)
         if cell.type.kind is ValueKind.THING:
-            return cell.map(self._group)
+            return cell.map(self._lift).map(self._group)
+        if cell.written and self._subtotals is not None:
+            written = self._subtotal("any of", cell.written)
+            cell = replace(replace(cell, written=None).map(self._lift), written=written)
+        else:
+            cell = cell.map(self._lift)
         key = self._group(self.cells.key(cell))
         shown = cell.map(lambda part: part if part is key else self.sql("least", part))
         return replace(shown, written=shown.written and when(syntax.is_present(key), shown.written))
@@ -194,18 +198,21 @@ class Groups(Level):
     def _is_in_every_row(self, value: n.Value) -> bool:
         if not isinstance(value, n.Column):
             return False
-        place = self._rows.at(value.path)
-        return not value.path or (bool(place.alias) and all(join.is_inner for join in place.joins))
+        return not value.path or self._rows.at(value.path).is_in_every_row
 
     def _total(self, aggregate: n.Aggregate, value: Sql) -> Sql:
-        if self._subquery is None or self._subtotals is None:
+        if self._subtotals is None:
             return self.sql(aggregate, value if isinstance(value, exp.Star) else self._lift(value))
         if aggregate is n.Aggregate.MEAN:
             return self.sql(
                 "divided_by", self._total(n.Aggregate.SUM, value), self._total(n.Aggregate.COUNT, value)
             )
+        return self.sql("sum", self._subtotal(aggregate, value))
+
+    def _subtotal(self, operation: str, value: Sql) -> Sql:
+        assert self._subquery and self._subtotals is not None
         self._subtotals.add(len(self._subquery.columns))
-        return self.sql("sum", self._lift(self.sql(aggregate, value)))
+        return self._lift(self.sql(operation, value))
 
     def _extreme(self, aggregate: n.Aggregate, cell: Cell) -> Cell:
         """It is one of the values, and so has the spelling of its row."""

@@ -45,7 +45,7 @@ class Block:
         self.context, self.parent = context, parent
         self.joins: list[Join] = []
         self.conditions: list[Sql] = []
-        self.on_amounts: list[Sql] = []  # Conditions that compare amounts, which have currencies.
+        self.late_conditions: list[Sql] = []  # Those that may compare amounts in different currencies.
         self.multipliers: list[Place] = []  # Each row is a different choice of one row from each of these.
 
     def add(self, table: Table) -> Join:
@@ -68,7 +68,7 @@ class Block:
             place = place.parent
 
     def select(self, columns: Sequence[Sql]) -> exp.Select:
-        return self._select(columns, self.joins, [*self.conditions, *self.on_amounts])
+        return self._select(columns, self.joins, [*self.conditions, *self.late_conditions])
 
     def select_unchecked(self, columns: Sequence[Sql]) -> exp.Select:
         """Its rows before any amounts are compared, for all the rows of its parents."""
@@ -119,6 +119,11 @@ class Place:
         cell = Cell(Type(ValueKind.THING, of.base), sql.column(join.alias, of.identity), name)
         return Place(block, cell, [join], join.alias)
 
+    @property
+    def is_in_every_row(self) -> bool:
+        """Whether it is a thing that no row of its block lacks."""
+        return bool(self.alias) and not self.is_numbered and all(join.is_inner for join in self.joins)
+
     def identity(self) -> Sql:
         if not self.is_numbered:
             return self.cell.value
@@ -128,7 +133,8 @@ class Place:
     def fixed(self) -> Iterator["Place"]:
         """This place, and those before it that it determines."""
         yield self
-        if self.parent and self.fixes_parent:
+        # Numbered rows can hold the same value, so what follows from that value does not tell them apart.
+        if self.parent and self.fixes_parent and not self.parent.is_numbered:
             yield from self.parent.fixed()
 
     def follow(self, step: Step) -> "Place":
@@ -143,6 +149,8 @@ class Place:
         place = (self._backward if step.backward else self._forward)(relation, is_followed, block)
         place.parent = self
         place.fixes_parent = not (relation.is_many if step.backward else relation.is_many_back)
+        if relation.is_total and not (step.backward or step.many) and self.is_in_every_row:
+            block.require(place)  # It drops no row, and a plain join is several times as quick.
         if step.many:
             block.multipliers.append(place)
             is_value = place.cell.type.kind is not ValueKind.THING

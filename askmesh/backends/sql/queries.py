@@ -15,22 +15,17 @@ from askmesh.backends.sql.rows import Rows
 from askmesh.backends.sql.syntax import Sql, number
 from askmesh.backends.sql.values import Level
 from askmesh.catalog.kinds import BOOLEAN, NUMBER, TEXT
+from askmesh.catalog.schema import ValueKind
 from askmesh.errors import BadInputError
 from askmesh.query import nodes as n
 from askmesh.query.scopes import At, branches, figures, is_grouped, own_nodes, paths, shown
 
-MAX_SELECTS = 200  # A share compiles its query's source again, so nested ones multiply.
 # The lowest and the highest side, of 1 and 2, that a row may be found on.
 _SIDES = {n.Combination.BOTH: (1, 2), n.Combination.EXCEPT: (1, 1), n.Combination.EITHER: ()}
 
 
 class Compiler(Context):
-    _selects = 0
-
     def query(self, query: n.Query, with_covered: bool = False) -> Result:
-        self._selects += 1
-        if self._selects > MAX_SELECTS:
-            raise BadInputError("The query is too large once it is written as SQL. Make it simpler.")
         match query:
             case n.Select(n.Follow() | n.Stored() as source) if query == n.Select(source):
                 return self.query(self._as_query(source))
@@ -119,10 +114,7 @@ class Compiler(Context):
         if not self.is_executed:
             result.ties = []
         if select.places or select.rank > 1:
-            if any(isinstance(node, n.Query | n.Over | n.Share | At) for node in own_nodes(select.order)):
-                result = self.nested(result)[1]  # DuckDB allows no window in a subquery of a window.
-            result.keep = self._keep(select, result.order)
-            return result if self.sql.is_duckdb else self.nested(result)[1]
+            return self._placed(select, result, None if has_groups else rows)
         return result
 
     def _constants(self, select: n.Select) -> Result:
@@ -155,9 +147,31 @@ class Compiler(Context):
     def ordering(self, order: Sequence[Sorted]) -> list[Sql]:
         return [syntax.ordered(self.cells.sort_key(cell), descending) for cell, descending in order]
 
+    def _placed(self, select: n.Select, result: Result, rows: Rows | None) -> Result:
+        """Only the places that are asked for. There are `rows` unless the result is of groups."""
+        if any(isinstance(node, n.Query | n.Over | n.Share | At) for node in own_nodes(select.order)):
+            result = self.nested(result)[1]  # DuckDB allows no window in a subquery of a window.
+        elif rows and select.places and self.is_executed and _is_flat(select):
+            self._drop_far_rows(rows, result.order[0], select.rank + select.places - 1)
+        result.keep = self._keep(select, result.order)
+        return result if self.sql.is_duckdb else self.nested(result)[1]
+
+    def _drop_far_rows(self, rows: Rows, first: Sorted, places: int) -> None:
+        """A rank sorts every row. Finding the value at the last place first is many times as quick."""
+        key, descending = self.cells.sort_key(first.cell), first.descending
+        if first.cell.type == BOOLEAN:
+            return
+        near = rows.select([self.sql.named(key, "value")])
+        near.set("order", exp.Order(expressions=[syntax.ordered(key, descending)]))
+        near.set("limit", exp.Limit(expression=number(places)))
+        found = Subquery(self, lambda _: near)
+        last = self.sql("least" if descending else "greatest", self.sql.column(found.join.alias, "value"))
+        way = n.Comparator.AT_LEAST if descending else n.Comparator.AT_MOST
+        rows.block.late_conditions.append(compared(way, key, exp.Subquery(this=found.block.select([last]))))
+
     def _keep(self, select: n.Select, order: list[Sorted]) -> Sql:
         """Rows that tie hold a run of places, from their rank to the count of rows up to and with them."""
-        tests, ordering = [syntax.is_present(order[0].cell.value)], self.ordering(order)
+        tests, ordering = [syntax.is_present(order[0].cell.shown)], self.ordering(order)
         if select.places:
             first, last = syntax.window(exp.Rank(), order=ordering), select.rank + select.places - 1
             tests.append(compared(n.Comparator.AT_MOST, first, number(last)))
@@ -199,9 +213,8 @@ class Compiler(Context):
         """Two columns with one type and the same parts."""
         if TEXT in (left.type, right.type) and not (left.is_integer and right.is_integer):
             left, right = (self.cells.as_text(replace(cell, literal=None)) for cell in (left, right))
-        left, right = (
-            self.cells.aligned(left, right) if left.type.kind is right.type.kind != "time" else (left, right)
-        )
+        if left.type.kind is right.type.kind is ValueKind.DATE:
+            left, right = self.cells.aligned(left, right)
         shared = left.type if left.type.kind is right.type.kind else NUMBER
 
         def matched(own: Cell, other: Cell) -> Cell:
@@ -213,6 +226,13 @@ class Compiler(Context):
             return replace(own, type=shared, written=written, currency=currency, is_weekday=is_weekday)
 
         return matched(left, right), matched(right, left)
+
+
+def _is_flat(select: n.Select) -> bool:
+    """Whether reading its rows twice repeats no other query."""
+    return (
+        isinstance(select.source, n.Members) and sum(isinstance(node, n.Query) for node in select.walk()) == 1
+    )
 
 
 def _parts(cell: Cell) -> list[Sql]:

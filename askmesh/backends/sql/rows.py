@@ -65,14 +65,19 @@ class Rows(Level):
     def restrict(self, condition: n.Condition | None) -> None:
         """Keep the rows that pass."""
         for part in self._independent(list(_conjuncts(condition))):
+            # Where a missing neighbour fails the condition anyway, a plain join says the same.
+            for path in sorted(_needed(part), key=_ids):
+                if all(branch in self.joined for branch in branches([path])):
+                    self.block.require(self.at(path))
+            match part:
+                case n.Not(n.Missing(n.Column(path))) if (
+                    not self._free(part) and self.at(path).is_in_every_row
+                ):
+                    continue
             checks = len(self.context.currency_checks)
             written = self.passes(part)
             is_checked = len(self.context.currency_checks) > checks
-            (self.block.on_amounts if is_checked else self.block.conditions).append(written)
-            # Where a missing neighbour fails the condition anyway, a plain join says the same.
-            for path in _needed(part):
-                if all(branch in self.joined for branch in branches([path])):
-                    self.block.require(self.at(path))
+            (self.block.late_conditions if is_checked else self.block.conditions).append(written)
 
     def passes(self, condition: n.Condition) -> Sql:
         """Whether any choice of the neighbours that are not joined makes the condition true."""
@@ -153,6 +158,10 @@ class Rows(Level):
         if groups.unchecked:
             self.check_currencies(subquery(groups.unchecked), across_rows=False)
         return cell.map(subquery)
+
+
+def _ids(path: n.Path) -> list[tuple[str, bool]]:
+    return [(step.relation.id, step.backward) for step in path]
 
 
 def _exists(block: Block) -> Sql:

@@ -33,7 +33,16 @@ def readable_sql(
         names = (name.replace("\0", "") or "value" for name in heading_names(checked.query))
         named = zip(columns, names, strict=True)
         columns = [c if isinstance(c, exp.Column) else compiler.sql.named(c, name) for c, name in named]
-    return compiler.sql.write(_in_order(result.select(columns), compiler.ordering(result.order)))
+    select = _in_order(result.select(columns), compiler.ordering(result.order))
+    keys = select.args["group"].expressions if select.args.get("group") else []
+    if {id(key) for key in keys} == {id(cell.shown) for cell in result.cells} and _is_plain(select):
+        select.set("group", None)
+        select.set("distinct", exp.Distinct())
+    return compiler.sql.write(select)
+
+
+def _is_plain(select: exp.Select) -> bool:
+    return not any(map(select.args.get, ("having", "qualify", "order")))
 
 
 def _is_path(node: object) -> bool:
@@ -98,7 +107,9 @@ def compile_query(
     checked = check(query, catalog, things)
     compiler = Compiler(catalog, things, dialect, is_executed=True)
     result = compiler.query(checked.unfolded, with_covered=True)
-    if result.keep and result.is_grouped:
+    # Groups and places are counted on the way, so that they are found once. Plain rows are cheaper apart.
+    is_counted = result.is_grouped or result.keep is not None
+    if result.keep:
         result = compiler.nested(result)[1]  # The rows must be counted after some are kept.
     selected: list[Sql] = []
 
@@ -115,8 +126,7 @@ def compile_query(
     cells, asked = [output(cell) for cell in result.cells], {id(cell.value) for cell in result.cells}
     sorted_by = zip(_order_names(checked.query), result.order, strict=False)
     beside = [(name, output(each.cell)) for name, each in sorted_by if id(each.cell.value) not in asked]
-    # Counting groups on the way is cheaper than grouping twice. Plain rows are cheaper to count apart.
-    total = select(syntax.window(syntax.count_rows())) if result.is_grouped else None
+    total = select(syntax.window(syntax.count_rows())) if is_counted else None
     covered = select(result.covered) if result.covered else None
     ordering = compiler.ordering(result.order) + [syntax.ordered(tie) for tie in result.ties]
     write = compiler.sql.write

@@ -6,7 +6,6 @@ A node may be used in several places of a statement, so none is changed once it 
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, reduce
-from itertools import islice
 from typing import Any
 
 import sqlglot
@@ -18,7 +17,8 @@ from askmesh.catalog.schema import Table
 from askmesh.errors import BadInputError
 
 Sql = exp.Expr
-MAX_NODES = 50_000
+MAX_NODES = 25_000
+TOO_LARGE = "The query is too large once it is written as SQL. Make it simpler."
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # DuckDB's keywords that cannot be names, and that sqlglot does not list.
 _MORE_KEYWORDS = "at by"
@@ -62,16 +62,31 @@ class Syntax:
         """A statement cannot hold the character NUL, so a function gives it."""
         first, *others = map(exp.Literal.string, text.split("\0"))
         parts = [each for other in others for each in (self("nul"), other)]
-        return exp.Paren(this=_chained(exp.DPipe, [first, *parts])) if parts else first
+        return exp.Anonymous(this="CONCAT", expressions=[first, *parts]) if parts else first
 
     def write(self, statement: Sql) -> str:
-        if next(islice(statement.dfs(), MAX_NODES, None), None) is not None:
-            raise BadInputError("The query is too large once it is written as SQL. Make it simpler.")
+        if _is_too_large(statement):
+            raise BadInputError(TOO_LARGE)
         try:
             # Writing starts with a copy, in which no node is shared.
             return _dialect(self.dialect).generate(statement, copy=True, unsupported_level=ErrorLevel.RAISE)
+        except RecursionError:
+            raise BadInputError(TOO_LARGE) from None
         except SqlglotError as error:
             raise BadInputError(f"The query cannot be written for {self.dialect}: {error}") from error
+
+
+def _is_too_large(statement: Sql) -> bool:
+    """A shared node counts each time that it is used."""
+    waiting = [statement]
+    for _ in range(MAX_NODES):
+        if not waiting:
+            return False
+        node = waiting.pop()
+        waiting += node.iter_expressions()
+        if isinstance(node, exp.Nullif):
+            waiting.append(node.this)  # DuckDB writes it out twice, so nested divisions double each time.
+    return True
 
 
 @cache
@@ -118,7 +133,10 @@ def number_text(value: float) -> str:
 
 
 def number(value: float) -> Sql:
-    return exp.Literal(this=number_text(value), is_string=False)
+    text = number_text(value)
+    # SQL reads a fraction as a decimal, and a long decimal does not become the nearest double.
+    is_long = len(text) > 16 and "." in text and "e" not in text
+    return exp.Literal(this=text + "e0" * is_long, is_string=False)
 
 
 def _chained(kind: type[Sql], parts: Iterable[Sql]) -> Sql:
@@ -142,16 +160,14 @@ def is_null(value: Sql) -> Sql:
 
 
 def is_present(value: Sql) -> Sql:
-    return exp.Not(this=is_null(value))
+    return exp.Is(this=operand(value), expression=exp.Null(), negate=True)
 
 
 def negated(condition: Sql) -> Sql:
     """True wherever the condition is not, even where SQL would say that it is unknown."""
-    if isinstance(condition, exp.Not):
-        inner: Sql = condition.this
-        if isinstance(inner, exp.Exists | exp.Is):
-            return inner
-    if isinstance(condition, exp.Exists | exp.Is):
+    if isinstance(condition, exp.Is):
+        return is_null(condition.this) if condition.args.get("negate") else is_present(condition.this)
+    if isinstance(condition, exp.Exists):
         return exp.Not(this=condition)
     return exp.Not(this=or_else(condition, exp.false()))
 
