@@ -125,7 +125,7 @@ def test_a_broken_line_is_named_or_skipped_and_counted(load, tmp_path):
     assert not (tmp_path / "home0").exists()
     data = load({"g.tsv": "".join(lines)}, skip_broken=True)
     assert len(data.facts) == 999
-    assert data.account.notes == ["Broken lines skipped in g.tsv: 1."]
+    assert data.account.notes == ["Broken lines skipped in g.tsv: 1 (line 617)."]
 
 
 def test_a_hub_keeps_every_edge(load):

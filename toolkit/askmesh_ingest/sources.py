@@ -172,7 +172,9 @@ def _stage(draft: Manifest, named: Path, file: Path, options: Options, progress:
     if not options.keep_secrets:
         withhold_secrets(source)
     if source.skipped_lines:
-        source.notes.append(f"Broken lines skipped in {file.name}: {source.skipped_lines:,}.")
+        lines = ", ".join(f"line {line}" for line in staging.first_skipped)
+        lines += " and more" if source.skipped_lines > len(staging.first_skipped) else ""
+        source.notes.append(f"Broken lines skipped in {file.name}: {source.skipped_lines:,} ({lines}).")
     source.save()
     return staging
 

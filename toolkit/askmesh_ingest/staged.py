@@ -50,8 +50,8 @@ class StagedTable:
     # Where a grid's rows came from, so that a message can name a cell.
     sheet: str = ""
     first_column: int = 0
-    # A NumPy file. For each row that is not on the line after the last: the row, its line, and whether an
-    # empty line comes before it.
+    # A NumPy file. For each row that is not on the line after the last, or is indented otherwise: the row,
+    # its line, and twice its indent, plus 1 if an empty line comes before it.
     lines: str = ""
     caption: str = ""  # The title just above its header.
     withheld: list[str] = field(default_factory=list)  # Headings of secrets, whose cells were not kept.

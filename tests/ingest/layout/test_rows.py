@@ -1,6 +1,9 @@
 """Totals, notes, units and sections."""
 
+import random
+
 import pytest
+from openpyxl.styles import Alignment
 
 from askmesh.errors import BadInputError
 
@@ -14,6 +17,7 @@ DRESSED = {
     "notes with too few fields": f"{PLAIN} / Total,,480 /  / Source: the ledger, 2024 / Ask Ona for more",
     "footnotes": f"{PLAIN} / * shut in May,, / Figures were rounded by the head office,,",
     "signature": f"{PLAIN} / ,, / Prepared by,Ona,",
+    "signed and dated": f"{PLAIN} /  / Checked by,Ona, / Date,2023-06-01,",
     "longer label": f"{PLAIN} / Total sales,,480",
     "any label": f"{PLAIN} / Whole firm,,480",
     "another language": f"{PLAIN} / Gesamt,,480",
@@ -34,7 +38,6 @@ DRESSED = {
     "one subtotal": f"{HEAD} / {EAST} / {WEST} / Total,West,130",
     "subtotals at the end": f"{PLAIN} / Total East,,350 / Total West,,130 / Total,,480",
     "statistics": f"{PLAIN} / Total,,480 / Average,,120 / Median,,92.5 / Max,,240 / Count,,4",
-    "unlabelled mean": f"{PLAIN} / ,,120",
     "uncomputed": f"{HEAD} / {EAST} / Subtotal,, / {WEST} / Subtotal,, / Total,,",
     "stale": f"{PLAIN} / Total,,455",
     "with a currency": f'{PLAIN} / Total,,"€480.00"',
@@ -64,6 +67,7 @@ def test_only_records_are_kept_and_the_rest_is_named(read, way):
         ("shop,share / Ely,33.3% / Diss,33.3% / Wells,33.3%", "Total,100%"),
         ("shop,sales / Ely,104 / Diss,208 / Wells,57", "Total,370"),
         ("shop,sales / Ely,10 / Diss,20", "Average,15"),
+        ("shop,sales / Ely,110 / Diss,240 / Wells,57", ",135.67"),
         ("name,hours / Ona,1:30 / Bram,2:45", "Total,4:15"),
         ("name,town / Ona,Ely / Bram,Diss", "Total,2"),
         ("shop,sales / Ely,0 / Diss,0", "Σ,0"),
@@ -79,9 +83,11 @@ def test_totals_however_their_figures_are_written(read, records, total):
     assert len(read(records).rows) == records.count(" / ") + 1
 
 
-def test_subtotals_that_look_like_any_record(read):
-    text = "place,people / Ely,113 / Diss,241 / East,354 / Wells,57 / Frome,75 / West,132 / Britain,486"
-    assert [row[0] for row in read(text).rows[1:]] == ["Ely", "Diss", "Wells", "Frome"]
+def test_a_total_shows_up_subtotals_that_look_like_any_record(read):
+    text = "place,people / Ely,113 / Diss,241 / East,354 / Wells,57 / Frome,75 / West,132 / Total,486"
+    result = read(text)
+    assert [row[0] for row in result.rows[1:]] == ["Ely", "Diss", "Wells", "Frome"]
+    assert "--all-rows" in result.notes
 
 
 RECORDS = {
@@ -94,6 +100,13 @@ RECORDS = {
     "a category": "day,eclipse,span / Mon,Total,2 / Tue,Part,1 / Wed,Total,4 / Thu,Total,3 / Fri,Total,9",
     "a rating": "cafe,rating,seats / Oak,Good,10 / Elm,Poor,30 / Ash,Average,20",
     "a sum by chance": "shop,sales / Ely,10 / Diss,20 / Wells,30",
+    "an exact sum": "shop,sales,staff / Ely,1137,12 / Diss,2418,9 / Wells,554,4 / Bath,4109,25",
+    "a fixed price": "ticket,buyer,seats,paid / T1,Ann,1,8.45 / T2,Bob,1,8.45 / T3,Cy,2,16.90",
+    "a fixed price and no town": "buyer,town,paid / Ann,Ely,8.45 / Bob,Ely,8.45 / Di,Ely,8.45 / Cy,,25.35",
+    "a key and no name": "ticket_id,buyer,paid / 71,Ann,11.37 / 72,Bob,24.18 / 73,,35.55",
+    "a pattern": "fare,paid / Bus,2.35 / Bus,2.35 / Train,4.70 / Bus,2.35 / Bus,2.35 / Train,4.70",
+    "the largest first": "buyer,paid / Ann,25.35 / Bob,8.45 / Cy,8.45 / Di,8.45",
+    "only a key": "ticket,buyer,paid / ,Ann,8 / ,Bob,9 / T3,,",
     "a column of totals": "shop,Q1,Q2,Total / Ely,1,2,3 / Diss,4,5,9",
     "only a name": f"{HEAD} / {EAST} / Bath,, / {WEST} / Dover,,",
     "no name": f"{HEAD} / {EAST} / ,West,55",
@@ -107,7 +120,7 @@ def test_records_that_look_like_something_else_stay(read, way):
     assert (result.text, result.notes) == (RECORDS[way], "")
 
 
-@pytest.mark.parametrize("last", ["Total,410", "Total,900", "Britain,405"])
+@pytest.mark.parametrize("last", ["Total,410", "Total,900"])
 def test_a_doubtful_row_stops_the_import_until_it_is_settled(read, last):
     records = "shop,sales / Ely,110 / Diss,240 / Wells,55"
     text = f"{records} / {last}"
@@ -119,9 +132,86 @@ def test_a_doubtful_row_stops_the_import_until_it_is_settled(read, last):
     assert "line 5" in kept.notes
 
 
-def test_a_row_below_the_total_is_doubtful(read):
-    with pytest.raises(BadInputError, match=r'line 7: "Last year.*a note below the total'):
-        read(f"{PLAIN} / Total,,480 / Last year,,455")
+@pytest.mark.parametrize("seed", range(4))
+def test_plain_tables_never_lose_a_row_or_stop(read, seed):
+    """Each row keeps a text and one more cell: figures alone can be a total, and a name a section."""
+    rng = random.Random(seed)
+    names = ["Ann Rook", "Bob Teal", "Cy Wren", "Di Lark", "Ed Coot"]
+    for _ in range(25):
+        prices = rng.choice([[8.45], [25], [2.5, 5, 14.99]])
+        header = rng.sample(["ticket", "day", "buyer"], rng.randint(1, 3))
+        header += rng.sample(["seats", "paid", "rating"], rng.randint(1, 3))
+        blanks, rows = rng.choice([0, 0.1, 0.3]), []
+        for number in range(rng.randint(2, 12)):
+            seats = rng.choice([1, 1, 1, 2, 2, 3, 4])
+            cells = {
+                "ticket": f"T{number}",
+                "day": f"2023-06-{rng.randint(10, 30)}",
+                "buyer": rng.choice(names),
+                "seats": str(seats),
+                "paid": f"{seats * rng.choice(prices):.2f}",
+                "rating": str(rng.randint(0, 5)),
+            }
+            kept = {
+                rng.choice([h for h in header if h in ("ticket", "day", "buyer")]),
+                rng.choice(header[1:]),
+            }
+            kept |= {header[-1]} if len(kept) == 1 else set()
+            row = [cells[h] if h in kept or rng.random() > blanks else "" for h in header]
+            rows.append(rng.choice(rows) if rows and rng.random() < 0.2 else row)
+        result = read(" / ".join(map(",".join, [header, *rows])))
+        assert (result.rows, result.notes) == ([header, *rows], "")
+
+
+@pytest.mark.parametrize(
+    ("footer", "place"),
+    [
+        ("Total,,480 / Last year,,455", 'line 7: "Last year'),
+        ("Total,,480 /  / Aim,,500 / Before,,455 / Gap,,25", 'line 8: "Aim'),
+        ("Total,,480 / Duty,,96 / Total with duty,,576", 'line 7: "Duty'),
+        (" / Tax year,,2023", 'line 7: "Tax year'),
+    ],
+)
+def test_rows_below_the_table_are_doubtful(read, footer, place):
+    with pytest.raises(BadInputError, match=f"{place}.*a note below the.*--doubtful-rows"):
+        read(f"{PLAIN} / {footer}")
+    assert read(f"{PLAIN} / {footer}", doubtful_rows="drop").text == PLAIN
+
+
+def test_a_stray_empty_line_makes_no_footer(read):
+    assert read(f"{HEAD} / {EAST} /  / {WEST}").text == PLAIN
+
+
+def test_indented_rows_are_parts_of_the_row_that_adds_them_up(read, book):
+    expected = "shop,sales,section / Ely,10,East / Diss,20,East / Wells,9,West"
+    assert read("shop,sales / East,30 /   Ely,10 /   Diss,20 / West,9 /   Wells,9").text == expected
+    workbook = book(
+        [("shop", "sales"), ("East", 30), ("Ely", 10), ("Diss", 20), ("West", 9), ("Wells", 9), ("Total", 39)]
+    )
+    for cell in ("A3", "A4", "A6"):
+        workbook.active[cell].alignment = Alignment(indent=1)
+    assert read(workbook).text == expected
+    below = read("shop,sales /   Ely,10 /   Diss,20 / East,30 /   Wells,9 / West,9")
+    assert below.text == "shop,sales / Ely,10 / Diss,20 / Wells,9"
+
+
+def test_indented_rows_that_do_not_add_up(read):
+    assert len(read("name,pay / Ann,70 /   Bob,40 /   Cy,45 / Di,60 /   Ed,35").rows) == 6
+    with pytest.raises(BadInputError, match=r'line 2: "East, 30" could be a record or a total'):
+        read("shop,sales / East,30 /   Ely,10 /   Diss,20 / West,14 /   Wells,9 /   Frome,4")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "East,Ely,1 / ,Diss,2 / East Total,,3 / West,Wells,4 / ,Frome,8 / West Total,,12",
+        "East,Ely,1 / ,Diss,2 / West,Wells,4 / ,Frome,8 / Grand Total,,15",
+    ],
+)
+def test_a_pivot_table_names_each_group_once(read, rows):
+    result = read(f"area,shop,sales / {rows}")
+    assert result.text == "area,shop,sales / East,Ely,1 / East,Diss,2 / West,Wells,4 / West,Frome,8"
+    assert "area is given once for each group" in result.notes
 
 
 def test_all_rows_can_be_kept(read):

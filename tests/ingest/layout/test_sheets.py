@@ -173,3 +173,23 @@ def test_a_table_in_any_layout_gives_its_plain_records(read, book, seed):
     for _ in range(15):
         plain, rows = dressed(chance)
         assert read(book(rows) if seed % 2 else as_csv(rows)).rows == plain, as_csv(rows)
+
+
+def test_a_header_alone_is_no_triple(read):
+    result = read("buyer,paid,town")
+    assert not result.tables
+    assert "a header with no rows" in result.notes
+
+
+def test_triples_without_objects_are_refused(read):
+    with pytest.raises(BadInputError, match="third column is empty"):
+        read("Ann\tknows\t / Bob\tknows\t / Cy\tlives in\t", name="facts.tsv")
+    assert (
+        read("shop\tsales\t / Ely\t3\t / Diss\t4\t", name="shops.tsv").text == "shop,sales / Ely,3 / Diss,4"
+    )
+
+
+def test_the_account_says_when_a_file_is_not_utf_8(read):
+    text = "shop,sales\nBrontë,3\n"
+    assert "read as Windows-1252" in read(text.encode() + b"Caf\xe9,4\n").notes
+    assert not read(text.encode()).notes

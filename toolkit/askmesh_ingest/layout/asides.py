@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from askmesh_ingest.layout.body import Body, Flags
-from askmesh_ingest.layout.cells import REMARK, RULE, SUM_WORD, VALUES, Look, look
+from askmesh_ingest.layout.body import LONGEST_FOOTER, Body, Flags
+from askmesh_ingest.layout.cells import EVERYTHING, REMARK, REPORT_KEY, RULE, SUM_WORD, VALUES, Look, look
 
 _UNIT_LABEL = re.compile(r"(?i)units?:?|in|[(\[].*[)\]]|name|text|string")
 _SUMMARY = re.compile(r"(?i)(summary|statistics|key figures|assumptions):?")
-_LONGEST_SUMMARY = 12
+_COMPARISON = re.compile(r"(?i)\b(target|budget|goal|forecast|year|rate|vat|tax)\b")
 _SCALE = re.compile(r"\D*000s?\D*")
 _SUM = re.compile(SUM_WORD)
 
@@ -58,6 +58,24 @@ def stray_headers(body: Body, is_record: Flags) -> list[int]:
     ]
 
 
+def footer(body: Body, is_record: Flags) -> list[int]:
+    """A few last rows below the records' only gap, if they lack figures or one has a label such as Target."""
+    rows = np.flatnonzero(is_record)
+    gaps = np.flatnonzero(body.is_apart[rows[1:]]) + 1
+    if len(gaps) != 1 or not body.measures or len(rows) - gaps[0] > min(gaps[0], LONGEST_FOOTER):
+        return []
+
+    def is_unusual(row: int) -> bool:
+        label = next(filter(None, body.row(row)))
+        return bool(REPORT_KEY.fullmatch(label) or _COMPARISON.search(label))
+
+    above, block = rows[: gaps[0]], rows[gaps[0] :]
+    has_figures = body.filled[:, body.measures].any(axis=1)
+    lacks_figures = has_figures[above].all() and not has_figures[block].any()
+    is_labelled = any(map(is_unusual, block)) and not any(map(is_unusual, above[-LONGEST_FOOTER:]))
+    return [int(row) for row in block] if lacks_figures or is_labelled else []
+
+
 class Labels:
     """Rows with one text and no more. Each is a note, the name of a section, or a record with empty cells."""
 
@@ -78,7 +96,7 @@ class Labels:
         is_label = lone.copy()
         is_label[self.notes] = False
         # Where most rows have one cell, they are records.
-        if len(full) * 2 >= is_label.sum() > 0:
+        if len(full) > 1 and len(full) * 2 >= is_label.sum() > 0:
             self._find_sections([int(row) for row in np.flatnonzero(is_label[: full[-1]])], full, has_caption)
 
     def _spanning(self) -> Flags:
@@ -100,10 +118,11 @@ class Labels:
         column = int(np.argmax(self.body.filled[row]))
         return column, self.body.columns[column][row].as_py()
 
-    def _is_out_of_place(self, row: int) -> bool:
+    def _is_out_of_place(self, row: int, heeds_use: bool = True) -> bool:
         """Whether this row's text could not be a value of the column that it is in."""
         column, text = self.text(row)
-        if self._is_spanning[row] or self.body.shares[column] == 0 or text.endswith(":"):
+        is_unused = self.body.shares[column] == 0 and (heeds_use or not self.body.headings[column])
+        if self._is_spanning[row] or is_unused or text.endswith(":"):
             return True
         return look(text) == Look.WORDS and self.body.looks[column] in VALUES
 
@@ -113,7 +132,7 @@ class Labels:
 
     def _closing_block(self, is_record: Flags, lone: Flags) -> list[int]:
         """A few last rows that are set off, and are headed "Summary" or do not suit the columns."""
-        rows = [int(row) for row in np.flatnonzero(is_record)[1:][-_LONGEST_SUMMARY:]]
+        rows = [int(row) for row in np.flatnonzero(is_record)[1:][-LONGEST_FOOTER:]]
         for start, row in enumerate(rows):
             is_set_off = self.body.is_apart[row] or lone.sum() == 1
             if lone[row] and is_set_off and _SUMMARY.fullmatch(self.text(row)[1]):
@@ -143,7 +162,8 @@ class Labels:
             cells = body.row(row)
             has_figures = any(look(cells[i]) == Look.FIGURE for i in body.measures)
             is_remark = REMARK.match(self.text(row)[1]) or self.text(row)[1].endswith(":")
-            is_short = body.counts[row] < usual and (is_remark or body.counts[row] * 2 <= usual)
+            is_keyed = is_remark or REPORT_KEY.fullmatch(self.text(row)[1])
+            is_short = body.counts[row] < usual and (is_keyed or body.counts[row] * 2 <= usual)
             if not (lone[row] or ((is_short or (is_remark and body.measures)) and not has_figures)):
                 break
             closing.append(row)
@@ -155,7 +175,7 @@ class Labels:
             follows_total = body.says_sum[row - 1] and any(map(_SUM.fullmatch, body.row(row - 1)))
             is_set_off = (body.is_apart[row] and are_gaps_rare) or follows_total
             is_note = REMARK.match(text) or (
-                lone[row] and (self._is_out_of_place(row) or self._is_sentence(row))
+                lone[row] and (self._is_out_of_place(row, heeds_use=False) or self._is_sentence(row))
             )
             has_begun = bool(has_begun or is_set_off or is_note)
             if has_begun:
@@ -186,7 +206,8 @@ class Labels:
             if is_complete.any() and len(runs) > 1 and max(runs) == runs[0]:
                 # With one other column, a row that lacks its value looks the same as a section's name.
                 self.is_doubtful = is_complete.sum() < 2
-                if not self.is_doubtful or len(full) >= 1.5 * len(runs):
+                has_other_gaps = (body.counts[~body.says_sum] == 1).sum() > len(labels) + len(self.notes)
+                if not self.is_doubtful or (len(full) >= 1.5 * len(runs) and not has_other_gaps):
                     self.sections = labels
 
     def _are_set_off(self, labels: list[int]) -> bool:
@@ -218,4 +239,4 @@ class Labels:
 
 def _is_total(text: str) -> bool:
     match = _SUM.search(text)
-    return bool(match and match[0].lower() not in ("all", "overall", "combined"))
+    return bool(match and match[0].lower() not in (*EVERYTHING, "overall", "combined"))

@@ -15,6 +15,7 @@ from askmesh_ingest.layout.cells import DURATION, FIGURE, STATISTIC_WORD, SUM_WO
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
 SAMPLE_ROWS = 200
+LONGEST_FOOTER = 12
 # A mark that is followed by three digits, and has no other kind before it, may part thousands.
 _DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})\D*$|\.\d{3}(,)|,\d{3}(\.)|^\D*0([.,])")
 

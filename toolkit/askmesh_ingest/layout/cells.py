@@ -16,7 +16,8 @@ _SUM = (
     "suma|somme|razem|overall|altogether|combined"
 )
 # Tabs part the cells when a whole row is searched.
-SUM_WORD = rf"(?i)\b({_SUM})\b|(^|\t)(all\b|everything\b|[Σ∑]($|\t))"
+SUM_WORD = rf"(?i)\b({_SUM})\b|(^|\t)(all\b|everything\b|([Σ∑]|world|worldwide)($|\t))"
+EVERYTHING = ("all", "world", "worldwide")  # A record may well be called so, too.
 DURATION = r"(?P<hours>\d+):(?P<minutes>\d\d)(?::(?P<seconds>\d\d))?"
 _MEAN = "averages?|avg|mean|durchschnitt|mittelwert|moyenne|promedio"
 STATISTIC_WORD = rf"(?i)\b({_MEAN}|median|min(imum)?|max(imum)?|count|std ?dev|standard deviation)\b"
@@ -29,9 +30,15 @@ RULE = re.compile(r"[-–—=_:+|* ]*[-–—=_][-–—=_:+|* ]*")
 REMARK = re.compile(
     r"(?i)[*†‡¹²³©]|# |```|\(\w\) |\[\d+\] |\d\) |page \d|\(?\d+ (rows?|records?)\b|"
     r"(sources?|notes?|n\.?b\.?|quelle|key|legend|contact|author|date)( \d)? ?:|"
+    r"(checked|approved|reviewed|signed) by\b|"
     r"(generated|exported|printed|prepared|created|downloaded|(last )?updated)( ?:| (on|by|at|from)\b| \d)|"
     r"(end of (report|data|file|table)|copyright ©?\d|data as of|as of \d|confidential$|notes?$|sources?$)|"
     r"(all )?(figures|amounts|values|prices) (are|in|exclude|include)\b"
+)
+# The label of a fact about the report itself, above or below its table.
+REPORT_KEY = re.compile(
+    r"(?i).*:|.*: .*|(report|title|author|date|period|source|company|account|currency|units?|version|owner|"
+    r"department|filters?|from|to|run|generated|exported|printed|prepared|created|updated|\w+ed by)\b.*"
 )
 _FIGURE = re.compile(FIGURE)
 _DATE = re.compile(

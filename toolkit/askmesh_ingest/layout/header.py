@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 from askmesh_ingest.layout.cells import (
     PERIOD,
     REMARK,
+    REPORT_KEY,
     RULE,
     VALUES,
     YEAR,
@@ -24,10 +25,6 @@ _MOST_ROWS = 4
 _NEARBY_ROWS = 50
 _EMPTY_GROUP = re.compile(
     r"(?i)(general|basic|main|other|more)? ?(details?|info(rmation)?|data|figures|values)?"
-)
-_PREAMBLE_KEY = re.compile(
-    r"(?i).*:|.*: .*|(report|title|author|date|period|source|company|account|currency|units?|version|owner|"
-    r"department|filters?|from|to|run|generated|exported|printed|prepared|created|updated)\b.*"
 )
 
 
@@ -70,7 +67,7 @@ def _is_preamble(lines: Sequence[Line], counts: list[int]) -> bool:
     if not wider or not could_be_headings(lines[wider].cells):
         return False
     keys = [next(filter(None, line.cells)) for line in lines[:wider]]
-    if counts[0] == 2 and sum(bool(_PREAMBLE_KEY.fullmatch(k) or REMARK.match(k)) for k in keys) * 2 >= wider:
+    if counts[0] == 2 and sum(bool(REPORT_KEY.fullmatch(k) or REMARK.match(k)) for k in keys) * 2 >= wider:
         return wider > 1 or lines[1].is_apart or filled(lines[0].cells)[0] == filled(lines[1].cells)[0]
     return max(counts[1:wider], default=1) == 1 and (
         any(line.is_apart for line in lines[1 : wider + 1])

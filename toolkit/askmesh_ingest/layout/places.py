@@ -42,9 +42,10 @@ class Places:
         """`left` is the number of columns before the line's first cell."""
         self.leave_out(reason, self.name(line.number, left + filled(line.cells)[0]), gist(line.cells))
 
-    def notes(self) -> list[str]:
+    def notes(self, advice: str = "") -> list[str]:
         return [
             f"Left out of {self.title}, as {reason}: {', '.join(self._listed[reason])}"
             + (f" and {count - _LISTED:,} more." if count > _LISTED else ".")
+            + advice
             for reason, count in self._counts.items()
         ]

@@ -4,12 +4,12 @@ Evidence is counted in digits: a match with an evidence of 3 happens by chance a
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from askmesh_ingest.layout.body import Flags, Numbers
 
+DOWN, UP = slice(None), slice(None, None, -1)
 _POWERS = 10.0 ** np.arange(-6, 10)
-_LONGEST_GROUP = 1_000
+_QUANTITIES = np.arange(1, 21)[:, None]
 
 
 def steps(figures: Numbers) -> Numbers:
@@ -34,9 +34,10 @@ class Arithmetic:
         return tallies
 
     def evidence(
-        self, claimed: Numbers, tallies: Numbers, is_labelled: bool, is_mean: bool = False
+        self, row: int, order: slice, tallies: Numbers, is_labelled: bool, is_mean: bool = False
     ) -> Numbers:
-        """For each of several tallies. A row that is not labelled as a total must match in most columns."""
+        """For each of several tallies of the rows that come before this one in the given order."""
+        claimed = self.figures[row]
         sums, counts = tallies[:, 0], np.round(tallies[:, 1])
         size, step = np.abs(claimed), steps(claimed)
         rounding = np.minimum(step, 1) / 2
@@ -48,33 +49,25 @@ class Arithmetic:
         allowed = np.maximum(rounding * 1.001, size * (1e-3 if is_labelled else 1e-9))
         matches = (error <= allowed) & (size > 0) & (counts >= (1 if is_labelled and not is_mean else 2))
         with np.errstate(all="ignore"):
+            step = step if is_labelled else np.maximum(step, self._prices(row, order, step))
             digits = np.maximum(np.log10(size / np.maximum(step, 4 * error)), 0.01)
         # A record is seldom as large as three others together.
         digits = digits + (0 if is_mean else np.where(counts > 2, 0.8, 0.3))
-        total = np.where(matches, np.where(counts > 1, digits, 0.01), 0).sum(axis=1)
-        needed = 1 if is_labelled else (size > 0).sum(axis=-1) / (1 if is_mean else 2)
-        return np.where(matches.sum(axis=1) >= needed, total, 0)
+        each = np.where(matches, np.where(counts > 1, digits, 0.01), 0)
+        if is_labelled:
+            return np.asarray(each.sum(axis=1))
+        # Columns such as quantity and amount rise together, so only the best counts, less any misses.
+        return np.asarray(np.maximum(each.max(axis=1) - ((size > 0) & ~matches).sum(axis=1), 0))
 
-    def unmarked(self, rows: NDArray[np.intp]) -> tuple[list[int], float]:
-        """The rows that each sum those since the last of them, if such groups make up the whole table."""
-        figures = self.figures[rows]
-        tallies = np.cumsum(np.stack([np.nan_to_num(figures), ~np.isnan(figures)], axis=1), axis=0)
-        tallies = np.concatenate([np.zeros_like(tallies[:1]), tallies])
-        if len(rows) > 2 and (whole := self.evidence(figures[-1], tallies[-2:-1], False)[0]):
-            return [int(rows[-1])], float(whole)
-        found, evidence, start = [], 0.0, 0
-        while start < len(rows) - 1:
-            end = min(len(rows), start + _LONGEST_GROUP)
-            each = self.evidence(figures[start:end], tallies[start:end] - tallies[start], False)
-            if not each.any():
-                return [], 0.0
-            found.append(start + int(np.argmax(each > 0)))
-            evidence += each[found[-1] - start]
-            start = found[-1] + 1
-        if start < len(rows):
-            subtotals = np.array([[np.nansum(figures[found], axis=0), np.full(figures.shape[1], len(found))]])
-            if not (grand := self.evidence(figures[start], subtotals, False)[0]):
-                return [], 0.0
-            found.append(start)
-            evidence += grand
-        return [int(row) for row in rows[found]], evidence
+    def _prices(self, row: int, order: slice, step: Numbers) -> Numbers:
+        """What this row and the one before it are both a few of, as 39.98 and 59.97 are of 19.99; else 0."""
+        before = self.figures[:row][::-1] if order is DOWN else self.figures[row + 1 :]
+        nearest = np.full(len(step), np.nan)
+        for figures in before[:5]:
+            nearest = np.where(np.isnan(nearest) | (nearest == 0), figures, nearest)
+        size = np.abs(self.figures[row])
+        bought = nearest * _QUANTITIES / size
+        # Round figures have common factors anyway.
+        is_telling = (_QUANTITIES <= 6) | (size > 1_000 * step)
+        is_whole = np.abs(bought - np.round(bought)) < 1e-9
+        return np.asarray(np.where(is_whole & is_telling, size / _QUANTITIES, 0).max(axis=0))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askmesh_ingest.layout.body import Body
-from askmesh_ingest.layout.cells import STATISTIC_WORD, SUM_WORD, VALUES, Look, look
+from askmesh_ingest.layout.cells import STATISTIC_WORD, SUM_WORD, VALUES, Look, filled, look
 
 _SUM, _STATISTIC = re.compile(SUM_WORD), re.compile(STATISTIC_WORD)
 _NEVER_A_NAME = re.compile(r"(?i)(grand total|sub-? ?total|totals|\w*summe)s?:?|\w+:")
@@ -31,13 +31,9 @@ class Suspect:
     wording: Wording
     is_statistic: bool
     is_sparse: bool
-    is_unlabelled: bool
+    is_bare: bool  # It has figures and nothing else.
     has_own_text: bool  # As a record has: words that no other row shares.
     has_own_value: bool  # A key or a date.
-
-    @property
-    def is_bare(self) -> bool:
-        return self.is_unlabelled and not self.has_own_text and not self.has_own_value
 
     @property
     def is_never_a_name(self) -> bool:
@@ -103,7 +99,7 @@ class Marks:
             wording,
             is_statistic=bool(_STATISTIC.search(label)),
             is_sparse=is_sparse,
-            is_unlabelled=bool(kind & _UNLABELLED),
+            is_bare=bool(kind & _UNLABELLED) and all(i in body.measures for i in filled(cells)),
             has_own_text=has_own_text,
             has_own_value=has_own_value,
         )

@@ -1,21 +1,25 @@
-"""Finds the rows that sum up other rows, from their words, their empty cells and their figures."""
+"""Finds the rows that sum up other rows, from their words, their empty cells and their figures.
+
+Only a row that a word or an empty cell marks is tried, since the figures of records often add up by chance.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 
-from askmesh_ingest.layout.body import SAMPLE_ROWS, Body, Flags, Numbers
-from askmesh_ingest.layout.cells import MEAN_WORD, STATISTIC_WORD
-from askmesh_ingest.layout.sums import Arithmetic
+from askmesh_ingest.layout.body import LONGEST_FOOTER, Body, Flags, Numbers
+from askmesh_ingest.layout.cells import EVERYTHING, MEAN_WORD, STATISTIC_WORD
+from askmesh_ingest.layout.outline import doubled_by_subtotals
+from askmesh_ingest.layout.sums import DOWN, UP, Arithmetic
 from askmesh_ingest.layout.suspects import Marks, Suspect, Wording
 
 # Evidence, as `sums` counts it.
-_NOTABLE, _CONVINCING = 2.2, 3.5
+_SLIGHT, _FAIR, _NOTABLE, _CONVINCING = 0.7, 1.5, 2.2, 3.5
 _TRIAL_ROWS = 100
-_DOWN, _UP = slice(None), slice(None, None, -1)
 _STATISTICS: dict[str, Callable[[Numbers], object]] = {
     "med": np.median,
     "min": np.min,
@@ -35,24 +39,35 @@ class Totals:
         self._sections = sections
         self._marks = Marks(body, sections)
         self._weak_kinds: set[int] = set()
+        self._closing: set[int] = set()  # The totals of all the rows above them.
         self._has_gaps = False  # Some records lack their labels.
         self._evidence: dict[int, float] = {}
         if not self._marks.usual or is_record.sum() < 2:
             return
         suspects = self._find_marked()
-        if body.measures:
-            worded = {each.row for each in suspects if each.wording > Wording.PARTLY} - self.found
-            if self._find_unmarked([], worded) or (worded and self._find_unmarked([*worded], set())):
-                self._add_up(suspects)
+        for each in suspects:
+            if each.row in self._span and each.wording > Wording.PARTLY and each.row not in self.found:
+                self.found.update(doubled_by_subtotals(body, self._records(), each.row))
         self._judge_by_wording(suspects)
         self.doubtful -= self.found
 
     def afterthoughts(self) -> list[int]:
-        """A few rows below a table's only total, which has left them out."""
+        """A few rows, such as a target or a tax, that follow the total of all rows and have no subtotal."""
         records = np.flatnonzero(self._records())
-        below = records[records > max(self.found, default=self.body.size)]
-        is_one_total = len(self.found) == 1 and not self._sections
-        return [int(row) for row in below] if is_one_total and len(below) <= min(2, len(records) / 4) else []
+        totals = sorted(self.found)
+        closing = self._closing if len(totals) > 1 else self.found
+        rows: list[int] = []
+        is_closed = False
+        for total, following in pairwise([*totals, self.body.size]):
+            start, end = np.searchsorted(records, [total, following])
+            is_closed = start > 0 and (is_closed or total in closing)
+            if start < end:
+                is_loose = following in closing or following == self.body.size
+                if is_closed and is_loose and end - start <= LONGEST_FOOTER:
+                    has_section = any(total < row < records[end - 1] for row in self._sections)
+                    rows += [] if has_section else records[start:end].tolist()
+                is_closed = False
+        return rows
 
     @cached_property
     def _arithmetic(self) -> Arithmetic:
@@ -84,18 +99,28 @@ class Totals:
         if others or self._weak_kinds:
             self.found.clear()
             self._add_up(suspects := suspects + others)
-        # Rows that no word marks need more than a small coincidence, above all if records have gaps too.
-        wordless = [each for each in suspects if not each.wording]
-        found = [each for each in wordless if each.row in self.found]
-        self._has_gaps = len(wordless) > max(len(found), 1)
-        is_outer = any(each.row in self._span for each in found)
-        if self._has_gaps or not (is_outer or len(self.found) > 1):
-            needed = _NOTABLE * (len(found) ** 0.5 if self._has_gaps else 1)
-        else:
-            needed = 0.3 if all(each.is_bare for each in found) else 1.0
-        if sum(self._evidence[each.row] for each in found) < needed:
-            self.found -= {each.row for each in found}
+        self._drop_coincidences([each for each in suspects if not each.wording])
         return suspects
+
+    def _drop_coincidences(self, wordless: list[Suspect]) -> None:
+        """Rows that no word marks need more evidence, above all if they have names or records have gaps."""
+        found = [each for each in wordless if each.row in self.found]
+        rows = {each.row for each in found}
+        self._has_gaps = len(wordless) > max(len(found), 1)
+        is_outer = not rows.isdisjoint(self._span)
+        is_in_place = not self._has_gaps and (len(self.found) > 1 or is_outer)
+        if is_in_place:  # A sum with no label at all stands below its rows.
+            is_usual = all(each.is_bare for each in found) and self._span[0] not in rows
+            needed = _SLIGHT * len(found) if is_usual else _NOTABLE
+        elif is_outer or len(rows) > 2 or not self._has_gaps:
+            needed = _CONVINCING * len(found) ** 0.5
+        else:
+            needed = np.inf
+        evidence = sum(self._evidence[row] for row in rows)
+        if evidence < needed:
+            self.found -= rows
+            if is_in_place and evidence >= _FAIR * len(rows) ** 0.5:
+                self.doubtful |= rows
 
     def _needed(self, suspect: Suspect) -> float:
         """The evidence that makes this row a total."""
@@ -103,7 +128,7 @@ class Totals:
         if suspect.wording > Wording.PARTLY and suspect.is_sparse and not suspect.has_own_text:
             return 0.01
         if suspect.has_own_value:
-            return _CONVINCING
+            return np.inf
         if is_weak and not suspect.wording:
             return _CONVINCING if suspect.row not in self._margins([]) else _NOTABLE
         if is_weak or (suspect.wording and suspect.has_own_text):
@@ -128,11 +153,11 @@ class Totals:
 
     def _add_up(self, suspects: list[Suspect]) -> None:
         # Totals below their rows are commonest. A third pass finds one below subtotals that stand above.
-        for order in (_DOWN, _UP, _DOWN):
+        for order in (DOWN, UP, DOWN):
             before = len(self.found)
             if self.body.measures and (waiting := [each for each in suspects if each.row not in self.found]):
                 self._pass(waiting, order)
-            if order is _UP and len(self.found) == before:
+            if order is UP and len(self.found) == before:
                 return
 
     @cached_property
@@ -154,17 +179,18 @@ class Totals:
         starts, removed = [running[0]], np.zeros_like(running[0])
         last_total = -1
         for suspect in sorted(suspects, key=lambda each: each.row)[order]:
-            place = suspect.row if order is _DOWN else size - 1 - suspect.row
+            place = suspect.row if order is DOWN else size - 1 - suspect.row
             here = running[place] - removed
             groups = [int(rows[max(0, int(np.searchsorted(rows, place)) - 1)]) for rows in group_starts]
             local = [running[group] - removed for group in groups if group > last_total]
-            claimed = arithmetic.figures[suspect.row]
             for tried in (starts[-1:] + local, starts[-1_000:][::-1] + starts[:1]):
-                evidence = self._weigh(suspect, claimed, here - np.array(tried))
+                evidence = self._weigh(suspect, order, here - np.array(tried))
                 best = int(np.argmax(evidence))
                 self._evidence[suspect.row] = max(evidence[best], self._evidence.get(suspect.row, 0))
                 if evidence[best] >= self._needed(suspect):
                     self.found.add(suspect.row)
+                    if order is DOWN and not tried[best][1].any():
+                        self._closing.add(suspect.row)
                     removed = removed + running[place + 1] - running[place]
                     last_total = place
                     while len(starts) > 1 and starts[-1][1].sum() > tried[best][1].sum():
@@ -173,42 +199,14 @@ class Totals:
             if suspect.row in self.found or suspect.kind not in self._weak_kinds:
                 starts.append(running[place + 1] - removed)
 
-    def _weigh(self, suspect: Suspect, claimed: Numbers, tallies: Numbers) -> Numbers:
+    def _weigh(self, suspect: Suspect, order: slice, tallies: Numbers) -> Numbers:
         is_labelled = suspect.wording > Wording.PARTLY or (bool(suspect.wording) and suspect.is_sparse)
+        evidence = partial(self._arithmetic.evidence, suspect.row, order, tallies, is_labelled)
         if suspect.is_statistic:
-            is_mean = bool(MEAN_WORD.search(suspect.label))
-            return self._arithmetic.evidence(claimed, tallies, is_labelled, is_mean=True) * is_mean
-        evidence = self._arithmetic.evidence(claimed, tallies, is_labelled)
-        if suspect.is_bare and suspect.row == self._span[1]:
-            return np.maximum(evidence, self._arithmetic.evidence(claimed, tallies, False, is_mean=True) / 2)
-        return evidence
-
-    def _find_unmarked(self, passed_over: list[int], worded: set[int]) -> bool:
-        """Totals such as "World" look like any record, and only their figures give them away."""
-        records = self._records()
-        records[passed_over] = False
-        rows = np.flatnonzero(records)
-        if len(rows) < 3:
-            return False
-        if len(rows) > 10 * SAMPLE_ROWS:  # Reading every figure is worth it only if an end stands out.
-            sizes = np.nan_to_num(
-                np.abs(self.body.figures_in(rows[np.linspace(0, len(rows) - 1, 50, dtype=int)]))
-            )
-            if not (sizes[[0, -1]] > 2 * sizes[1:-1].max(axis=0)).any():
-                return False
-        # In a table that is sorted by size, the first row is often about as large as the rest together.
-        for order, discount in ((_DOWN, 0.0), (_UP, 0.6)):
-            found, evidence = self._arithmetic.unmarked(rows[order])
-            if len(found) > 1:  # Groups that fit together, the more so under a row that is called a total.
-                evidence += 2 if worded.intersection(found) else 0.5
-            elif worded.intersection(found):
-                continue
-            if evidence - discount >= _CONVINCING:
-                self.found.update(found)
-                return True
-            if evidence - discount >= _NOTABLE and not self.found:
-                self.doubtful.update(found)
-        return False
+            return evidence(is_mean=True) * bool(MEAN_WORD.search(suspect.label))
+        if suspect.is_bare and suspect.row == self._span[1]:  # Many a record is near the mean.
+            return np.maximum(evidence(), evidence(is_mean=True) / 3)
+        return evidence()
 
     def _judge_by_wording(self, suspects: list[Suspect]) -> None:
         """What to make of the marked rows whose figures are missing, or do not add up."""
@@ -250,7 +248,7 @@ class Totals:
         columns = [(claimed[i], self.body.figures[others, i]) for i in np.flatnonzero(~np.isnan(claimed))]
         columns = [(figure, rest[~np.isnan(rest)]) for figure, rest in columns if not np.isnan(rest).all()]
         if not columns:  # A formula that was never computed leaves no figure.
-            is_name = wording < Wording.ONLY or suspect.label.lower() in ("max", "min", "all")
+            is_name = wording < Wording.ONLY or suspect.label.lower() in ("max", "min", *EVERYTHING)
             return not is_name and (suspect.is_sparse or bool(self.body.measures))
         if suspect.is_statistic:
             return is_outer and _is_statistic(suspect, columns, is_in_summary)
@@ -263,19 +261,21 @@ class Totals:
             len(rest) > 1 and abs(figure) > np.abs(rest).max() and abs(figure - rest.sum()) < abs(figure) / 10
             for figure, rest in columns
         )
-        if not wording:
-            is_largest = all(len(rest) > 2 and abs(figure) > np.abs(rest).max() for figure, rest in columns)
-            if not (suspect.is_bare and is_largest and not self._has_gaps):
-                return False
+        if not wording:  # It may be a sum whose range misses a row.
+            is_largest = all(
+                len(rest) > 3 and abs(figure) > 2 * np.abs(rest).max() for figure, rest in columns
+            )
+            is_last = suspect.is_bare and suspect.row == self._span[1] and not self._has_gaps
+            return None if near and is_largest and is_last else False
         if near > 1 and is_outer:
             return True
         stands_out = near or any(
             abs(figure) > np.abs(rest).max() * (1.5 if wording >= Wording.ONLY else len(rest) / 2 + 1)
             for figure, rest in columns
         )
-        if wording == Wording.ONLY and suspect.is_sparse and suspect.label.lower() != "all":
+        if wording == Wording.ONLY and suspect.is_sparse and suspect.label.lower() not in EVERYTHING:
             return True if tops or not is_outer else None
-        if wording and suspect.is_sparse and stands_out:
+        if suspect.is_sparse and stands_out:
             return True
         return None if is_outer and stands_out else False
 

@@ -46,7 +46,7 @@ def _short_lines(staging: Staging, text: io.TextIOWrapper) -> Iterator[str]:
 
 def _sniff(lines: list[str], scratch: Path) -> tuple[str, bool]:
     scratch.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    with duckdb.connect() as database:
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
         [(delimiter, quote)] = database.execute(
             "SELECT Delimiter, Quote FROM sniff_csv(?, all_varchar = true, ignore_errors = true)",
             [str(scratch)],
@@ -78,6 +78,10 @@ def _rows(staging: Staging, text: io.TextIOWrapper, delimiter: str, is_quoted: b
                 # A quotation mark further down can close one that was left open, and swallow whole records.
                 if len(record) > 1 and len(cells) != fields > 1 and record[1].count(delimiter) == fields - 1:
                     raise csv.Error("it is closed on a later line")
+                if (
+                    record[0][0] == " " and cells and cells[0]
+                ):  # An indent can show a group, so it is put back.
+                    cells[0] = " " * (len(record[0]) - len(record[0].lstrip(" "))) + cells[0]
                 yield number, cells
                 number, fields = number + len(record), len(cells) or fields
                 record.clear()

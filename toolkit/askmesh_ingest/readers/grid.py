@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
 from askmesh.english.words import identifier_words
+from askmesh.errors import BadInputError
 from askmesh_ingest.layout.cells import letter_style
 from askmesh_ingest.layout.header import first_full_row
 from askmesh_ingest.layout.lines import Lines, NumberedRow
@@ -35,6 +36,11 @@ def stage_grid(
     places = Places(staging.path.name, sheet)
     start = first_full_row(sample)
     used = [line.cells for line in sample[start:]]
+    if not sheet and _lack_objects(used, staging):
+        raise BadInputError(
+            f"{staging.path} looks like triples, but its third column is empty. "
+            "Fill in the objects, or import it with --as table if its first line is a header."
+        )
     if _triple_columns(used[0], staging.options.layout) or not (
         _usual_width(used) == 3 and _are_triples(used, staging)
     ):
@@ -87,18 +93,25 @@ def _usual_width(rows: list[list[str]]) -> int:
     return 3 if _width(rows[0]) <= 3 and counts[3] * 2 >= len(rows) else _width(rows[0])
 
 
-def _are_triples(rows: list[list[str]], staging: Staging) -> bool:
+def _lack_objects(rows: list[list[str]], staging: Staging) -> bool:
+    """Whether these would be triples, were their third fields not all empty."""
+    is_empty = all(len(cells) == 3 and _width(cells) == 2 for cells in rows)
+    return is_empty and _are_triples(rows, staging, width=2)
+
+
+def _are_triples(rows: list[list[str]], staging: Staging, width: int = 3) -> bool:
     """Whether three columns hold subject, relation and object, or a header and its records."""
     if staging.options.layout:
         return staging.options.layout == Layout.TRIPLES
-    first, *body = [[cell.strip() for cell in cells[:3]] for cells in rows if _width(cells) == 3]
+    first, *body = [[cell.strip() for cell in cells[:3]] for cells in rows if _width(cells) == width]
     body = [cells for cells in body if cells != first]
     if not body:
-        return not _is_heading(first) and all(_width(cells) != 2 for cells in rows)
+        is_alone = not _is_heading(first) and all(_width(cells) != width - 1 for cells in rows)
+        return is_alone and (any(map(NUMERIC.fullmatch, first)) or _is_written_as_a_fact(first, staging))
     subjects, relations, objects = zip(*body, strict=True)
     if sum(not relation or bool(NUMERIC.fullmatch(relation)) for relation in relations) * 2 > len(body):
         return False
-    if first[1] in relations or {first[0], first[2]} & {*subjects, *objects}:
+    if first[1] in relations or ({first[0], first[2]} - {""}) & {*subjects, *objects}:
         return True
     if any(NUMERIC.fullmatch(cell) for cell in first):
         return True
@@ -109,8 +122,12 @@ def _are_triples(rows: list[list[str]], staging: Staging) -> bool:
         letter_style(first[index]) not in {letter_style(cells[index]) for cells in body} for index in (0, 1)
     ):
         return False
-    return letter_style(first[0]) != letter_style(first[1]) or (
-        staging.suffix != ".csv" and letter_style(first[1]) == "lower"
+    return _is_written_as_a_fact(first, staging)
+
+
+def _is_written_as_a_fact(cells: list[str], staging: Staging) -> bool:
+    return letter_style(cells[0]) != letter_style(cells[1]) or (
+        staging.suffix != ".csv" and letter_style(cells[1]) == "lower"
     )
 
 
@@ -122,7 +139,7 @@ def _triples(staging: Staging, lines: Lines) -> Iterator[list[str]]:
     for line, cells, _ in lines:
         if len(cells) == 3 and all(cells):
             yield cells
-        elif not cells[0].startswith("#"):
+        elif not cells[0].lstrip().startswith("#"):
             if _width(cells) == 3 and all(cells[:3]):
                 yield cells
             else:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from io import BytesIO, StringIO
+from typing import TypeVar
 from zipfile import ZipFile
 
 import xlrd
@@ -14,6 +15,7 @@ from lxml import etree
 from askmesh_ingest.readers.number_formats import Writer, writer_for
 
 Cell = tuple[int, int]  # Row and column, from 0.
+_T = TypeVar("_T")
 _LARGEST_EMPTY_AREA = 2_000_000
 _WIDEST_SHEET = 16_384
 
@@ -21,6 +23,7 @@ _WIDEST_SHEET = 16_384
 @dataclass
 class Looks:
     writers: Iterable[tuple[int, int, Writer]] = ()
+    indents: Iterable[tuple[int, int, int]] = ()
     merged: list[tuple[Cell, Cell]] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     uncomputed: list[Cell] = field(default_factory=list)
@@ -56,13 +59,23 @@ class XlsxLooks:
         }
 
     @cached_property
+    def _styles(self) -> etree._Element:
+        has_styles = self._styles_part in self._archive.namelist()
+        return _parsed(self._archive, self._styles_part) if has_styles else etree.Element("styleSheet")
+
+    @cached_property
+    def _indents(self) -> dict[bytes, int]:
+        """By the number of the cell style."""
+        alignments = (style.find("{*}alignment") for style in self._styles.iterfind("{*}cellXfs/*"))
+        indents = ("" if each is None else each.get("indent", "") for each in alignments)
+        return {b"%d" % n: int(each) for n, each in enumerate(indents) if re.fullmatch(r"[1-9]\d?", each)}
+
+    @cached_property
     def _writers(self) -> dict[bytes, Writer]:
         """By the number of the cell style."""
         from openpyxl.styles.numbers import BUILTIN_FORMATS
 
-        if self._styles_part not in self._archive.namelist():
-            return {}
-        styles = _parsed(self._archive, self._styles_part)
+        styles = self._styles
         codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
         codes |= {f.get("numFmtId", ""): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/*")}
         used = [codes.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/*")]
@@ -73,7 +86,8 @@ class XlsxLooks:
         start = re.search(rb"<(\w+:)?sheetData", xml)
         tag = b"<" + (start[1] or b"" if start else b"")
         looks = Looks(
-            self._written(xml),
+            _styled(xml, self._writers),
+            _styled(xml, self._indents),
             needs_streaming=bool(re.search(tag + rb"c[\s>]", xml)) and not _is_compact(xml),
         )
         for column in re.findall(tag + rb"col\s[^>]*>", xml[: start.start() if start else 0]):
@@ -97,10 +111,12 @@ class XlsxLooks:
             if place and b't="str"' not in cell:  # That is a formula whose value is an empty text.
                 yield int(place[2]) - 1, _column(place[1])
 
-    def _written(self, xml: bytes) -> Iterator[tuple[int, int, Writer]]:
-        if writers := self._writers:
-            for cell in re.finditer(rb'<c r="([A-Z]+)(\d+)"[^>]*? s="(%b)"' % b"|".join(writers), xml):
-                yield int(cell[2]) - 1, _column(cell[1]), writers[cell[3]]
+
+def _styled(xml: bytes, by_style: dict[bytes, _T]) -> Iterator[tuple[int, int, _T]]:
+    """The row and column of each cell that has one of these styles, and what goes with its style."""
+    if by_style:
+        for cell in re.finditer(rb'<c r="([A-Z]+)(\d+)"[^>]*? s="(%b)"' % b"|".join(by_style), xml):
+            yield int(cell[2]) - 1, _column(cell[1]), by_style[cell[3]]
 
 
 def _is_compact(xml: bytes) -> bool:

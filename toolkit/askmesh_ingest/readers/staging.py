@@ -26,6 +26,7 @@ from askmesh_ingest.staged import Layout, Source, StagedTable
 _SAMPLE_BYTES = 1 << 22
 _NOT_ASCII = bytes(range(128, 256))
 _BATCH_ROWS = 5_000
+_LISTED_LINES = 8
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 Row = Sequence[str | None]
@@ -85,6 +86,7 @@ class Staging:
         self.options = options
         self.stem = uncompressed_name(path).stem
         self.suffix = uncompressed_name(path).suffix.lower()
+        self.first_skipped: list[int] = []  # The numbers of the first few broken lines.
         self._progress = progress
         self._file: IO[bytes] | None = None
 
@@ -99,6 +101,12 @@ class Staging:
         with self.open() as file:
             if not (encoding := encoding_of(_telling_sample(file))):
                 raise BadInputError(f"{self.path} is not text that can be read. Save it as UTF-8.")
+            note = (
+                f"{self.path.name} is not valid UTF-8, so it was read as Windows-1252. "
+                "If letters look wrong, save it as UTF-8 and import it again."
+            )
+            if encoding == "cp1252" and note not in self.source.notes:
+                self.source.notes.append(note)
             file.seek(0)
             yield io.TextIOWrapper(file, encoding, newline="")
 
@@ -108,6 +116,8 @@ class Staging:
                 f"{self.path}, line {line}: {problem}. Fix it, or skip such lines with --skip-broken."
             )
         self.source.skipped_lines += 1
+        if len(self.first_skipped) < _LISTED_LINES:
+            self.first_skipped.append(line)
 
     def add_rows(self, name: str, layout: Layout, columns: Sequence[str], rows: Iterable[Row]) -> StagedTable:
         def batches() -> Iterator[list[pa.Array]]:

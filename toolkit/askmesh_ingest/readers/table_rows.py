@@ -50,14 +50,17 @@ class TableRows:
         self._opens_with_label = bool(sample and lone_text(sample[0].cells))
         self._widths = (header.fields, header.columns.start + max(filled(header.headings), default=0) + 1)
         self._held: list[Line] = []  # Rows of one cell, which may turn out to be the next table's titles.
+        self._indents: dict[int, int] = {}  # By line, until its row is staged.
         self._count = 0
         self._is_over = False
 
     def __iter__(self) -> Iterator[list[str]]:
-        expected = -1
+        expected, indents, last_indent = -1, self._indents, 0
         for number, cells, is_apart in self._rows():
-            if number != expected:
-                self.jumps.extend((self._count, number, is_apart))
+            indent = indents.pop(number, 0) if indents else 0
+            if number != expected or indent != last_indent:
+                self.jumps.extend((self._count, number, is_apart + 2 * indent))
+                last_indent = indent
             self._count += 1
             expected = number + 1
             yield cells
@@ -67,8 +70,12 @@ class TableRows:
         width = len(header.columns)
         plain_width = width if header.columns.start == 0 and header.fields in (0, width) else -1
         header_starts = {(*cells, "")[:2] for cells in header.rows}
+        start = header.columns.start
         for line in self.lines:
             cells = line[1]
+            if len(cells) > start and cells[start].startswith((" ", "\xa0")):
+                indented, cells[start] = cells[start], cells[start].lstrip()
+                self._indents[line[0]] = len(indented) - len(cells[start])
             # Nearly every row is plainly a record, and this test must be quick.
             if (
                 len(cells) == plain_width > 1

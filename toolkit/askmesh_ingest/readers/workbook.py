@@ -164,6 +164,9 @@ def _stage(staging: Staging, name: str, grid: _Grid, looks: Looks) -> None:
     if _ABOUT_THE_DATA.fullmatch(name) and not any(grid.used(row)[1:] for row in grid.rows):
         note_names(staging, "a sheet of remarks was left out", [name])
         return
+    for row, column, indent in looks.indents:
+        if type(text := grid.get(row, column)) is str and text:
+            grid.put(row, column, " " * indent + text)
     if single := _unmerge(grid, looks.merged):
         row, column = single[0]
         notes.append(

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from askmesh.errors import BadInputError
-from askmesh_ingest.layout.asides import Labels, are_units, rules, stray_headers
+from askmesh_ingest.layout.asides import Labels, are_units, footer, rules, stray_headers
 from askmesh_ingest.layout.body import Body
 from askmesh_ingest.layout.cells import filled
+from askmesh_ingest.layout.outline import group_columns, indented_subtotals
 from askmesh_ingest.layout.places import Places, gist, quoted
 from askmesh_ingest.layout.totals import Totals
 from askmesh_ingest.meaning.facts import Facts
@@ -34,14 +35,18 @@ def records_only(facts: Facts, source: int, staged: StagedTable, piece: Piece) -
         if labels.is_doubtful:
             sections = rows.settle(sections, "the name of a section")
         rows.is_record[sections] = False
+        sections = sorted(sections + rows.take_indented_subtotals(can_be_sections=not sections))
         totals = Totals(body, rows.is_record.copy(), sections)
         rows.leave_out("totals", [*totals.found, *rows.settle(sorted(totals.doubtful), "a total")])
         rows.leave_out("notes", rows.settle(totals.afterthoughts(), "a note below the total"))
+        rows.leave_out("notes", rows.settle(footer(body, rows.is_record), "a note below the table"))
         advice = " If it is a header, put an empty row above it."
         rows.leave_out("a header", rows.settle(stray_headers(body, rows.is_record), "a header", advice))
+        for column in group_columns(body, rows.is_record, totals.found):
+            piece = rows.filled_down(piece, column)
         if sections:
             piece = rows.with_sections(piece, {row: labels.text(row) for row in sections})
-    facts.notes += rows.places.notes()
+    facts.notes += rows.places.notes(" To keep every row, import with --all-rows.")
     if rows.is_record.all():
         return piece
     left_out = ", ".join(map(str, np.flatnonzero(~rows.is_record)))
@@ -55,7 +60,7 @@ class _Rows:
         self.is_record = np.ones(staged.rows, bool)
         self._jumps = np.load(self.source.folder / staged.lines) if staged.lines else np.zeros((0, 3), int)
         is_apart = np.zeros(staged.rows, bool)
-        is_apart[self._jumps[:, 0]] = self._jumps[:, 2]
+        is_apart[self._jumps[:, 0]] = self._jumps[:, 2] % 2
         table = pq.ParquetFile(file).read([f"c{index}" for index in range(len(staged.columns))])
         self.body = Body(table, staged.columns, is_apart, self.source.decimal_comma)
 
@@ -86,6 +91,27 @@ class _Rows:
             )
         self.facts.notes.append(f"{doubt} It was kept; to leave it out, import with --doubtful-rows drop.")
         return []
+
+    def take_indented_subtotals(self, can_be_sections: bool) -> list[int]:
+        """Those that head all the records are returned, to name sections. Others are left out as totals."""
+        if not (self._jumps[:, 2] > 1).any():
+            return []
+        indents = np.repeat(self._jumps[:, 2] // 2, np.diff([*self._jumps[:, 0], self.body.size]))
+        heads, are_certain = indented_subtotals(self.body, self.is_record, indents)
+        heads = heads if are_certain else self.settle(heads, "a total")
+        self.leave_out("totals", heads)
+        records = np.flatnonzero(self.is_record & ~self.body.says_sum)
+        head_all = heads and heads[0] < records[0] and indents[records].min() > indents[heads].max()
+        return heads if can_be_sections and head_all else []
+
+    def filled_down(self, piece: Piece, column: int) -> Piece:
+        starts = [int(row) for row in np.flatnonzero(self.is_record & self.body.filled[:, column])]
+        heading = list(piece.cells)[column]
+        self.facts.notes.append(
+            f"In {self.places.title}, {heading} is given once for each group, and was filled down."
+        )
+        names = self.body.columns[column].take(starts).to_pylist()
+        return replace(piece, cells=piece.cells | {heading: _choice(starts, names)})
 
     def with_sections(self, piece: Piece, labels: dict[int, tuple[int, str]]) -> Piece:
         """Names that follow one another are those of a section and of its parts."""
