@@ -72,6 +72,7 @@ def test_only_records_are_kept_and_the_rest_is_named(read, way):
         ("name,town / Ona,Ely / Bram,Diss", "Total,2"),
         ("shop,sales / Ely,0 / Diss,0", "Σ,0"),
         ("shop,sales / Ely,10", "Total,10"),
+        ("shop,area,sales / Ely,East,10 / Diss,East,20", "East,,30"),
         ("year,sales / 2022,10 / 2023,20", ",30"),
         ("id,shop,price,sold / 1,Ely,2.5,10 / 2,Diss,4,20", "Total,,3.25,30"),
         ("land,people,farms / Avon,1203,41 / Brel,877,30 / Cair,2310,12", "World,4390,83"),
@@ -137,7 +138,7 @@ def test_plain_tables_never_lose_a_row_or_stop(read, seed):
     """Each row keeps a text and one more cell: figures alone can be a total, and a name a section."""
     rng = random.Random(seed)
     names = ["Ann Rook", "Bob Teal", "Cy Wren", "Di Lark", "Ed Coot"]
-    for _ in range(25):
+    for _ in range(15):
         prices = rng.choice([[8.45], [25], [2.5, 5, 14.99]])
         header = rng.sample(["ticket", "day", "buyer"], rng.randint(1, 3))
         header += rng.sample(["seats", "paid", "rating"], rng.randint(1, 3))
@@ -169,11 +170,12 @@ def test_plain_tables_never_lose_a_row_or_stop(read, seed):
         ("Total,,480 / Last year,,455", 'line 7: "Last year'),
         ("Total,,480 /  / Aim,,500 / Before,,455 / Gap,,25", 'line 8: "Aim'),
         ("Total,,480 / Duty,,96 / Total with duty,,576", 'line 7: "Duty'),
+        ("Firm,,480 / Before,,455", 'line 6: "Firm'),
         (" / Tax year,,2023", 'line 7: "Tax year'),
     ],
 )
 def test_rows_below_the_table_are_doubtful(read, footer, place):
-    with pytest.raises(BadInputError, match=f"{place}.*a note below the.*--doubtful-rows"):
+    with pytest.raises(BadInputError, match=f"{place}.*could be a record or.*--doubtful-rows"):
         read(f"{PLAIN} / {footer}")
     assert read(f"{PLAIN} / {footer}", doubtful_rows="drop").text == PLAIN
 

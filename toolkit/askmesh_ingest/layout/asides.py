@@ -70,7 +70,7 @@ def footer(body: Body, is_record: Flags) -> list[int]:
         return bool(REPORT_KEY.fullmatch(label) or _COMPARISON.search(label))
 
     above, block = rows[: gaps[0]], rows[gaps[0] :]
-    has_figures = body.filled[:, body.measures].any(axis=1)
+    has_figures = np.asarray(body.filled[:, body.measures].any(axis=1))
     lacks_figures = has_figures[above].all() and not has_figures[block].any()
     is_labelled = any(map(is_unusual, block)) and not any(map(is_unusual, above[-LONGEST_FOOTER:]))
     return [int(row) for row in block] if lacks_figures or is_labelled else []

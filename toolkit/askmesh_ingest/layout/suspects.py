@@ -32,6 +32,7 @@ class Suspect:
     is_statistic: bool
     is_sparse: bool
     is_bare: bool  # It has figures and nothing else.
+    names_group: bool  # Its text is what the row above has in a column that it leaves empty.
     has_own_text: bool  # As a record has: words that no other row shares.
     has_own_value: bool  # A key or a date.
 
@@ -100,6 +101,8 @@ class Marks:
             is_statistic=bool(_STATISTIC.search(label)),
             is_sparse=is_sparse,
             is_bare=bool(kind & _UNLABELLED) and all(i in body.measures for i in filled(cells)),
+            names_group=bool(row and words)
+            and any(not cells[i] and body.row(row - 1)[i] == cells[words[0]] for i in self.usual),
             has_own_text=has_own_text,
             has_own_value=has_own_value,
         )

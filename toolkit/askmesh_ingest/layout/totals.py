@@ -107,10 +107,14 @@ class Totals:
         found = [each for each in wordless if each.row in self.found]
         rows = {each.row for each in found}
         self._has_gaps = len(wordless) > max(len(found), 1)
+        marked = sorted(each.row for each in wordless)
+        is_footer = self._has_gaps and marked == np.flatnonzero(self._rows)[-len(marked) :].tolist()
+        if is_footer and self._evidence.get(marked[0], 0) >= _FAIR:  # A sum, and figures to compare it with.
+            self.doubtful.update(marked)
         is_outer = not rows.isdisjoint(self._span)
         is_in_place = not self._has_gaps and (len(self.found) > 1 or is_outer)
         if is_in_place:  # A sum with no label at all stands below its rows.
-            is_usual = all(each.is_bare for each in found) and self._span[0] not in rows
+            is_usual = all(each.is_bare or each.names_group for each in found) and self._span[0] not in rows
             needed = _SLIGHT * len(found) if is_usual else _NOTABLE
         elif is_outer or len(rows) > 2 or not self._has_gaps:
             needed = _CONVINCING * len(found) ** 0.5

@@ -78,9 +78,8 @@ def _rows(staging: Staging, text: io.TextIOWrapper, delimiter: str, is_quoted: b
                 # A quotation mark further down can close one that was left open, and swallow whole records.
                 if len(record) > 1 and len(cells) != fields > 1 and record[1].count(delimiter) == fields - 1:
                     raise csv.Error("it is closed on a later line")
-                if (
-                    record[0][0] == " " and cells and cells[0]
-                ):  # An indent can show a group, so it is put back.
+                # An indent can show a group, so it is put back.
+                if record[0][0] == " " and cells and cells[0]:
                     cells[0] = " " * (len(record[0]) - len(record[0].lstrip(" "))) + cells[0]
                 yield number, cells
                 number, fields = number + len(record), len(cells) or fields
