@@ -7,6 +7,7 @@ from askmesh.query import nodes as n
 _FIGURES = {
     n.Aggregate.SUM: "total",
     n.Aggregate.MEAN: "average",
+    n.Aggregate.STANDARD_DEVIATION: "standard deviation of",
     n.Aggregate.LEAST: "lowest",
     n.Aggregate.GREATEST: "highest",
     n.Aggregate.COUNT: "number of",

@@ -16,7 +16,7 @@ from askmesh.query.units import conversion
 
 _COUNTS = (n.Aggregate.COUNT, n.Aggregate.DISTINCT_COUNT)
 _EXTREMES = (n.Aggregate.LEAST, n.Aggregate.GREATEST)
-_OF_NUMBERS = (n.Aggregate.SUM, n.Aggregate.MEAN, n.Aggregate.MEDIAN)
+_OF_NUMBERS = (n.Aggregate.SUM, n.Aggregate.MEAN, n.Aggregate.MEDIAN, n.Aggregate.STANDARD_DEVIATION)
 _EQUALITIES = (n.Comparator.EQUAL, n.Comparator.UNEQUAL)
 _ORDERED = (ValueKind.TEXT, ValueKind.NUMBER, ValueKind.DATE, ValueKind.TIME)
 

@@ -123,6 +123,7 @@ class Aggregate(StrEnum):
     MEDIAN = auto()
     LEAST = auto()
     GREATEST = auto()
+    STANDARD_DEVIATION = auto()  # Of a sample, so it needs two values.
 
 
 @dataclass(frozen=True)

@@ -890,6 +890,8 @@ class Figure(_message.Message):
         """The least of them."""
         AGGREGATE_GREATEST: Figure._Aggregate.ValueType  # 7
         """The greatest of them."""
+        AGGREGATE_STANDARD_DEVIATION: Figure._Aggregate.ValueType  # 8
+        """Their standard deviation as a sample, which needs two values."""
 
     class Aggregate(_Aggregate, metaclass=_AggregateEnumTypeWrapper):
         """How many values become one."""
@@ -910,6 +912,8 @@ class Figure(_message.Message):
     """The least of them."""
     AGGREGATE_GREATEST: Figure.Aggregate.ValueType  # 7
     """The greatest of them."""
+    AGGREGATE_STANDARD_DEVIATION: Figure.Aggregate.ValueType  # 8
+    """Their standard deviation as a sample, which needs two values."""
 
     AGGREGATE_FIELD_NUMBER: _builtins.int
     OF_FIELD_NUMBER: _builtins.int

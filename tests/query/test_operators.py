@@ -24,7 +24,7 @@ NOT_SEARCHED_YET = """
     Operation.PLUS Operation.MINUS Operation.TIMES Operation.DIVIDED_BY
     TimeUnit.YEAR TimeUnit.QUARTER TimeUnit.MONTH TimeUnit.WEEK TimeUnit.DAY TimeUnit.WEEKDAY
     TimeUnit.HOUR TimeUnit.MINUTE TimeUnit.SECOND
-    Aggregate.MEDIAN
+    Aggregate.MEDIAN Aggregate.STANDARD_DEVIATION
     Matching.CONTAINS Matching.STARTS Matching.ENDS
     Combination.BOTH Combination.EITHER Combination.EXCEPT
 """

@@ -128,6 +128,11 @@ class Median(list):
         return statistics.median(self) if self else None
 
 
+class Deviation(Median):
+    def finalize(self):
+        return statistics.stdev(self) if len(self) > 1 else None
+
+
 def quoted(value):
     return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else f"({value})"
 
@@ -139,6 +144,7 @@ class Naive:
         self.world, self.catalog, self.numbers = world, world.catalog, count()
         self.db = sqlite3.connect(":memory:")
         self.db.create_aggregate("median", 1, Median)
+        self.db.create_aggregate("standard_deviation", 1, Deviation)
         for name, function in FUNCTIONS.items():
             self.db.create_function(name, -1, lambda *a, f=function: None if None in a else f(*a))
         self.db.execute("CREATE TABLE edge (step, a, b)")
@@ -510,7 +516,7 @@ def test_the_sqlite_dialect_gives_the_same_rows_or_refuses(cases, worlds):
             )
         except BadInputError as error:
             refused += 1
-            assert re.search("`(median|nul)`, which sqlite does not have", str(error))
+            assert re.search("`(median|standard_deviation|nul)`, which sqlite does not have", str(error))
         else:
             assert_same(plain_rows(page), expected)
-    assert refused < len(cases[::2]) / 4
+    assert refused < len(cases[::2]) / 3

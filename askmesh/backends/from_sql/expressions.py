@@ -55,6 +55,8 @@ _AGGREGATES: dict[type, Aggregate] = {
     exp.Sum: Aggregate.SUM,
     exp.Avg: Aggregate.MEAN,
     exp.Median: Aggregate.MEDIAN,
+    exp.Stddev: Aggregate.STANDARD_DEVIATION,
+    exp.StddevSamp: Aggregate.STANDARD_DEVIATION,
     exp.Min: Aggregate.LEAST,
     exp.Max: Aggregate.GREATEST,
 }
@@ -240,7 +242,11 @@ class Expressions:
 
     def _aggregated(self, aggregate: Aggregate, sql: exp.Expr | None) -> Value | Query | None:
         if isinstance(sql, exp.Distinct):
-            if len(sql.expressions) > 1 or aggregate in (Aggregate.SUM, Aggregate.MEAN, Aggregate.MEDIAN):
+            if len(sql.expressions) > 1 or aggregate not in (
+                Aggregate.COUNT,
+                Aggregate.LEAST,
+                Aggregate.GREATEST,
+            ):
                 return None
             aggregate = Aggregate.DISTINCT_COUNT if aggregate is Aggregate.COUNT else aggregate
             sql = sql.expressions[0]

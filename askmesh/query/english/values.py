@@ -11,7 +11,12 @@ from askmesh.query.english.phrases import Phrase
 from askmesh.query.nodes import Aggregate, Column, Condition, Figure, Query, TimeUnit, Value
 
 COUNTS = (Aggregate.COUNT, Aggregate.DISTINCT_COUNT)
-_AGGREGATES = {Aggregate.SUM: "total", Aggregate.MEAN: "average", Aggregate.MEDIAN: "median"}
+_AGGREGATES = {
+    Aggregate.SUM: "total",
+    Aggregate.MEAN: "average",
+    Aggregate.MEDIAN: "median",
+    Aggregate.STANDARD_DEVIATION: "standard deviation",
+}
 _OPERATIONS = {operation: operation.replace("_", " ") for operation in nodes.Operation}
 _PARTS = {TimeUnit.DAY: "day of the month", TimeUnit.WEEK: "week of the year"}
 _PERIODS = {
@@ -81,7 +86,7 @@ def _measure(figure: Figure, row: Phrase) -> Phrase:
         different = "different " * (figure.aggregate is Aggregate.DISTINCT_COUNT)
         return Phrase("number", kind="number", tail=f"of {different}{value.bare(many=True)}")
     word = _AGGREGATES.get(figure.aggregate) or superlative(value, figure.aggregate is Aggregate.GREATEST)
-    if isinstance(figure.of, nodes.Arithmetic) or value.names:
+    if isinstance(figure.of, nodes.Arithmetic) or value.names or " " in word:
         return Phrase(word, kind=value.kind, tail=f"of {_operand(figure.of, row)}")
     return replace(value, noun=f"{word} {value.noun}", many=False)
 
