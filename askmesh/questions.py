@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,7 +23,7 @@ from askmesh.errors import BadInputError
 from askmesh.limits import check_request
 from askmesh.v1.common_pb2 import Snippet
 
-_LABELS = ("answers", "pattern", "rows", "places", "passage", "kind")
+_LABELS = ("answers", "pattern", "rows", "places", "passage", "sql", "kind")
 # What each field must be, in the words of an error message.
 _EXPECTED = {
     "id": "a string or a whole number",
@@ -42,6 +42,10 @@ def _as_text(value: Any) -> Any:
 
 def _as_cell(value: Any) -> Any:
     return "" if value is None else str(value) if isinstance(value, int | float) else value
+
+
+def _text_or_none(value: Any) -> str | None:
+    return value if isinstance(value, str) and value.strip() else None
 
 
 def _as_list(value: Any) -> Any:
@@ -90,16 +94,12 @@ class Question:
     places: tuple[StrictInt, ...] | None = None
     # The stretch of a document that answers the question.
     passage: str | None = None
+    # A query that gives the right table. Some data sets keep a parse of it here, which is of no use.
+    sql: Annotated[str | None, BeforeValidator(_text_or_none)] = None
 
     @property
     def labelled(self) -> bool:
-        return self.answers is not None or bool(self.pattern or self.rows or self.passage)
-
-    def with_short_answers_only(self) -> "Question":
-        """Without its table or passage. Having had one, it does not count as unanswerable."""
-        if not (self.rows or self.passage):
-            return self
-        return replace(self, answers=self.answers or None, rows=None, places=None, passage=None)
+        return self.answers is not None or bool(self.pattern or self.rows or self.passage or self.sql)
 
 
 def read_questions(path: Path, labels: bool = True) -> list[Question]:

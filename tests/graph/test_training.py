@@ -26,6 +26,10 @@ FACTS = "".join(f"{name} Works|zx{code}|{name}{code}\n" for name in NAMES for co
 
 def examples(folder, code, names=NAMES[:-1]):
     rows = [{"question": f"what is the glorp of {name} Works?", "answers": [name + code]} for name in names]
+    # A table of one column teaches as answers do, and a wider one is only stored.
+    for row in rows[1:]:
+        row["rows"] = [row.pop("answers")]
+    rows.append({"question": "every works with its glorp", "rows": [["Elm Works", "Elm" + code]]})
     (folder / "examples.jsonl").write_text("\n".join(map(json.dumps, rows)))
     return folder / "examples.jsonl"
 
@@ -35,6 +39,7 @@ def test_answers_alone_teach_a_word_and_an_import_does_not_undo_it(imported, cli
     assert graph.selected(question) != ["Larchford"]
     result = cli("train", examples(graph.folder, "ford"), "--home", graph.home.path)
     assert "Saved the new weights" in result.stdout, result.stderr
+    assert "only one column: 1." in result.stdout and len(stored_examples(graph.home.current())) == 12
     assert graph.selected(question) == ["Larchford"]
     graph.add({"more.tsv": "Larch Works\tfounder\tOna Quill\n"})
     assert graph.selected(question) == ["Larchford"]

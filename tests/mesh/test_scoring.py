@@ -61,9 +61,13 @@ def table_cases(draw):
     rows = [["Ona"], *draw(st.lists(st.lists(CELLS, min_size=1, max_size=2), max_size=3))]
     places = st.lists(st.integers(1, 3), min_size=len(rows), max_size=len(rows))
     labels = draw(st.fixed_dictionaries({"rows": st.just(rows)}, optional={"places": places, **KINDS}))
-    texts = [" ".join(str(cell) for cell in row if cell is not None) for row in draw(st.permutations(rows))]
-    whole = [Answer(text=text, selected=True, confidence=0.7) for text in texts]
-    return labels, draw(st.just(whole) | answers_among(st.sampled_from(texts) | CELLS.map(str)))
+    cells = [["" if cell is None else str(cell) for cell in row] for row in draw(st.permutations(rows))]
+    texts = [" ".join(row) for row in cells]
+    # Cells count where there are any, whatever the text is.
+    as_text = [Answer(text=text, selected=True, confidence=0.7) for text in texts]
+    as_cells = [Answer(text="a row", cells=row, selected=True, confidence=0.7) for row in cells]
+    guesses = answers_among(st.sampled_from(texts) | CELLS.map(str))
+    return labels, draw(st.sampled_from([as_text, as_cells]) | guesses)
 
 
 @st.composite
@@ -106,10 +110,10 @@ def test_rows_are_normalised_as_the_reference_scorer_does(reference, cells):
 
 
 @settings(max_examples=200)
-@given(st.lists(CASES, min_size=1, max_size=6))
-def test_figures_equal_the_reference_scorers(reference, tmp_path_factory, cases):
+@given(st.lists(CASES, min_size=1, max_size=6), st.just(0) | CONFIDENCES)
+def test_figures_equal_the_reference_scorers(reference, tmp_path_factory, cases, confidence):
     rows = [{"id": number, "question": "?"} | labels for number, (labels, _) in enumerate(cases)]
-    replies = [AskResponse(answers=answers) for _, answers in cases]
+    replies = [AskResponse(answers=answers, confidence=confidence) for _, answers in cases]
     report = Report(read_back(tmp_path_factory.getbasetemp(), rows))
     for number, reply in enumerate(replies):
         report.add(number, reply)
@@ -132,11 +136,10 @@ def test_fewer_wrong_replies_count_as_better():
     assert (wrong["gain"], wrong["better"], wrong["worse"]) == (-1, 1, 0)
 
 
-def test_a_table_or_a_passage_is_no_training_example_and_sql_is_no_label(tmp_path):
-    labels = [{"rows": [[1]], "answers": []}, {"passage": "Hold it."}, {"sql": "SELECT 1"}, {"answers": []}]
+def test_sql_is_a_label_only_as_text(tmp_path):
+    labels = [{"sql": "SELECT 1"}, {"sql": {"select": []}}, {"sql": 5, "answers": []}]
     questions = read_back(tmp_path, [{"question": "Who?"} | each for each in labels])
-    assert [one.labelled for one in questions] == [True, True, False, True]
-    assert [one.with_short_answers_only().labelled for one in questions] == [False, False, False, True]
+    assert [one.labelled for one in questions] == [True, False, True]
 
 
 def test_the_longer_trec_string_is_the_text_around_the_answer():

@@ -68,11 +68,12 @@ def evaluate(
     questions = read_questions(file)
     if unlabelled := next((question for question in questions if not question.labelled), None):
         raise BadInputError(
-            f'{file}: question {unlabelled.id} has no "answers", "pattern", "rows" or "passage". '
+            f'{file}: question {unlabelled.id} has no "answers", "pattern", "rows", "sql" or "passage". '
             'Add one; "answers": [] is unanswerable.'
         )
     # The options that say how to ask are read from the context, where those of --versus can join them.
     first = configured(context.params)
+    questions = _with_rows(file, questions, first.settings.home)
     rival = None
     if versus is not None:
         # Before the first, since it is the likelier to have a mistake.
@@ -104,6 +105,25 @@ def evaluate(
         _print_report(figures, report.misses, misses)
     if failures:
         raise AskmeshError(f"A source failed on {len(failures)} of these questions. {failures[0]}")
+
+
+def _with_rows(file: Path, questions: list["Question"], home: Path) -> list["Question"]:
+    """Where a line has only `sql`, the data in `home` gives its rows."""
+    if not any(question.sql for question in questions):
+        return questions
+    from askmesh.backends.served import backend_of
+    from askmesh.home import Home
+    from askmesh_teach.corpora.gold import with_rows
+
+    backend, completed = backend_of(Home(home).current()), []
+    for question in questions:
+        try:
+            completed.append(with_rows(question, backend))
+        except (BadInputError, NoDataError) as error:
+            raise BadInputError(
+                f'{file}: the "sql" of question {question.id} gives no "rows". {error}'
+            ) from None
+    return completed
 
 
 def _measure(label: str, questions: list["Question"], how: Configuration) -> "Report":

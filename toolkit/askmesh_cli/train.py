@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from askmesh.questions import Question
     from askmesh.settings import Settings
 
+_SHOWN_FAILURES = 5
+
 
 def train(
     files: Annotated[
@@ -36,6 +38,7 @@ def train(
         )
     from askmesh.home import Home
     from askmesh.settings import load_settings
+    from askmesh_cli.display import one_line
     from askmesh_teach.training import user_examples
 
     settings = load_settings(home=open_home(home).path, device=device)
@@ -51,6 +54,15 @@ def train(
     if not files and not marked:
         return
     outcome = user_examples.train(Home(settings.home), files or [], settings.device, marked)
+    if outcome.several_columns:
+        print(f"Not learnt, since the ranker gives only one column: {outcome.several_columns:,}.")
+    if outcome.failures:
+        print(f"Not learnt, since their SQL cannot be used: {len(outcome.failures):,}.")
+        for failure in outcome.failures[:_SHOWN_FAILURES]:
+            print(f"  {one_line(failure)}")
+    if not outcome.examples:
+        print("Stored the examples. None of them could be learnt, so the weights are as they were.")
+        return
     if not outcome.explained:
         raise BadInputError(
             "No query over the graph gives these answers. Write them as the graph stores them."
@@ -66,7 +78,7 @@ def _from_feedback(settings: "Settings") -> list["Question"]:
     from askmesh.home import Home
     from askmesh_gateway.review.feedback import stored_feedback
     from askmesh_gateway.review.store import ReviewStore
-    from askmesh_teach.corpora.examples import stored_examples
+    from askmesh_teach.corpora.examples import learnable_examples
     from askmesh_teach.corpora.feedback import changes_from
     from askmesh_teach.training.user_examples import reteach
 
@@ -76,7 +88,7 @@ def _from_feedback(settings: "Settings") -> list["Question"]:
         raise BadInputError(
             f"There is no feedback in {store.file}. Give some on the page of `askmesh serve`."
         )
-    changes = changes_from(feedback, stored_examples(home.current()))
+    changes = changes_from(feedback, learnable_examples(home.current()))
     print(f"New examples in the feedback: {len(changes.new):,}.")
     if changes.uncorrected:
         print(f"Marked wrong, and still to be corrected: {changes.uncorrected:,}.")

@@ -9,7 +9,7 @@ from askmesh.backends.local.graph import open_graph
 from askmesh.backends.served import LESSONS_RECORD, graph_folders
 from askmesh.home import Manifest, check_format_in
 from askmesh.models.encoder import MINILM
-from askmesh_teach.corpora.examples import stored_examples
+from askmesh_teach.corpora.examples import learnable_examples
 from askmesh_teach.corpora.generated.generator import samples
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 from askmesh_teach.training.graph.label_cache import build_labels
@@ -30,7 +30,7 @@ def adapt(draft: Manifest, teach: bool, device: str = "cpu") -> list[str]:
         labels = build_labels(book)
         lessons = draft.create("lessons")
         labels.save(lessons)
-        examples = stored_examples(draft)
+        examples = learnable_examples(draft)
         if teach or examples:
             # Imported here, so that an import which teaches nothing does not wait for torch.
             from askmesh_teach.training.graph.fine_tuning import FineTuning

@@ -1,0 +1,54 @@
+"""Rows and SQL as a question's right answer."""
+
+import json
+
+import pytest
+
+from askmesh.backends.served import backend_of
+from askmesh.questions import Question
+from askmesh_teach.corpora.examples import stored_examples
+from askmesh_teach.corpora.gold import learnable, with_rows
+from askmesh_teach.training.user_examples import train
+
+SHIPS = "name,port,tons\nAlder,Marl,30\nBirch,Marl,30\nCedar,Dunn,12.50\nDamson,Dunn,\nElm,Tansy,45\n"
+
+
+@pytest.fixture(scope="module")
+def fleet(imported):
+    return imported({"ships.csv": SHIPS})
+
+
+@pytest.mark.parametrize("shown", ["name", "name, tons"])
+def test_sql_gives_gold_rows_whose_ties_share_a_place(fleet, shown):
+    sql = f"SELECT {shown} FROM ships WHERE tons > 20 ORDER BY tons DESC"
+    gold = with_rows(Question(1, "?", sql=sql), backend_of(fleet.home.current()))
+    assert ([row[0] for row in gold.rows], gold.places) == (["Elm", "Alder", "Birch"], (1, 2, 2))
+
+
+def test_what_the_ranker_cannot_learn_is_counted(fleet):
+    labels = [
+        {"sql": "SELECT port FROM ships WHERE tons = 30"},
+        {"rows": (("Elm",), ("",))},
+        {"sql": "SELECT name FROM ships WHERE tons > 100"},
+        {"sql": "not even SQL", "answers": (("Cedar",),)},
+        {"sql": "SELECT name, port FROM ships"},
+        {"sql": "DELETE FROM ships"},
+        {"sql": "SELECT * FROM read_csv('ships.csv')"},
+    ]
+    examples = [Question(number, "?", **label) for number, label in enumerate(labels)]
+    questions, several_columns, failures = learnable(examples, backend_of(fleet.home.current()))
+    assert [one.answers for one in questions] == [(("Marl",),), (("Elm",),), (), (("Cedar",),)]
+    assert several_columns == 1 and [one.partition(":")[0] for one in failures] == [
+        "question 5",
+        "question 6",
+    ]
+
+
+def test_a_table_that_cannot_be_learnt_is_stored_whole(fleet):
+    wide = {"question": "ports and tons?", "rows": [["Marl", 30]], "places": [1], "sql": "SELECT 1"}
+    (fleet.folder / "wide.jsonl").write_text(json.dumps(wide))
+    lessons = fleet.home.current().parts["lessons"]
+    outcome = train(fleet.home, [fleet.folder / "wide.jsonl"], "cpu")
+    (kept,) = stored_examples(fleet.home.current())
+    assert (kept.rows, kept.places, kept.sql) == ((("Marl", "30"),), (1,), "SELECT 1")
+    assert outcome.several_columns == 1 and fleet.home.current().parts["lessons"] == lessons
