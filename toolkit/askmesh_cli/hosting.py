@@ -70,18 +70,12 @@ class _Local:
 
     def _handle(self, request: Any) -> Any:
         try:
-            return self._timed(self._handler, request) if self._handler else self._load_and_handle(request)
+            return self._handler(request) if self._handler else self._load_and_handle(request)
         except AskmeshError:
             raise
         except Exception as error:
             # As behind a server: one bad question does not cost a file its other replies.
             raise internal_error(self._endpoint.name, error, request, self._settings.log_questions) from None
-
-    def _timed(self, handler: Callable[[Any], Any], request: Any) -> Any:
-        # Answering a question always ends, but a query could run for hours.
-        if self._endpoint is RUN_QUERY:
-            current_call.set(Call("", time.monotonic() + self._settings.deadline_seconds))
-        return handler(request)
 
     def _load_and_handle(self, request: Any) -> Any:
         # The service would say so itself, but only after importing its libraries.
@@ -89,11 +83,21 @@ class _Local:
             raise NoDataError("There is no graph. Add one with `askmesh import PATH`, or try --demo.")
         with _IMPORTING:
             handler = self._handler or create_service(self._endpoint, self._settings).handlers[self._endpoint]
-            try:
-                # A service imports more of its libraries during its first call.
-                return self._timed(handler, request)
-            finally:
-                self._handler = handler
+            if self._endpoint is not RUN_QUERY:
+                try:
+                    # A service imports more of its libraries during its first call.
+                    return handler(request)
+                finally:
+                    self._handler = handler
+        # A query may be slow, so it runs outside the lock.
+        self._handler = partial(_within, self._settings.deadline_seconds, handler)
+        return self._handler(request)
+
+
+def _within(seconds: float, handler: Callable[[Any], Any], request: Any) -> Any:
+    """Answering a question always ends, but a query could run for hours, so it has a deadline even here."""
+    current_call.set(Call("", time.monotonic() + seconds))
+    return handler(request)
 
 
 @asynccontextmanager
