@@ -44,7 +44,7 @@ def survey_relations(graph: Graph, relations: Sequence[int]) -> list[GraphRelati
     for number, start, end in zip(relations, starts.tolist(), ends.tolist(), strict=True):
         sample = slice(start, end, max((end - start) // _SAMPLED_GROUPS, 1))
         objects = facts.object[start:end]
-        kind = Kind(np.bincount(graph.kinds[facts.object[sample]]).argmax())
+        kind = Kind(np.bincount(graph.kinds[facts.object[sample]]).argmax().item())
         values = graph.magnitudes[objects] if kind > Kind.TEXT else np.zeros(0)
         known = ~np.isnan(values)
         name, sql_type = _kind_and_type(kind, values[known])

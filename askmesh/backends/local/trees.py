@@ -233,7 +233,7 @@ class _Builder:
         aggregate = _AGGREGATES.get(measure, extreme)
         if measure is moves.Measure.COUNT:
             aggregate = Aggregate.COUNT if reached and not tail else Aggregate.DISTINCT_COUNT
-        return Over(head, Figure(aggregate, Column(tail)), where and self._condition(middle, where))
+        return Over(head, Figure(aggregate, Column(tail)), self._condition(middle, where) if where else None)
 
 
 def _along(paths: Paths, path: Path, test: Callable[[Value], Condition]) -> Condition:
