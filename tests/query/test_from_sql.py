@@ -88,6 +88,7 @@ def assert_same_rows(harbour, sql):
         f"SELECT s.name {TRIPS} GROUP BY s.id HAVING sum(fee) < 600",
         f"SELECT count(*) FROM (SELECT s.name {TRIPS} WHERE fee > 100)",
         "SELECT s.name, count(t.id) FROM ships s LEFT JOIN trips t ON ship_id = s.id GROUP BY s.id",
+        "SELECT s.name FROM ships s LEFT JOIN trips ON ship_id = s.id JOIN ports p ON port_id = p.id",
         "SELECT a.name, b.name FROM ships a JOIN ships b ON a.flag = b.flag WHERE a.id < b.id",
         "SELECT t.id FROM trips t JOIN ships s ON ship_id = s.id AND port_id = home",
         "SELECT name, (SELECT max(fee) FROM trips WHERE ship_id = s.id AND cargo = 'tea') FROM ships s",
@@ -216,6 +217,12 @@ def test_each_spelling_of_an_idiom_gives_its_one_tree(tree, wanted, spellings):
     assert {canonical(tree(sql)) for sql in spellings} == {canonical(wanted)}
 
 
+def test_a_long_key_keeps_its_digits(tree):
+    assert tree("SELECT name FROM ships WHERE id = 9007199254740993").where.right == n.Text(
+        "9007199254740993"
+    )
+
+
 def test_dialects_agree(tree):
     sqlite = tree("SELECT strftime('%Y-%m', sailed) FROM trips WHERE weekday(docked) = 'Monday'")
     duckdb = tree("SELECT date_trunc('month', sailed) FROM trips WHERE dayname(docked) = 'Monday'", "duckdb")
@@ -250,6 +257,8 @@ def test_dialects_agree(tree):
         ),
         ("SELECT name FROM ships s LEFT JOIN trips ON ship_id = s.id AND fee > 9", Cause.JOIN),
         ("SELECT name FROM ships s WHERE EXISTS (SELECT 1 FROM trips WHERE fee > s.id)", Cause.CORRELATION),
+        ("SELECT count(*) FROM ships s LEFT JOIN trips ON ship_id = s.id", Cause.JOIN),
+        ("SELECT count(DISTINCT) FROM trips", Cause.EXPRESSION),
         ("SELECT cargo, max(fee) FROM trips", Cause.UNGROUPED),
         ("SELECT name FROM ships LIMIT 3", Cause.UNORDERED),
     ],

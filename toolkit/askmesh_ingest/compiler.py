@@ -45,7 +45,8 @@ def compile_graph(draft: Manifest, progress: Progress, has_new_corrections: bool
     folder = draft.create("graph")
 
     def build(computed: list[Computed]) -> Account:
-        return _build(draft, folder, corrections, before, has_new_corrections, computed, progress)
+        fresh = corrections.model_copy(deep=True)  # A build adds its guesses to them, and tells of those.
+        return _build(draft, folder, fresh, before, has_new_corrections, computed, progress)
 
     account = build([])
     if account.mapping.definitions:

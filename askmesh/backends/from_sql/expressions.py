@@ -65,6 +65,7 @@ _MATCHINGS: dict[type, Matching] = {
     exp.StartsWith: Matching.STARTS,
     exp.EndsWith: Matching.ENDS,
 }
+_FLOAT_DIGITS = 15  # A longer whole number would be rounded, and might then equal another key.
 # These change nothing in a tree, where text has no case.
 _TRANSPARENT = (exp.Paren, exp.Alias, exp.Lower, exp.Upper, exp.Collate, exp.TsOrDsToTimestamp)
 
@@ -106,7 +107,8 @@ class Expressions:
             case exp.Column():
                 return self._column(sql)
             case exp.Literal():
-                return Text(sql.name) if sql.is_string else Number(float(sql.name))
+                is_long_key = sql.name.isdecimal() and len(sql.name) > _FLOAT_DIGITS
+                return Text(sql.name) if sql.is_string or is_long_key else Number(float(sql.name))
             case exp.Boolean():
                 return Boolean(sql.this)
             case exp.Neg():
@@ -242,7 +244,7 @@ class Expressions:
 
     def _aggregated(self, aggregate: Aggregate, sql: exp.Expr | None) -> Value | Query | None:
         if isinstance(sql, exp.Distinct):
-            if len(sql.expressions) > 1 or aggregate not in (
+            if len(sql.expressions) != 1 or aggregate not in (
                 Aggregate.COUNT,
                 Aggregate.LEAST,
                 Aggregate.GREATEST,

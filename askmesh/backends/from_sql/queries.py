@@ -146,22 +146,26 @@ class _Select:
         self._conditions: list[Condition] = []
         if sql.args.get("from_"):
             self._add_table(sql.args["from_"].this)
-        joins = [(join, self._add_join(join)) for join in sql.args.get("joins") or ()]
+        joins = [(join, *self._add_join(join)) for join in sql.args.get("joins") or ()]
         scope.aliases = {each.alias: each.this for each in sql.expressions if isinstance(each, exp.Alias)}
-        where = sql.args.get("where")
-        filters = conjuncts(self._read.condition(where.this)) if where else []
-        for row in {row for each in filters for row in present_rows(each)}.intersection(scope.rows):
-            row.is_optional = False  # The filter drops the rows that a LEFT JOIN adds.
         self._outer_joins: list[Condition] = []
-        for join, row in joins:
-            on = (
-                conjuncts(self._read.condition(join.args["on"]))
-                if join.args.get("on") not in (None, exp.true())
-                else []
-            )
-            self._conditions += on
-            self._outer_joins += on if row.is_optional else []
-        self._conditions += filters
+        self._require(self._conjuncts(sql.args["where"].this) if sql.args.get("where") else [])
+        for join, row, using in reversed(joins):
+            on = using + self._conjuncts(join.args.get("on"))
+            if row.is_optional:
+                self._conditions[:0] = on
+                self._outer_joins += on
+            else:
+                self._require(on)
+
+    def _conjuncts(self, sql: exp.Expr | None) -> list[Condition]:
+        return [] if sql is None or sql == exp.true() else conjuncts(self._read.condition(sql))
+
+    def _require(self, conditions: list[Condition]) -> None:
+        """Add conditions that every row must pass. They may drop all the rows that a LEFT JOIN adds."""
+        self._conditions[:0] = conditions
+        for row in {row for each in conditions for row in present_rows(each)}.intersection(self._scope.rows):
+            row.is_optional = False
 
     def _add_table(self, sql: exp.Expr) -> Row:
         scope, alias = self._scope, sql.alias_or_name
@@ -182,7 +186,8 @@ class _Select:
         scope.rows.append(row)
         return row
 
-    def _add_join(self, join: exp.Join) -> Row:
+    def _add_join(self, join: exp.Join) -> tuple[Row, list[Condition]]:
+        """The joined table, and the equalities of its USING."""
         if join.side not in ("", "LEFT") or join.kind not in ("", "INNER", "OUTER", "CROSS") or join.method:
             raise SqlNotConvertedError(Cause.JOIN, join)
         using = [exp.column(each.name) for each in join.args.get("using") or ()]
@@ -191,12 +196,13 @@ class _Select:
         row.is_optional = bool(join.side)
         if any(each.query for each in self._scope.rows):
             raise SqlNotConvertedError(Cause.JOIN, join, "Use the subquery with IN, or in a comparison.")
+        equalities: list[Condition] = []
         for name, left in zip(using, earlier, strict=True):
             if not (right := self._scope.in_row(row, name.name)):
                 raise self._scope.unknown(name)
             self._scope.merged.add(right)
-            self._conditions.append(Compare(Comparator.EQUAL, left, right))
-        return row
+            equalities.append(Compare(Comparator.EQUAL, left, right))
+        return row, equalities
 
     def _joins(self, rows: list[Row]) -> Joins:
         joins = Joins(self._scope.names, rows, self._conditions)

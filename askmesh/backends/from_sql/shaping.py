@@ -159,8 +159,12 @@ class Shaping:
         used = rows_of(*self._clauses())
         shown = {each.row for each in parts(self._clauses(), stop=(Figure, Share)) if isinstance(each, OfRow)}
         optional = [link.end for link in self.joins.links(source) if link.is_many and link.end.is_optional]
-        if optional and any(isinstance(each, Figure) and each.of == Column() for each in found):
-            raise SqlNotConvertedError(Cause.JOIN, optional[0].alias, "After a LEFT JOIN, count a column.")
+        summed = (
+            each.of for each in found if isinstance(each, Figure) and each.aggregate not in _REPEAT_PROOF
+        )
+        if optional and not all(any(row.is_optional for row in rows_of(each)) for each in summed):
+            advice = "After a LEFT JOIN, count or add up only the columns of the joined table."
+            raise SqlNotConvertedError(Cause.JOIN, optional[0].alias, advice)
         with_empty = any(
             paths[row][: len(paths[end])] == paths[end] for end in optional for row in used & paths.keys()
         )
