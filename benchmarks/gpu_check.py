@@ -18,7 +18,7 @@ import torch
 from traffic import in_turn, serving
 
 from askmesh.backends.graph import Graph
-from askmesh.backends.local.graph import open_graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.served import graph_folders
 from askmesh.channels import AsyncConnection
 from askmesh.endpoints import RANKER
@@ -110,7 +110,7 @@ async def over_grpc(home: Path, requests: list[RankRequest], device: str) -> boo
 
 def check(home: Path, file: Path) -> bool:
     snapshot, lessons = graph_folders(Home(home).current())
-    graph = open_graph(snapshot)
+    graph = LocalGraph(snapshot)
     linker = predictor.compiled(read_weights(predictor.SHIPPED_WEIGHTS, lessons))
     finder = MentionFinder(graph, Labels.load(lessons), linker)
     texts = [one.question for one in read_questions(file, labels=False)]

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from askmesh.backends.local.graph import open_graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.served import graph_folders
 from askmesh.home import Home
 from askmesh.models.encoder import MINILM, MINILM_GRAPH
@@ -50,7 +50,7 @@ def add_data(bundle: Path, home: Path, questions: Path | None) -> None:
     if questions:
         texts = [one.question for one in read_questions(questions, labels=False)[:QUESTIONS]]
     else:
-        graph = open_graph(graph_folders(Home(home).current())[0])
+        graph = LocalGraph(graph_folders(Home(home).current())[0])
         texts = [one.text for one in generate(graph, Phrasebook(graph), QUESTIONS, seed=1)]
     (bundle / "questions.jsonl").write_text("".join(json.dumps({"question": text}) + "\n" for text in texts))
 

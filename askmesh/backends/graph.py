@@ -5,33 +5,22 @@ to object, and step 2r + 1 follows it back.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
+from askmesh.backends.base import Backend
 from askmesh.backends.elements import Kind, Node, NodeType, Relation
+from askmesh.backends.evidence import Evidence
 from askmesh.backends.ids import Ids
-from askmesh.backends.local.moves import Measure, Path, Query
+from askmesh.backends.local.moves import Measure, Path, Query, Result
 from askmesh.backends.local.times import Numbers
 from askmesh.backends.names import Names
 from askmesh.backends.routes import Explorer
 from askmesh.backends.survey import Survey
 from askmesh.profiles import Profile
-
-
-@dataclass(frozen=True)
-class Result:
-    """The nodes left after each move, and the computed answer if the query ends in one."""
-
-    stages: tuple[Ids, ...] = ()
-    computed: str | None = None
-
-    @property
-    def nodes(self) -> Ids:
-        return self.stages[-1]
-
-    @property
-    def size(self) -> int:
-        return len(self.nodes) if self.computed is None else 1
+from askmesh.query import nodes as trees
 
 
 class Graph(Protocol):
@@ -39,12 +28,18 @@ class Graph(Protocol):
 
     relations: Sequence[Relation]
     types: Sequence[NodeType]
+    sources: Sequence[str]  # The imported files.
     profile: Profile
     node_count: int
     has_facts: bool
     names: Names
     explorer: Explorer
     survey: Survey
+    evidence: Evidence
+
+    @property
+    def backend(self) -> Backend:
+        """The same data, for checking and running trees."""
 
     # Nodes
 
@@ -63,6 +58,8 @@ class Graph(Protocol):
 
     def value(self, node: int) -> float:
         """A number itself, a flag as 0 or 1, or a date as `times` writes it. Else NaN."""
+
+    def are_mediators(self, nodes: Ids) -> NDArray[np.bool_]: ...
 
     def degrees(self, nodes: Ids) -> Ids:
         """How many facts each node has."""
@@ -99,6 +96,9 @@ class Graph(Protocol):
 
     def execute(self, query: Query, done: Result | None = None) -> Result:
         """Run a query exactly, going on from the result of a prefix of it if one is given."""
+
+    def as_tree(self, query: Query) -> trees.Query:
+        """The tree that gives the answers of these moves."""
 
     def measures(self, nodes: Ids, path: Path, measure: Measure) -> Numbers:
         """The values along a path from these nodes, or their count, sum or mean for each."""

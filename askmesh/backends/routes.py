@@ -88,5 +88,8 @@ class Explorer(Protocol):
     def after(self, step: int) -> Neighbourhood:
         """That of everything that `step` leads to."""
 
+    def warm(self) -> None:
+        """Do now what would otherwise hold up a first question."""
+
     def can_compare(self, step: int, date: float) -> bool:
         """Whether the dates that `step` leads to have what this one gives: a day, a time of day, or both."""

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from askmesh.backends.base import Backend
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.graph import Graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.errors import NoDataError
 from askmesh.home import Home, Manifest, check_format_in
 from askmesh.models.labels import Labels
@@ -32,13 +33,10 @@ def backend_of(manifest: Manifest) -> Callable[[], Backend]:
 
     @cache
     def opened() -> Backend:
-        # Imported here, since the linker needs neither DuckDB nor sqlglot.
-        from askmesh.backends.local.backend import LocalBackend
-
         folder = manifest.folder("graph")
         if folder is None:
             raise NoDataError(_NO_GRAPH)
-        return LocalBackend(folder)
+        return LocalGraph(folder).backend
 
     return opened
 
@@ -65,7 +63,7 @@ class Served(Generic[View]):
     def __init__(self, home: Home, load: Callable[[Graph, Labels, Path], View]) -> None:
         def open_version(manifest: Manifest) -> View:
             graph, lessons = graph_folders(manifest)
-            view = load(Graph(graph), Labels.load(lessons), lessons)
+            view = load(LocalGraph(graph), Labels.load(lessons), lessons)
             report_model("graph weights", lessons.name)
             return view
 

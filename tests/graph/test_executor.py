@@ -5,7 +5,8 @@ import sqlite3
 
 import pytest
 
-from askmesh.backends.local.evidence import IS_A, chains, deciding_facts
+from askmesh.backends.evidence import IS_A
+from askmesh.backends.local.evidence import chains, deciding_facts
 from askmesh.backends.local.executor import execute
 from askmesh.backends.local.moves import (
     Comparator,
@@ -19,7 +20,7 @@ from askmesh.backends.local.moves import (
     Start,
     Total,
 )
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.snapshot import Snapshot
 
 BASE = "http://example.org/"
 LINKS, NUMBERS, TYPES = ("likes", "owns", "knows"), ("weight", "price"), ("Cat", "Dog")
@@ -47,7 +48,9 @@ class World:
         turtle += [f":{s} :{r} :{o} ." for s, r, o in sorted(links)]
         turtle += [f":{s} :{r} {o} ." for s, r, o in sorted(numbers)]
         turtle += [f":{thing} a :{name} ." for thing, name in sorted(types)]
-        self.graph = graph = Graph(imported({"facts.ttl": "\n".join(turtle)}).home.current().folder("graph"))
+        self.graph = graph = Snapshot(
+            imported({"facts.ttl": "\n".join(turtle)}).home.current().folder("graph")
+        )
         self.step = {relation.id.removeprefix(BASE): 2 * r for r, relation in enumerate(graph.relations)}
         self.node = {key.removeprefix(BASE): n for key, n in graph.find([BASE + t for t in THINGS]).items()}
         type_number = {one.id.removeprefix(BASE): number for number, one in enumerate(graph.types)}

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from askmesh.backends.local.backend import LocalBackend
-from askmesh.backends.local.graph import open_graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.served import graph_folders
 from askmesh.english.words import split_words
 from askmesh.errors import StorageError
@@ -43,12 +42,12 @@ QUESTIONS = [
 @pytest.fixture
 def learner(imported):
     snapshot, lessons = graph_folders(imported(FACTS).home.current())
-    return Learner.load(open_graph(snapshot), Labels.load(lessons), lessons, "cpu")
+    return Learner.load(LocalGraph(snapshot), Labels.load(lessons), lessons, "cpu")
 
 
 def ranked(learner, questions):
     requests = [RankRequest(question=text, mentions=learner.finder.link(text)) for text in questions]
-    explainer = Explainer(LocalBackend(learner.searcher.graph.snapshot.folder))
+    explainer = Explainer(learner.graph)
     return [
         {reading.words: reading.probability for reading in reply.readings}
         | {f"word {place}": word.weight for place, word in enumerate(reply.attention)}

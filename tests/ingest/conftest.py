@@ -5,7 +5,8 @@ import duckdb
 import numpy as np
 import pytest
 
-from askmesh.backends.local.snapshot import Graph, Kind
+from askmesh.backends.elements import Kind
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.catalog.tables import ROWS_FILE, StoredTables
 from askmesh.home import Home
 from askmesh_ingest.readers.staging import Options
@@ -18,7 +19,7 @@ class Imported:
     def __init__(self, home, account=None):
         self.home, self.account = home, account
         folder = home.current().folder("graph")
-        self.graph = graph = Graph(folder)
+        self.graph = graph = Snapshot(folder)
         self.catalog, self._rows_file = StoredTables.load(folder), folder / ROWS_FILE
         self.nodes = graph.describe(range(len(graph.kinds)))
         self.edges = []

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh.errors import BadInputError
 from askmesh_ingest import limits
 

@@ -10,9 +10,9 @@ from datetime import date, datetime, time
 
 import pytest
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.executor import execute
 from askmesh.backends.local.moves import Measure, Members, Total
-from askmesh.backends.local.snapshot import Kind
 
 NAMES = ["Ann Lee", "Bo Ray", "Cy Marsh", "Di Holt"]
 TOWNS = ["Leeds", "York", "Hull"]

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh.errors import BadInputError
 from askmesh_ingest.account import stored_account
 from askmesh_ingest.mapping import write_mapping

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 import pytest
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh.errors import BadInputError
 
 HEADER = "staffID,lastName,firstName,city,hireDate,salary\n"

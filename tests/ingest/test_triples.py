@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh.errors import BadInputError
 from askmesh_ingest.staged import Layout
 

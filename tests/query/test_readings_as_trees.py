@@ -5,9 +5,7 @@ import random
 import pytest
 
 from askmesh.answers import answer_key
-from askmesh.backends.local.backend import LocalBackend
-from askmesh.backends.local.executor import execute
-from askmesh.backends.local.graph import open_graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.home import Home
 from askmesh_ingest.sources import add_sources
 from askmesh_teach.corpora.generated.generator import generate
@@ -79,12 +77,13 @@ def test_a_tree_gives_the_answers_of_its_moves(make, tmp_path):
     home = Home(tmp_path / "home")
     with home.draft() as draft:
         add_sources(draft, [tmp_path / name for name in files])
-    backend, graph = LocalBackend(folder := home.current().folder("graph")), open_graph(folder)
+    graph = LocalGraph(home.current().folder("graph"))
+    backend = graph.backend
     queries = {example.query for example in generate(graph, Phrasebook(graph), 70, seed=0) if example.query}
     assert len(queries) > 35
     for query in queries:
-        result = execute(backend.graph, query)
-        names = [node.name for node in backend.graph.describe(result.nodes).values() if node.name]
+        result = graph.execute(query)
+        names = [node.name for node in graph.describe(result.nodes).values() if node.name]
         rows = backend.run(backend.as_tree(query)).rows
         wanted = names if result.computed is None else [result.computed]
         assert {answer_key(row.cells[0]) for row in rows if row.cells[0]} == set(map(answer_key, wanted)), (

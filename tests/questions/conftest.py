@@ -1,6 +1,6 @@
 import pytest
 
-from askmesh.backends.local.graph import open_graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.home import Home
 from askmesh_ingest.sources import add_sources
 from askmesh_teach.corpora.practice import write_practice_graphs
@@ -14,7 +14,7 @@ def imported(tmp_path_factory):
         home = Home(tmp_path_factory.mktemp("home"))
         with home.draft() as draft:
             add_sources(draft, [path])
-        return open_graph(home.current().folder("graph"))
+        return LocalGraph(home.current().folder("graph"))
 
     return run
 

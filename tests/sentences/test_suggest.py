@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from askmesh.backends.local.graph import open_graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.documents import PART, DocumentIndex
 from askmesh.errors import StorageError
 from askmesh.home import Home
@@ -65,7 +65,7 @@ def add_graph(home, *triples):
     with home.draft() as draft:
         add_sources(draft, [path])
         adapt(draft, teach=False)
-    return open_graph(home.current().folder("graph"))
+    return LocalGraph(home.current().folder("graph"))
 
 
 def test_plain_statements_become_questions_and_hedged_or_leaning_ones_do_not(home):

@@ -57,10 +57,10 @@ def _writers(manifest: "Manifest", source: str) -> "list[Iterator[Suggestion]]":
 
     writers = []
     if source != "text" and (folder := manifest.folder("graph")):
-        from askmesh.backends.local.graph import open_graph
+        from askmesh.backends.local.graph import LocalGraph
         from askmesh_teach.suggest.from_graph import graph_suggestions
 
-        writers.append(graph_suggestions(open_graph(folder)))
+        writers.append(graph_suggestions(LocalGraph(folder)))
     if source != "graph" and (folder := manifest.folder(documents.PART)):
         from askmesh.english.pipeline import english
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
-from askmesh.backends.local.snapshot import Kind, NodeType, Relation
+from askmesh.backends.elements import Kind, NodeType, Relation
 from askmesh.errors import NoDataError
 from askmesh.home import Manifest
 from askmesh_ingest.mapping import Mapping, RelationMapping, TableMapping, TypeMapping

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from askmesh.backends.local.snapshot import NodeType
+from askmesh.backends.elements import NodeType
 from askmesh.catalog.tables import StoredTables
 from askmesh.errors import BadInputError
 from askmesh.home import FORMAT_VERSION, Manifest

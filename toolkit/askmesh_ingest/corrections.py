@@ -4,7 +4,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from typing import TypeVar
 
-from askmesh.backends.local.snapshot import Form, Kind, NodeType, Relation
+from askmesh.backends.elements import Form, Kind, NodeType, Relation
 from askmesh.errors import BadInputError
 from askmesh_ingest.mapping import Mapping, TypeMapping
 from askmesh_ingest.meaning.facts import Facts

@@ -6,12 +6,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.from_sql import Cause, SqlNotConvertedError, expression_from_sql
 from askmesh.backends.from_sql.names import Names, name_key
 from askmesh.backends.local.backend import LocalBackend
 from askmesh.backends.local.database import Database
 from askmesh.backends.local.definitions import save_definitions
-from askmesh.backends.local.snapshot import Kind
 from askmesh.backends.sql import run_query
 from askmesh.catalog.checking import check, check_definition
 from askmesh.catalog.schema import Definition, Relation, StoredValue, ValueKind

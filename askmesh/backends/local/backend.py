@@ -11,7 +11,7 @@ from askmesh.backends.local.catalog import build_catalog
 from askmesh.backends.local.origins import Origins
 from askmesh.backends.local.paths import Paths
 from askmesh.backends.local.relations import survey_relations
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.backends.local.trees import as_tree
 from askmesh.backends.sql import readable_sql, run_query
 from askmesh.catalog.checking import resolve, thing_ids
@@ -25,23 +25,23 @@ if TYPE_CHECKING:
 
 
 class LocalBackend:
-    def __init__(self, folder: Path, graph: Graph | None = None) -> None:
-        self.graph = graph or Graph(folder)
+    def __init__(self, folder: Path, snapshot: Snapshot | None = None) -> None:
+        self._snapshot = snapshot or Snapshot(folder)
         self._folder = folder
         if StoredTables.is_in(folder):
             self._stored = StoredTables.load(folder)
         else:  # Until a command upgrades the folder, its readings can be explained, but not run.
-            surveyed = survey_relations(self.graph, range(len(self.graph.relations)))
-            self._stored = StoredTables(sources=self.graph.sources, tables=[], graph=surveyed)
-        self._paths = Paths(self.graph, self.catalog, self._stored, folder)
+            surveyed = survey_relations(self._snapshot, range(len(self._snapshot.relations)))
+            self._stored = StoredTables(sources=self._snapshot.sources, tables=[], graph=surveyed)
+        self._paths = Paths(self._snapshot, self.catalog, self._stored, folder)
 
     @cached_property
     def catalog(self) -> Catalog:
-        return build_catalog(self.graph, self._stored, self._folder)
+        return build_catalog(self._snapshot, self._stored, self._folder)
 
     def things(self, ids: Sequence[str]) -> dict[str, Thing]:
-        nodes = self.graph.find(ids)
-        described = self.graph.describe(nodes.values())
+        nodes = self._snapshot.find(ids)
+        described = self._snapshot.describe(nodes.values())
         return {key: self._paths.thing(node, key, described[node].name) for key, node in nodes.items()}
 
     def resolve(self, query: Query) -> Query:
@@ -55,7 +55,7 @@ class LocalBackend:
 
     @cached_property
     def _origins(self) -> Origins:
-        return Origins(self.graph, self.catalog, self._stored)
+        return Origins(self._snapshot, self.catalog, self._stored)
 
     def run(self, query: Query, offset: int = 0, limit: int | None = None) -> Page:
         things = self.things(thing_ids(query))
@@ -72,4 +72,4 @@ class LocalBackend:
 
     def as_tree(self, query: moves.Query) -> Query:
         """The tree that gives the answers of these moves."""
-        return as_tree(self.graph, self._paths, query)
+        return as_tree(self._snapshot, self._paths, query)

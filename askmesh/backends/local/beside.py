@@ -1,30 +1,24 @@
 """What explains an answer without having been asked for: its figure in a ranking, or how namesakes differ."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.backends.local.executor import Result, figure_text, measured_ends, measures
-from askmesh.backends.local.moves import Extreme, Follow, Measure, Query
-from askmesh.backends.local.snapshot import Graph, Ids, Kind, among
-from askmesh.backends.local.terms import type_name
+from askmesh.backends.elements import Kind
+from askmesh.backends.evidence import Ranked
+from askmesh.backends.ids import Ids, among
+from askmesh.backends.local.executor import figure_text, measured_ends, measures
+from askmesh.backends.local.moves import Extreme, Follow, Measure, Query, Result
+from askmesh.backends.local.snapshot import Snapshot
 
 # A thing says most to a person, and a key of digits least.
 _TELLING_KINDS = (Kind.ENTITY, Kind.DATE, Kind.TEXT, Kind.NUMBER)
 _MOST_STEPS = 40
 
 
-class Ranked(NamedTuple):
-    node: int
-    figure: str  # Empty if it is the answer itself.
-    owner: str  # The type of what was ranked, if that is not the node itself.
-
-
-def in_rank_order(graph: Graph, query: Query, result: Result, most: int) -> list[Ranked]:
-    """The first nodes of a query that ends by ranking, or by following steps from what it ranked."""
+def in_rank_order(graph: Snapshot, query: Query, result: Result, most: int) -> list[Ranked]:
     index, move = next((i, m) for i, m in reversed(list(enumerate(query))) if isinstance(m, Extreme))
-    ranked = result.stages[index]
+    ranked = result.sets[index]
     if move.measure is Measure.VALUE:
         origins, ends = measured_ends(graph, ranked, move.path, move.where)
         values = graph.utc_magnitudes[ends]
@@ -35,7 +29,7 @@ def in_rank_order(graph: Graph, query: Query, result: Result, most: int) -> list
     nodes, owner = ranked[origins[entries]], ""
     for later in query[index + 1 :]:
         if isinstance(later, Follow):
-            owner = type_name(graph, ranked.item(0))
+            owner = graph.type_name(ranked.item(0))
             edges, starts = graph.edges(nodes, later.step)
             order = starts.argsort(kind="stable")
             nodes, entries = graph.targets[edges[order]], entries[starts[order]]
@@ -57,8 +51,7 @@ def _first_of_each(nodes: Ids) -> Ids:
     return np.sort(np.unique(nodes, return_index=True)[1])
 
 
-def telling_apart(graph: Graph, names: Mapping[int, str]) -> dict[int, tuple[str, str]]:
-    """For each of these things that shares its name with another: a heading, and a value that differs."""
+def telling_apart(graph: Snapshot, names: Mapping[int, str]) -> dict[int, tuple[str, str]]:
     by_name: dict[str, list[int]] = {}
     for node, name in names.items():
         if graph.kinds.item(node) == Kind.ENTITY:
@@ -71,9 +64,9 @@ def telling_apart(graph: Graph, names: Mapping[int, str]) -> dict[int, tuple[str
     return {}
 
 
-def _marks(graph: Graph, nodes: list[int]) -> Iterator[tuple[str, list[str]]]:
+def _marks(graph: Snapshot, nodes: list[int]) -> Iterator[tuple[str, list[str]]]:
     """What each of the nodes has one of, the most telling first. Their ids always differ, and come last."""
-    yield "type", [type_name(graph, node) for node in nodes]
+    yield "type", [graph.type_name(node) for node in nodes]
     ids = np.array(nodes)
     steps = graph.group_steps[graph.groups(ids[:1])[0]]
     found = []

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from askmesh.backends.elements import NO_TYPE
 from askmesh.backends.local.definitions import load_definitions
-from askmesh.backends.local.snapshot import NO_TYPE, Graph
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.catalog.schema import Catalog, Class, Relation, StoredValue, Table, ValueKind
 from askmesh.catalog.tables import (
     NODE,
@@ -21,7 +22,7 @@ THING = "thing"  # The base class of a graph's things.
 _ITEM = "item"
 
 
-def build_catalog(graph: Graph, stored: StoredTables, folder: Path) -> Catalog:
+def build_catalog(graph: Snapshot, stored: StoredTables, folder: Path) -> Catalog:
     builder = _Builder(graph, stored)
     return Catalog(builder.classes, builder.relations, load_definitions(folder))
 
@@ -42,7 +43,7 @@ def _name(name: str) -> str:
 
 
 class _Builder:
-    def __init__(self, graph: Graph, stored: StoredTables) -> None:
+    def __init__(self, graph: Snapshot, stored: StoredTables) -> None:
         self._graph = graph
         self._types = {each.id: each for each in graph.types}
         self._words = {each.id: each for each in graph.relations}

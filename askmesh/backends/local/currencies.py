@@ -4,19 +4,19 @@ from itertools import takewhile
 
 import numpy as np
 
-from askmesh.backends.local.executor import Result, apply, walk
-from askmesh.backends.local.moves import Compare, Extreme, Linked, Measure, Members, Query, Total
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.executor import apply, walk
+from askmesh.backends.local.moves import Compare, Extreme, Linked, Measure, Members, Query, Result, Total
+from askmesh.backends.local.snapshot import Snapshot
 
 
-def mixed_currencies(graph: Graph, query: Query, result: Result) -> dict[str, float]:
+def mixed_currencies(graph: Snapshot, query: Query, result: Result) -> dict[str, float]:
     """The total in each currency, at the first move that measures several. Empty if none does."""
     if graph.node_currencies is None:
         return {}
     for index, move in enumerate(query):
         if not isinstance(move, Total | Extreme | Compare) or move.measure is Measure.COUNT:
             continue
-        nodes = result.stages[index - 1]
+        nodes = result.sets[index - 1]
         if isinstance(move, Compare):
             if move.own is not None:  # The two values are of one row, and so of one currency.
                 continue

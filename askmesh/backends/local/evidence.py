@@ -1,10 +1,10 @@
-"""The facts behind a query's answers."""
-
-from typing import NamedTuple
+"""The facts behind a query's answers. `askmesh.backends.evidence` says what each function gives."""
 
 import numpy as np
 
-from askmesh.backends.local.executor import Result, apply, is_hub, measured_ends
+from askmesh.backends.evidence import IS_A, Statement
+from askmesh.backends.ids import Ids, distinct
+from askmesh.backends.local.executor import apply, is_hub, measured_ends
 from askmesh.backends.local.moves import (
     Compare,
     Extreme,
@@ -14,31 +14,20 @@ from askmesh.backends.local.moves import (
     Move,
     Path,
     Query,
+    Result,
     Total,
     reverse,
 )
-from askmesh.backends.local.snapshot import Graph, Ids, distinct
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.v1.common_pb2 import Coverage
 
 _FACTS_PER_MEASURE = 5
-IS_A = -1  # In place of a relation, where the object is a type.
-
-
-class Statement(NamedTuple):
-    subject: int
-    relation: int
-    object: int
-    source: int
-
-    @property
-    def nodes(self) -> tuple[int, ...]:
-        return (self.subject,) if self.relation == IS_A else (self.subject, self.object)
 
 
 class _Crossing:
     """One way back over a step, from each node that it reaches."""
 
-    def __init__(self, graph: Graph, nodes: Ids, step: int) -> None:
+    def __init__(self, graph: Snapshot, nodes: Ids, step: int) -> None:
         self._graph, self._nodes, self._step = graph, nodes, step
         self._edges, self._owners = graph.edges(nodes, step)
         self.reached = graph.targets[self._edges]
@@ -60,7 +49,7 @@ class _Crossing:
 class _Trail:
     """The same along a whole path."""
 
-    def __init__(self, graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> None:
+    def __init__(self, graph: Snapshot, nodes: Ids, path: Path, where: Move | None = None) -> None:
         self._crossings = []
         for step in path:
             self._crossings.append(crossing := _Crossing(graph, nodes, step))
@@ -75,13 +64,12 @@ class _Trail:
         return found
 
 
-def chains(graph: Graph, query: Query, result: Result, nodes: list[int]) -> list[list[Statement]]:
-    """For each of these nodes of the result, the facts that lead to it and those that let it pass."""
+def chains(graph: Snapshot, query: Query, result: Result, nodes: list[int]) -> list[list[Statement]]:
     found: list[list[Statement]] = [[] for _ in nodes]
     for index in reversed(range(1, len(query))):
         move = query[index]
         if isinstance(move, Follow):
-            nodes = _Crossing(graph, result.stages[index - 1], move.step).back_from(nodes, found)
+            nodes = _Crossing(graph, result.sets[index - 1], move.step).back_from(nodes, found)
         elif isinstance(move, Linked) and move.nodes and not move.negated:
             for facts, links in zip(found, _links(graph, nodes, move), strict=True):
                 facts[:0] = links
@@ -95,7 +83,7 @@ def chains(graph: Graph, query: Query, result: Result, nodes: list[int]) -> list
     return found
 
 
-def _links(graph: Graph, nodes: list[int], move: Linked) -> list[list[Statement]]:
+def _links(graph: Snapshot, nodes: list[int], move: Linked) -> list[list[Statement]]:
     """For each node, the facts that tie it to one of the named ones."""
     if not is_hub(graph, move, len(nodes)):
         trail = _Trail(graph, np.array(move.nodes), reverse(move.path))
@@ -104,29 +92,28 @@ def _links(graph: Graph, nodes: list[int], move: Linked) -> list[list[Statement]
     return [trail.facts_to([next(end for end in move.nodes if end in trail.ends)])[0] for trail in trails]
 
 
-def _membership(graph: Graph, node: int, node_type: int) -> list[Statement]:
+def _membership(graph: Snapshot, node: int, node_type: int) -> list[Statement]:
     """A type has no source of its own, so this cites that of the node's first fact."""
     first, end = graph.edge_offsets[graph.group_offsets[node : node + 2]]
     return [Statement(node, IS_A, node_type, int(graph.edge_sources[first]))] if first < end else []
 
 
-def _tested_facts(graph: Graph, node: int, move: Linked | Compare | Extreme | Total) -> list[Statement]:
+def _tested_facts(graph: Snapshot, node: int, move: Linked | Compare | Extreme | Total) -> list[Statement]:
     facts = _facts_along(graph, node, move.path, getattr(move, "where", None))
     if isinstance(move, Compare) and move.own is not None:
         facts += _facts_along(graph, node, (move.own,))
     return facts
 
 
-def _facts_along(graph: Graph, node: int, path: Path, where: Move | None = None) -> list[Statement]:
+def _facts_along(graph: Snapshot, node: int, path: Path, where: Move | None = None) -> list[Statement]:
     trail = _Trail(graph, np.array([node]), path, where)
     ends = trail.ends[:_FACTS_PER_MEASURE].tolist()
     return list(dict.fromkeys(fact for facts in trail.facts_to(ends) for fact in facts))
 
 
-def deciding_facts(graph: Graph, query: Query, result: Result, most: int) -> list[list[Statement]]:
-    """The facts behind a computed answer. For "no" and "0", what the graph says instead."""
-    standing = max(index for index, nodes in enumerate(result.stages) if len(nodes) or not index)
-    nodes = result.stages[standing][:most].tolist()
+def deciding_facts(graph: Snapshot, query: Query, result: Result, most: int) -> list[list[Statement]]:
+    standing = max(index for index, nodes in enumerate(result.sets) if len(nodes) or not index)
+    nodes = result.sets[standing][:most].tolist()
     found = chains(graph, query[: standing + 1], result, nodes)
     failed = query[standing + 1] if standing + 1 < len(query) else None
     if isinstance(failed, Linked | Compare):
@@ -134,8 +121,7 @@ def deciding_facts(graph: Graph, query: Query, result: Result, most: int) -> lis
     return [facts for facts in found if facts]
 
 
-def coverage(graph: Graph, query: Query, result: Result, shown: list[list[Statement]]) -> Coverage | None:
-    """How many things were counted, or values added up, and whether the facts shown leave some out."""
+def coverage(graph: Snapshot, query: Query, result: Result, shown: list[list[Statement]]) -> Coverage | None:
     if not isinstance(total := query[-1], Total):
         return None
     if not total.path:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from askmesh.backends.graph import Result
-from askmesh.backends.ids import NOTHING
+from askmesh.backends.elements import Kind
+from askmesh.backends.ids import NOTHING, Ids, among, distinct
 from askmesh.backends.local.moves import (
     Comparator,
     Compare,
@@ -17,45 +17,45 @@ from askmesh.backends.local.moves import (
     Move,
     Path,
     Query,
+    Result,
     Start,
     Total,
     reverse,
 )
-from askmesh.backends.local.snapshot import Graph, Ids, Kind, among, distinct
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.backends.local.times import Numbers, as_exact_as, has_times
 
 _HUB_EDGES_PER_NODE = 500
-__all__ = ["NOTHING", "Result"]
 
 
-def execute(graph: Graph, query: Query, done: Result | None = None) -> Result:
+def execute(graph: Snapshot, query: Query, done: Result | None = None) -> Result:
     """Run a query, going on from the result of a prefix of it if one is given."""
-    stages = list(done.stages) if done else []
+    sets = list(done.sets) if done else []
     computed = done.computed if done else None
-    for index in range(len(stages), len(query)):
+    for index in range(len(sets), len(query)):
         move = query[index]
         if isinstance(move, Total):
-            nodes, computed = _total(graph, stages[-1], move)
+            nodes, computed = _total(graph, sets[-1], move)
         elif isinstance(move, Exists):
-            nodes, computed = stages[-1], "yes" if len(stages[-1]) else "no"
+            nodes, computed = sets[-1], "yes" if len(sets[-1]) else "no"
         else:
-            nodes = apply(graph, stages[-1] if stages else None, move)
-            if _returns_to_start(graph, query, stages):
-                nodes = nodes[~among(nodes, stages[0])]
-        stages.append(nodes)
-    return Result(tuple(stages), computed)
+            nodes = apply(graph, sets[-1] if sets else None, move)
+            if _returns_to_start(graph, query, sets):
+                nodes = nodes[~among(nodes, sets[0])]
+        sets.append(nodes)
+    return Result(tuple(sets), computed)
 
 
-def _returns_to_start(graph: Graph, query: Query, stages: list[Ids]) -> bool:
+def _returns_to_start(graph: Snapshot, query: Query, sets: list[Ids]) -> bool:
     """Whether this move doubles back, so that the start must go: nobody is their own colleague."""
-    index = len(stages)
+    index = len(sets)
     if index < 2 or not isinstance(query[index], Follow) or not isinstance(query[0], Start):
         return False
     steps = [move.step for move in query[: index + 1] if isinstance(move, Follow)]
-    return len(steps) == 2 and (steps[1] == steps[0] ^ 1 or any(graph.are_mediators(stages[-1][:1])))
+    return len(steps) == 2 and (steps[1] == steps[0] ^ 1 or any(graph.are_mediators(sets[-1][:1])))
 
 
-def walk(graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> tuple[Ids, Ids]:
+def walk(graph: Snapshot, nodes: Ids, path: Path, where: Move | None = None) -> tuple[Ids, Ids]:
     """Pairs of a position in `nodes` and a node at the path's end.
 
     Pairs are distinct before the last step only, so that a sum counts equal values once per fact.
@@ -73,7 +73,7 @@ def walk(graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> tup
 
 
 def measures(
-    graph: Graph, nodes: Ids, path: Path, measure: Measure, where: Move | None = None
+    graph: Snapshot, nodes: Ids, path: Path, measure: Measure, where: Move | None = None
 ) -> tuple[Ids, Numbers]:
     """Pairs of a position in `nodes` and a number. A node with no value has no pair, but a count of 0."""
     if measure is Measure.COUNT:
@@ -88,18 +88,18 @@ def measures(
     return present, sums if measure is Measure.SUM else sums / counts
 
 
-def measured_ends(graph: Graph, nodes: Ids, path: Path, where: Move | None = None) -> tuple[Ids, Ids]:
+def measured_ends(graph: Snapshot, nodes: Ids, path: Path, where: Move | None = None) -> tuple[Ids, Ids]:
     """As `walk`, but only to the ends that have a magnitude."""
     origins, ends = walk(graph, nodes, path, where)
     known = ~np.isnan(graph.magnitudes[ends])
     return origins[known], ends[known]
 
 
-def _distinct(graph: Graph, origins: Ids, nodes: Ids) -> tuple[Ids, Ids]:
+def _distinct(graph: Snapshot, origins: Ids, nodes: Ids) -> tuple[Ids, Ids]:
     return np.divmod(distinct(origins.astype(np.int64) * len(graph.kinds) + nodes), len(graph.kinds))
 
 
-def apply(graph: Graph, nodes: Ids | None, move: Move) -> Ids:
+def apply(graph: Snapshot, nodes: Ids | None, move: Move) -> Ids:
     match move:
         case Start():
             return np.array(sorted(set(move.nodes)), graph.targets.dtype)
@@ -126,12 +126,12 @@ def _mask(size: int, positions: Ids) -> NDArray[np.bool_]:
     return mask
 
 
-def is_hub(graph: Graph, move: Linked, tested: int) -> bool:
+def is_hub(graph: Snapshot, move: Linked, tested: int) -> bool:
     """Whether the named end has so many edges that it is quicker to walk from the nodes being tested."""
     return bool(graph.degrees(np.array(move.nodes)).sum() > _HUB_EDGES_PER_NODE * tested)
 
 
-def _linked(graph: Graph, nodes: Ids, move: Linked) -> NDArray[np.bool_]:
+def _linked(graph: Snapshot, nodes: Ids, move: Linked) -> NDArray[np.bool_]:
     if not move.nodes:
         origins, ends = walk(graph, nodes, move.path)
         return _mask(len(nodes), origins[graph.magnitudes[ends] != 0])
@@ -144,7 +144,7 @@ def _linked(graph: Graph, nodes: Ids, move: Linked) -> NDArray[np.bool_]:
     return among(nodes, reached)
 
 
-def _compared(graph: Graph, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
+def _compared(graph: Snapshot, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
     origins, values, bounds = _sides(graph, nodes, move)
     low: Numbers | float = move.low
     high: Numbers | float = move.high
@@ -162,7 +162,7 @@ def _compared(graph: Graph, nodes: Ids, move: Compare) -> NDArray[np.bool_]:
     return _mask(len(nodes), origins[passed])
 
 
-def _sides(graph: Graph, nodes: Ids, move: Compare) -> tuple[Ids, Numbers, tuple[Ids, Numbers] | None]:
+def _sides(graph: Snapshot, nodes: Ids, move: Compare) -> tuple[Ids, Numbers, tuple[Ids, Numbers] | None]:
     """The nodes' measures, then the rival's or their own other values, on a scale that they share."""
     rival = None if move.rival is None else (np.array([move.rival]), move.path)
     other = rival if move.own is None else (nodes, (move.own,))
@@ -193,7 +193,7 @@ def _ranges(size: int, origins: Ids, values: Numbers) -> Numbers:
     return ranges
 
 
-def _extreme(graph: Graph, nodes: Ids, move: Extreme) -> Ids:
+def _extreme(graph: Snapshot, nodes: Ids, move: Extreme) -> Ids:
     origins, values = measures(graph, nodes, move.path, move.measure, move.where)
     if move.highest and move.measure is Measure.COUNT:
         # Where nothing is counted, nobody has the most.
@@ -205,7 +205,7 @@ def _extreme(graph: Graph, nodes: Ids, move: Extreme) -> Ids:
     return nodes[(best >= wanted[0]) & (best <= wanted[-1])] if len(wanted) else NOTHING
 
 
-def _total(graph: Graph, nodes: Ids, move: Total) -> tuple[Ids, str | None]:
+def _total(graph: Snapshot, nodes: Ids, move: Total) -> tuple[Ids, str | None]:
     if move.measure is Measure.COUNT:
         return nodes, str(len(nodes))
     origins, values = measures(graph, nodes, move.path, Measure.VALUE)

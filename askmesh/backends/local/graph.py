@@ -4,33 +4,51 @@
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
 from pathlib import Path as Folder
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askmesh.backends.elements import Kind, Node, NodeType, Relation
-from askmesh.backends.graph import Result
+from askmesh.backends.evidence import Evidence
 from askmesh.backends.ids import Ids, distinct, spread
-from askmesh.backends.local import currencies, executor, terms
-from askmesh.backends.local.moves import Measure, Path, Query
+from askmesh.backends.local import beside, currencies, evidence, executor
+from askmesh.backends.local.moves import Measure, Path, Query, Result
 from askmesh.backends.local.names import LocalNames
 from askmesh.backends.local.routes import LocalExplorer
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.backends.local.survey import LocalSurvey
 from askmesh.backends.local.times import Numbers
 from askmesh.backends.names import Names
 from askmesh.backends.routes import Explorer
 from askmesh.backends.survey import Survey
 from askmesh.profiles import profile_for
+from askmesh.query import nodes as trees
+
+if TYPE_CHECKING:
+    from askmesh.backends.local.backend import LocalBackend
 
 _KINDS = tuple(Kind)
 _MOST_ADJACENT_STEPS = 500
 _MOST_ADJACENT_PER_STEP = 2000
 
 
+class _LocalEvidence:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.chains = partial(evidence.chains, snapshot)
+        self.deciding_facts = partial(evidence.deciding_facts, snapshot)
+        self.coverage = partial(evidence.coverage, snapshot)
+        self.in_rank_order = partial(beside.in_rank_order, snapshot)
+        self.telling_apart = partial(beside.telling_apart, snapshot)
+
+
 class LocalGraph:
-    def __init__(self, snapshot: Graph) -> None:
-        self.snapshot = self._snapshot = snapshot
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._snapshot = snapshot = Snapshot(folder)
+        self.sources: Sequence[str] = snapshot.sources
         self.relations: Sequence[Relation] = snapshot.relations
         self.types: Sequence[NodeType] = snapshot.types
         self.profile = profile_for(len(snapshot.relations))
@@ -39,6 +57,14 @@ class LocalGraph:
         self.names: Names = LocalNames(snapshot, self.profile)
         self.explorer: Explorer = LocalExplorer(snapshot, self.profile)
         self.survey: Survey = LocalSurvey(snapshot)
+        self.evidence: Evidence = _LocalEvidence(snapshot)
+
+    @cached_property
+    def backend(self) -> "LocalBackend":
+        # Imported here, since the linker needs neither DuckDB nor sqlglot.
+        from askmesh.backends.local.backend import LocalBackend
+
+        return LocalBackend(self._folder, self._snapshot)
 
     def find(self, ids: Sequence[str]) -> dict[str, int]:
         return self._snapshot.find(ids)
@@ -47,7 +73,9 @@ class LocalGraph:
         return self._snapshot.describe(nodes)
 
     def answer_text(self, node: int, described: Node) -> str:
-        return terms.answer_text(self._snapshot, node, *described)
+        table, _, key = described.id.partition("/")
+        is_our_name = ":" not in table and described.name == f"{self._snapshot.type_name(node)} {key}"
+        return key if is_our_name else described.name
 
     def kind(self, node: int) -> Kind:
         return _KINDS[self._snapshot.kinds.item(node)]
@@ -57,6 +85,9 @@ class LocalGraph:
 
     def value(self, node: int) -> float:
         return self._snapshot.magnitudes.item(node)
+
+    def are_mediators(self, nodes: Ids) -> NDArray[np.bool_]:
+        return self._snapshot.are_mediators(nodes)
 
     def degrees(self, nodes: Ids) -> Ids:
         return self._snapshot.degrees(nodes)
@@ -93,6 +124,9 @@ class LocalGraph:
     def execute(self, query: Query, done: Result | None = None) -> Result:
         return executor.execute(self._snapshot, query, done)
 
+    def as_tree(self, query: Query) -> trees.Query:
+        return self.backend.as_tree(query)
+
     def measures(self, nodes: Ids, path: Path, measure: Measure) -> Numbers:
         return executor.measures(self._snapshot, nodes, path, measure)[1]
 
@@ -103,7 +137,3 @@ class LocalGraph:
         snapshot = self._snapshot
         edges, _ = spread(snapshot.edge_offsets[groups], snapshot.edge_offsets[groups + 1])
         return set(distinct(snapshot.edge_sources[edges]).tolist())
-
-
-def open_graph(folder: Folder) -> LocalGraph:
-    return LocalGraph(Graph(folder))

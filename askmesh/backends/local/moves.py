@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import pairwise
 
+from askmesh.backends.ids import Ids
+
 Path = tuple[int, ...]
 
 
@@ -101,6 +103,22 @@ class Exists:
 
 Move = Start | Members | Follow | Linked | Compare | Extreme | Total | Exists
 Query = tuple[Move, ...]
+
+
+@dataclass(frozen=True)
+class Result:
+    """The nodes left after each move, and the computed answer if the query ends in one."""
+
+    sets: tuple[Ids, ...] = ()
+    computed: str | None = None
+
+    @property
+    def nodes(self) -> Ids:
+        return self.sets[-1]
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes) if self.computed is None else 1
 
 
 def scoped(query: Query) -> Query:

@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from askmesh.backends.elements import Form
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.backends.names import Name
 from askmesh.english.words import FUNCTION_WORDS
 from askmesh.profiles import Profile
@@ -23,7 +23,7 @@ _NAMES_WITH_INITIALS = 20_000
 
 
 class LocalNames:
-    def __init__(self, graph: Graph, profile: Profile) -> None:
+    def __init__(self, graph: Snapshot, profile: Profile) -> None:
         self._graph = graph
         # Finding a correction reads every word, which is too slow to do for known words among very many.
         self._corrects_known_words = profile.corrects_known_words and len(graph.kinds) <= _MANY_NODES

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.catalog.schema import Catalog
 from askmesh.catalog.tables import StoredTables
 from askmesh.query.nodes import Defined, Members, Query, Step, Stored
@@ -12,7 +12,7 @@ from askmesh.query.tree import Node
 
 
 class Origins:
-    def __init__(self, graph: Graph, catalog: Catalog, stored: StoredTables) -> None:
+    def __init__(self, graph: Snapshot, catalog: Catalog, stored: StoredTables) -> None:
         self._graph, self._catalog, self._names = graph, catalog, stored.sources
         tables = [table for table in stored.tables if not table.is_graph]
         self._of_class = {key: table.sources for table in tables for key in (table.type, table.name)}

@@ -7,9 +7,10 @@ from pathlib import Path as Folder
 import numpy as np
 
 from askmesh.backends.base import Thing
+from askmesh.backends.elements import NO_TYPE, Kind
 from askmesh.backends.local import moves
 from askmesh.backends.local.catalog import node_relation
-from askmesh.backends.local.snapshot import NO_TYPE, Graph, Kind
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.catalog.schema import Catalog, ValueKind
 from askmesh.catalog.tables import NODE_ROWS_FILE, ROW, StoredTables
 from askmesh.query.nodes import Path, Step, Term, Things
@@ -18,7 +19,7 @@ from askmesh.query.nodes import Path, Step, Term, Things
 class Paths:
     """A class here is a base class, or '' for values."""
 
-    def __init__(self, graph: Graph, catalog: Catalog, stored: StoredTables, folder: Folder) -> None:
+    def __init__(self, graph: Snapshot, catalog: Catalog, stored: StoredTables, folder: Folder) -> None:
         self._graph, self._catalog = graph, catalog
         tables = [table for table in stored.tables if not table.is_graph]
         self._tables = {key: table for table in tables for key in (table.name, table.type)}

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from askmesh.backends.local.snapshot import NO_TYPE, Graph, Ids, Kind, spread
+from askmesh.backends.elements import NO_TYPE, Kind
+from askmesh.backends.ids import Ids, spread
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.catalog.tables import GraphRelation, Kinds
 
 _SAMPLED_GROUPS = 40
@@ -19,7 +21,7 @@ class Triples(NamedTuple):
     object: Ids
 
 
-def facts_of(graph: Graph, relations: Sequence[int]) -> Triples:
+def facts_of(graph: Snapshot, relations: Sequence[int]) -> Triples:
     """The facts of these relations, sorted."""
     groups = _by_step(graph, 2 * np.array(relations, np.int64))
     edges, owners = spread(graph.edge_offsets[groups], graph.edge_offsets[groups + 1])
@@ -27,7 +29,7 @@ def facts_of(graph: Graph, relations: Sequence[int]) -> Triples:
     return Triples((graph.group_steps[groups] >> 1)[owners], subjects[owners], graph.targets[edges])
 
 
-def _by_step(graph: Graph, steps: Ids) -> Ids:
+def _by_step(graph: Snapshot, steps: Ids) -> Ids:
     is_wanted = np.zeros(2 * len(graph.relations), np.bool_)
     is_wanted[steps] = True
     groups = np.flatnonzero(is_wanted[graph.group_steps])
@@ -35,7 +37,7 @@ def _by_step(graph: Graph, steps: Ids) -> Ids:
     return groups[graph.group_steps[groups].astype(np.min_scalar_type(len(is_wanted))).argsort(kind="stable")]
 
 
-def survey_relations(graph: Graph, relations: Sequence[int]) -> list[GraphRelation]:
+def survey_relations(graph: Snapshot, relations: Sequence[int]) -> list[GraphRelation]:
     is_many = np.zeros(2 * len(graph.relations), np.bool_)
     is_many[graph.group_steps[np.diff(graph.edge_offsets) > 1]] = True
     facts = facts_of(graph, relations)

@@ -14,7 +14,7 @@ from askmesh.backends.elements import NO_TYPE, Kind
 from askmesh.backends.ids import Ids, among, distinct, sample, spread
 from askmesh.backends.local.executor import measures
 from askmesh.backends.local.moves import Measure
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.backends.local.times import has_times, is_clock
 from askmesh.backends.routes import End, Route, StepFilter
 from askmesh.profiles import Profile
@@ -221,7 +221,7 @@ def _runs(ordered: Ids) -> tuple[Ids, Ids]:
 
 
 class LocalExplorer:
-    def __init__(self, graph: Graph, profile: Profile) -> None:
+    def __init__(self, graph: Snapshot, profile: Profile) -> None:
         self.graph = graph
         self.profile = profile
         self.after = cache(self._after)
@@ -238,6 +238,9 @@ class LocalExplorer:
             if among(nodes, self.graph.members(node_type)).mean() >= _AGREEMENT:
                 return node_type
         return commonest
+
+    def warm(self) -> None:
+        _ = self.graph.usual_ends
 
     def can_compare(self, step: int, date: float) -> bool:
         dates = self.graph.magnitudes[self.after(step).nodes] if date % 1 or is_clock(date) else None

@@ -1,5 +1,7 @@
 """A compiled graph, read-only: SQLite for texts, memory-mapped arrays for walking.
 
+Only this package and the importer may use it. Everything else asks a `Graph` or a `Backend`.
+
 graph.sqlite
     nodes(node PRIMARY KEY, id indexed, name)      name is '' for a mediator, the stored text for a value
     relations(relation PRIMARY KEY, id, label, owner, synonyms)
@@ -26,29 +28,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askmesh.backends.elements import NO_TYPE, Form, Kind, Node, NodeType, Relation
+from askmesh.backends.elements import NO_TYPE, Kind, Node, NodeType, Relation
 from askmesh.backends.ids import Ids, among, distinct, spread
-from askmesh.profiles import MOST_COMPACT_RELATIONS
-
-__all__ = [
-    "NO_TYPE",
-    "Form",
-    "Graph",
-    "Ids",
-    "Kind",
-    "Node",
-    "NodeType",
-    "Relation",
-    "among",
-    "distinct",
-    "spread",
-]
 
 _FEW_NODES = 12
 _MANY_NODES = 1000
 
 
-class Graph:
+class Snapshot:
     def __init__(self, folder: Path) -> None:
         def mapped(name: str) -> NDArray[Any]:
             # A plain view indexes several times faster than the memmap subclass.
@@ -57,7 +44,6 @@ class Graph:
         def if_needed(name: str) -> NDArray[Any] | None:
             return mapped(name) if (folder / f"{name}.npy").exists() else None
 
-        self.folder = folder
         self.kinds: NDArray[np.uint8] = mapped("kinds")
         # A number itself, a boolean as 0 or 1, or a date as written: yyyymmdd (00 where unknown), with the
         # time of day as the fraction. Else NaN.
@@ -98,11 +84,6 @@ class Graph:
         )
         self.currencies: list[str] = [name for (name,) in mixed]
 
-    @property
-    def compact(self) -> bool:
-        """Whether the schema is small enough to search as a whole, unlike an encyclopaedia's."""
-        return len(self.relations) <= MOST_COMPACT_RELATIONS
-
     @cached_property
     def usual_ends(self) -> Ids:
         """For each step, one node that it leads to."""
@@ -124,6 +105,10 @@ class Graph:
 
     def find(self, ids: Sequence[str]) -> dict[str, int]:
         return dict(self.select("SELECT id, node FROM nodes WHERE id IN {}", ids))
+
+    def type_name(self, node: int) -> str:
+        node_type = self.node_types.item(node)
+        return "" if node_type == NO_TYPE else self.types[node_type].label
 
     def members(self, node_type: int) -> Ids:
         return self.type_members[self.member_offsets[node_type] : self.member_offsets[node_type + 1]]

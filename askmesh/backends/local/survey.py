@@ -12,14 +12,14 @@ import numpy as np
 from askmesh.backends.elements import NO_TYPE, Kind
 from askmesh.backends.ids import Ids, sample, spaced
 from askmesh.backends.local.moves import Path
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.backends.survey import LARGE_SCHEMA, FarEnd
 
 _SAMPLE = 12
 
 
 class LocalSurvey:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Snapshot) -> None:
         self._graph = graph
         self.far_end = cache(self._far_end)
         self.type_steps = cache(self._type_steps)

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from askmesh.backends.ids import among
 from askmesh.backends.local import moves
 from askmesh.backends.local.paths import Paths
-from askmesh.backends.local.snapshot import Graph, among
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.backends.local.times import is_clock, written
 from askmesh.catalog.schema import ValueKind
 from askmesh.query.nodes import (
@@ -52,7 +53,7 @@ _COMPARATORS = {
 _AGAINST_THE_HIGH_END = (moves.Comparator.ABOVE, moves.Comparator.AT_MOST)
 
 
-def as_tree(graph: Graph, paths: Paths, query: moves.Query) -> Query:
+def as_tree(graph: Snapshot, paths: Paths, query: moves.Query) -> Query:
     builder = _Builder(graph, paths, query[0])
     for index, move in enumerate(query[1:], 1):
         match move:
@@ -73,7 +74,7 @@ def as_tree(graph: Graph, paths: Paths, query: moves.Query) -> Query:
     return builder.result()
 
 
-def _start_reached_again(graph: Graph, query: moves.Query) -> tuple[int, ...]:
+def _start_reached_again(graph: Snapshot, query: moves.Query) -> tuple[int, ...]:
     """The start, if this path doubles back to it. It is left out, as nobody is their own colleague."""
     steps = [move.step for move in query if isinstance(move, moves.Follow)]
     if not isinstance(start := query[0], moves.Start) or len(steps) != 2:
@@ -87,7 +88,7 @@ def _start_reached_again(graph: Graph, query: moves.Query) -> tuple[int, ...]:
 class _Builder:
     """The nodes reached so far are those at the end of `_path`, from the rows of `_select`."""
 
-    def __init__(self, graph: Graph, paths: Paths, start: moves.Move) -> None:
+    def __init__(self, graph: Snapshot, paths: Paths, start: moves.Move) -> None:
         self._graph, self._paths = graph, paths
         self._path: Path = ()
         self._values: tuple[int, ...] = ()  # The start, while it is stored values and nothing has been done.

@@ -3,8 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from askmesh.backends.local.graph import LocalGraph
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.graph import Graph
 from askmesh.backends.served import Served
 from askmesh.errors import NoDataError
 from askmesh.home import Home
@@ -16,7 +15,7 @@ from askmesh_linker.predictor import SHIPPED_WEIGHTS, compiled
 
 
 def _load_finder(graph: Graph, labels: Labels, lessons: Path) -> MentionFinder:
-    return MentionFinder(LocalGraph(graph), labels, compiled(read_weights(SHIPPED_WEIGHTS, lessons)))
+    return MentionFinder(graph, labels, compiled(read_weights(SHIPPED_WEIGHTS, lessons)))
 
 
 class Linker:

@@ -5,9 +5,8 @@ from itertools import compress
 
 import numpy as np
 
-from askmesh.backends.graph import Result
 from askmesh.backends.ids import NOTHING
-from askmesh.backends.local.moves import Follow, Measure, Query, Total, scoped
+from askmesh.backends.local.moves import Follow, Measure, Query, Result, Total, scoped
 from askmesh.profiles import Profile
 from askmesh.v1.common_pb2 import Refusal
 from askmesh_ranker.model.slots import Slot

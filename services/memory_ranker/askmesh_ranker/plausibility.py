@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from askmesh.backends.elements import Kind
-from askmesh.backends.graph import Graph, Result
+from askmesh.backends.graph import Graph
 from askmesh.backends.ids import among
-from askmesh.backends.local.moves import Comparator, Compare, Exists, Linked, Path, Total
+from askmesh.backends.local.moves import Comparator, Compare, Exists, Linked, Path, Result, Total
 from askmesh.english.words import name_key
 from askmesh_ranker.candidates.grammar import asks_how_many, groupings, is_out_of, may_deny
 from askmesh_ranker.model.slots import Role, Slot

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from askmesh.backends.graph import Graph
 from askmesh.backends.local import moves
-from askmesh.backends.local.backend import LocalBackend
-from askmesh.backends.local.beside import telling_apart
 from askmesh.catalog.checking import check, with_names
 from askmesh.catalog.headings import value_name
 from askmesh.errors import BadInputError
@@ -28,13 +27,13 @@ class Explained(NamedTuple):
 
 
 class Explainer:
-    def __init__(self, backend: LocalBackend) -> None:
-        self._backend, self._sql = backend, SqlCache(backend)
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._sql = graph, SqlCache(graph.backend)
 
     def explain(self, queries: Sequence[moves.Query]) -> list[Explained]:
-        graph = self._backend.graph
+        graph = self._graph
         named = graph.describe({node for query in queries for node in moves.nodes_in(query)})
-        marks = telling_apart(graph, {node: each.name for node, each in named.items()})
+        marks = graph.evidence.telling_apart({node: each.name for node, each in named.items()})
         return [
             self._explain(
                 query, {named[node].id: marks[node] for node in moves.nodes_in(query) if node in marks}
@@ -43,7 +42,7 @@ class Explainer:
         ]
 
     def _explain(self, query: moves.Query, marks: Mapping[str, tuple[str, str]]) -> Explained:
-        tree, catalog = self._backend.as_tree(query), self._backend.catalog
+        tree, catalog = self._graph.as_tree(query), self._graph.backend.catalog
         try:
             checked = check(tree, catalog)
             tree, headings = checked.query, checked.headings

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.backends.local.beside import in_rank_order, telling_apart
-from askmesh.backends.local.evidence import Statement, chains, coverage, deciding_facts
-from askmesh.backends.local.executor import NOTHING
-from askmesh.backends.local.snapshot import Graph, Ids, Kind, distinct
-from askmesh.backends.local.terms import Terms, answer_text
+from askmesh.backends.elements import Kind
+from askmesh.backends.evidence import Statement
+from askmesh.backends.graph import Graph
+from askmesh.backends.ids import NOTHING, Ids, distinct
 from askmesh.backends.local.times import Numbers
 from askmesh.v1.common_pb2 import Coverage
 from askmesh.v1.memory_ranker_pb2 import RankResponse
 from askmesh_ranker.decision import Decision, Interpretation
 from askmesh_ranker.readings import Explained, Explainer
+from askmesh_ranker.terms import Terms
 
 _MOST_READINGS = 5
 _RUNNERS_UP_PER_READING = 5
@@ -63,7 +63,7 @@ def write_reply(graph: Graph, decision: Decision, limit: int, explainer: Explain
             total=interpretation.result.size,
             truncated=listed < interpretation.result.size or number in left_out,
             unused=interpretation.unused,
-            open_domain=not graph.compact,
+            open_domain=graph.profile.is_open_domain,
         )
         reading.MergeFrom(explained[number].reading)
     if selected is not None:
@@ -85,9 +85,9 @@ def _add_answers(
     nodes = [one.answer for one in found if isinstance(one.answer, int)]
     in_facts = [node for one in found for chain in one.chains for fact in chain for node in fact.nodes]
     terms = Terms(graph, nodes + in_facts)
-    texts = {node: answer_text(graph, node, terms.nodes[node].id, terms.nodes[node].name) for node in nodes}
+    texts = {node: terms.answer_text(node) for node in nodes}
     own = (one.answer for one in found if one.reading == selected)
-    marks = telling_apart(graph, {node: texts[node] for node in own if isinstance(node, int)})
+    marks = graph.evidence.telling_apart({node: texts[node] for node in own if isinstance(node, int)})
     given: set[int | str] = set()  # Nodes and texts.
     left_out = set()
     for one in sorted(found, key=lambda one: -2 if one.reading == selected else -one.confidence):
@@ -119,14 +119,14 @@ def _add_answers(
 
 
 def _is_thing(graph: Graph, answer: int | str) -> bool:
-    return isinstance(answer, int) and graph.kinds.item(answer) == Kind.ENTITY
+    return isinstance(answer, int) and graph.kind(answer) == Kind.ENTITY
 
 
 def _ranking(
     graph: Graph, interpretation: Interpretation, number: int, ordered: _Ordered, most: int, heading: str
 ) -> list[_Found]:
     """The answers in the order of the figure that they were ranked by, each with that figure."""
-    ranked = in_rank_order(graph, interpretation.query, interpretation.result, most)
+    ranked = graph.evidence.in_rank_order(interpretation.query, interpretation.result, most)
     nodes, confidences = ordered
     by_node = nodes.argsort()
     places = by_node[nodes.searchsorted([each.node for each in ranked], sorter=by_node)]
@@ -150,12 +150,12 @@ def _answers(
     """Those that were `seen` under an earlier reading have their facts there."""
     query, result = interpretation.query, interpretation.result
     if result.computed is not None:
-        facts = deciding_facts(graph, query, result, min(most, _CHAINS_PER_COMPUTED_ANSWER))
-        covered = coverage(graph, query, result, facts)
+        facts = graph.evidence.deciding_facts(query, result, min(most, _CHAINS_PER_COMPUTED_ANSWER))
+        covered = graph.evidence.coverage(query, result, facts)
         return [_Found(result.computed, interpretation.probability, number, facts, coverage=covered)]
     listed, confidences = (column[:most].tolist() for column in ordered)
     new = [node for node in listed if node not in seen]
-    chain_to = dict(zip(new, chains(graph, query, result, new), strict=True)) if new else {}
+    chain_to = dict(zip(new, graph.evidence.chains(query, result, new), strict=True)) if new else {}
     return [
         _Found(node, confidence, number, [chain] if (chain := chain_to.get(node)) else [])
         for node, confidence in zip(listed, confidences, strict=True)

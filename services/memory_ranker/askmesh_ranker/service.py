@@ -5,11 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
-from typing import cast
 
-from askmesh.backends.local.backend import LocalBackend
-from askmesh.backends.local.graph import LocalGraph
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.graph import Graph
 from askmesh.backends.served import Served
 from askmesh.english.words import split_words
 from askmesh.errors import NoDataError
@@ -52,7 +49,7 @@ def _reply(
     search: Search, limit: int, explainer: Explainer | None, seconds: dict[str, float]
 ) -> RankResponse:
     started = time.perf_counter()
-    reply = write_reply(cast(LocalGraph, search.space.graph).snapshot, decide(search), limit, explainer)
+    reply = write_reply(search.space.graph, decide(search), limit, explainer)
     for word, weight in zip(search.question.words, search.attention.tolist(), strict=True):
         reply.attention.add(span={"start": word.start, "end": word.end}, weight=weight)
     for stage, taken in (seconds | {"execute": time.perf_counter() - started}).items():
@@ -65,8 +62,7 @@ class Ranker:
         self._on_gpu = wants_gpu(device)
         self._served = Served(home, self._load)
 
-    def _load(self, snapshot: Graph, labels: Labels, lessons: Path) -> tuple[Searcher, Explainer]:
-        graph = LocalGraph(snapshot)
+    def _load(self, graph: Graph, labels: Labels, lessons: Path) -> tuple[Searcher, Explainer]:
         weights = read_weights(shipped_weights(graph.profile), lessons)
         runner = compiled(weights)
         encoder: Runner = shared_encoder()
@@ -76,14 +72,13 @@ class Ranker:
 
             encoder, runner = encoder_on_gpu(), network_on_gpu(weights, fallback=runner)
         searcher = Searcher(graph, labels, encoder, runner, load_precedents(graph, lessons))
-        return searcher, Explainer(LocalBackend(snapshot.folder, snapshot))
+        return searcher, Explainer(graph)
 
     def warm(self) -> None:
         with suppress(NoDataError):
             self.rank(RankRequest(question="Is everything loaded?"))
             searcher, _ = self._served.get()[1]
-            # It reads every edge, which no caller should wait for.
-            _ = cast(LocalGraph, searcher.graph).snapshot.usual_ends
+            searcher.graph.explorer.warm()
 
     def rank(self, request: RankRequest) -> RankResponse:
         return next(self.rank_batch([request]))

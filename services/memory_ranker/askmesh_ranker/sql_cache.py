@@ -8,8 +8,7 @@ import secrets
 from functools import lru_cache
 from typing import Any
 
-from askmesh.backends.base import Thing
-from askmesh.backends.local.backend import LocalBackend
+from askmesh.backends.base import Backend, Thing
 from askmesh.backends.sql import readable_sql
 from askmesh.query.nodes import Column, Query, Term, Things
 
@@ -22,7 +21,7 @@ _STAND_IN = re.compile(rf"(name)?{_MARK}(\d{{3}})")
 
 
 class SqlCache:
-    def __init__(self, backend: LocalBackend) -> None:
+    def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._shape_sql = lru_cache(_SHAPES)(self._write)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from askmesh.backends.local.snapshot import Kind, NodeType, Relation
+from askmesh.backends.elements import Kind, NodeType, Relation
 from askmesh_ingest.english import relation_words
 from askmesh_ingest.staged import Layout, Source, StagedTable, source_names
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh_ingest.english import holds_codes, holds_quantities
 from askmesh_ingest.meaning.facts import Facts
 

@@ -2,7 +2,7 @@
 
 import re
 
-from askmesh.backends.local.snapshot import Form, Kind, NodeType, Relation
+from askmesh.backends.elements import Form, Kind, NodeType, Relation
 from askmesh.english.words import identifier_words
 from askmesh_ingest.english import CODE_WORDS, heading_words, holds_codes, local_name, relation_words
 from askmesh_ingest.meaning.facts import Facts

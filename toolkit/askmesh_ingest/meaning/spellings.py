@@ -2,7 +2,7 @@
 
 import re
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh.errors import BadInputError
 from askmesh_ingest.meaning.facts import Facts
 

@@ -1,6 +1,6 @@
 """Triple tables: every string is a node whose id is that string, except numbers, dates and flags."""
 
-from askmesh.backends.local.snapshot import Form, NodeType
+from askmesh.backends.elements import Form, NodeType
 from askmesh_ingest.english import holds_codes, local_name
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.meaning.kinds import NEARLY_ALL

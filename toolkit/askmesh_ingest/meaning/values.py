@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from askmesh.backends.local.snapshot import Kind
+from askmesh.backends.elements import Kind
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.meaning.kinds import judge_kinds
 from askmesh_ingest.meaning.spellings import latest_dates, spellings

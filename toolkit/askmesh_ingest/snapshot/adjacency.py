@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.backends.local.snapshot import Ids, spread
+from askmesh.backends.ids import Ids, spread
 
 _KEYS = 2**63 - 1
 _PIECE = 50_000  # Edges worked on at a time. Arrays of them all would each need fresh memory, which is slow.

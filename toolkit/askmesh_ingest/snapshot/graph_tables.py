@@ -1,11 +1,14 @@
 """Writes what came as a graph into the stored database, so that SQL can run on that too."""
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.relations import facts_of
-from askmesh.backends.local.snapshot import Graph, Kind
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh_ingest.meaning.facts import Facts
 
 
-def write_graph_tables(facts: Facts, graph: Graph, relations: list[int], table_types: set[str]) -> set[int]:
+def write_graph_tables(
+    facts: Facts, graph: Snapshot, relations: list[int], table_types: set[str]
+) -> set[int]:
     """Write these relations, and the types that are no table's. Return the tables whose rows they mention."""
     facts.put("table_types", "type TEXT", [(key,) for key in table_types])
     with facts.lent("edges", **facts_of(graph, relations)._asdict()):

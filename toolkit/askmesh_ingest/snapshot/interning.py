@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from askmesh.backends.local.snapshot import Ids
+from askmesh.backends.ids import Ids
 from askmesh_ingest.meaning.facts import Facts
 
 _PILE = 500_000

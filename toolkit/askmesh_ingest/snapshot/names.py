@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from askmesh.backends.local.snapshot import Form, Kind
+from askmesh.backends.elements import Form, Kind
 from askmesh.english.words import name_key, without_suffix
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.snapshot.adjacency import Adjacency

@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 
-from askmesh.backends.local.snapshot import Ids, Kind, NodeType, Relation, distinct
+from askmesh.backends.elements import Kind, NodeType, Relation
+from askmesh.backends.ids import Ids, distinct
 from askmesh_ingest.english import object_noun
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.snapshot.adjacency import Adjacency

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from askmesh.backends.local.snapshot import Form, Ids, Kind
+from askmesh.backends.elements import Form, Kind
+from askmesh.backends.ids import Ids
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.snapshot.adjacency import Adjacency, Links, adjacency_of
 from askmesh_ingest.snapshot.interning import intern

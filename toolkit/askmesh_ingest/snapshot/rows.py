@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from askmesh.backends.elements import Kind
 from askmesh.backends.local.relations import survey_relations
-from askmesh.backends.local.snapshot import Graph, Kind
+from askmesh.backends.local.snapshot import Snapshot
 from askmesh.catalog.tables import (
     NODE,
     NODE_ROWS_FILE,
@@ -37,7 +38,7 @@ _OPTIONS = "BLOCK_SIZE 16384, RECOVERY_MODE no_wal_writes"
 def write_rows(facts: Facts, cells: Cells, export: GraphExport, folder: Path) -> None:
     """The snapshot is in the folder already."""
     facts.run(f"ATTACH {sql_text(str(folder / ROWS_FILE))} AS stored ({_OPTIONS})")
-    graph = Graph(folder)
+    graph = Snapshot(folder)
     plain = [table for table in cells.tables if not table.is_exported_graph and table not in export.edges]
     numbers = [n for n, relation in enumerate(graph.relations) if relation.id not in facts.of_columns]
     with_facts = write_graph_tables(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sqlite_utils import Database
 
-from askmesh.backends.local.snapshot import NO_TYPE, NodeType, Relation
+from askmesh.backends.elements import NO_TYPE, NodeType, Relation
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.snapshot.adjacency import Adjacency
 from askmesh_ingest.snapshot.names import name_entries

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from askmesh.backends.local.snapshot import Kind, Relation
+from askmesh.backends.elements import Kind, Relation
 from askmesh_ingest.tables.cells import Cells
 from askmesh_ingest.tables.model import Column
 from askmesh_ingest.tables.wording import column_relation

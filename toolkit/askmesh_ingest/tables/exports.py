@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import compress
 
-from askmesh.backends.local.snapshot import NodeType, Relation
+from askmesh.backends.elements import NodeType, Relation
 from askmesh.english.nouns import singular_ending
 from askmesh_ingest.english import heading_words
 from askmesh_ingest.graph_headings import Heading, Role, are_graph_headings, parse_heading

@@ -1,6 +1,6 @@
 """Turns tables, once they are understood, into nodes, names and facts."""
 
-from askmesh.backends.local.snapshot import Form, Kind, NodeType, Relation
+from askmesh.backends.elements import Form, Kind, NodeType, Relation
 from askmesh_ingest.meaning.facts import Facts, sql_text
 from askmesh_ingest.tables.identity import is_alias
 from askmesh_ingest.tables.model import Column, Shape, Table

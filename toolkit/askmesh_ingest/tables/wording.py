@@ -1,6 +1,6 @@
 """The words for a table's rows, and for a column's relation."""
 
-from askmesh.backends.local.snapshot import Relation
+from askmesh.backends.elements import Relation
 from askmesh.english.nouns import singular_ending
 from askmesh_ingest.tables.model import Column, Shape, Table
 from askmesh_ingest.tables.references import abbreviates

@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import cycle
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from askmesh.backends.elements import Kind
-from askmesh.backends.graph import Graph, Result
-from askmesh.backends.local.backend import LocalBackend
-from askmesh.backends.local.graph import LocalGraph
+from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import (
     Compare,
     Extreme,
@@ -21,6 +19,7 @@ from askmesh.backends.local.moves import (
     Measure,
     Members,
     Query,
+    Result,
     Start,
     Total,
     nodes_in,
@@ -86,8 +85,7 @@ def graph_suggestions(graph: Graph) -> Iterator[Suggestion]:
     """The kinds take turns, until none has anything new to ask."""
     if not graph.has_facts:
         return
-    walker, snapshot = _CommonWalker(graph), cast(LocalGraph, graph).snapshot
-    backend = LocalBackend(snapshot.folder, snapshot)
+    walker = _CommonWalker(graph)
     asked: set[Query | str] = set()
     uses: Counter[object] = Counter()
     sources_of_step = cache(graph.sources_using)
@@ -111,7 +109,7 @@ def graph_suggestions(graph: Graph) -> Iterator[Suggestion]:
             best = min(fresh, key=dullness)
             asked.update((best.query, best.suggestion.question))
             uses.update((best.steps, best.topic))
-            basis = in_english(resolve(backend.as_tree(best.query), backend.catalog))
+            basis = in_english(resolve(graph.as_tree(best.query), graph.backend.catalog))
             yield replace(best.suggestion, basis=basis, sources=_sources(graph, best, sources_of_step))
 
 

@@ -5,7 +5,7 @@ import json
 import shutil
 from pathlib import Path
 
-from askmesh.backends.local.graph import open_graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.served import LESSONS_RECORD, graph_folders
 from askmesh.home import Manifest, check_format_in
 from askmesh.models.encoder import MINILM
@@ -23,7 +23,7 @@ def adapt(draft: Manifest, teach: bool, device: str = "cpu") -> list[str]:
     """Give the draft lessons that fit its graph, and return sample questions."""
     folder = draft.folder("graph")
     assert folder, "a graph is compiled before it is taught"
-    book = Phrasebook(open_graph(folder))
+    book = Phrasebook(LocalGraph(folder))
     teach = teach and book.graph.profile.self_teaches
     old = draft.folder("lessons")
     if old is None or _read_record(old) not in (_record(book, True), _record(book, teach)):
@@ -49,7 +49,7 @@ def adapt(draft: Manifest, teach: bool, device: str = "cpu") -> list[str]:
 
 def carry_over(draft: Manifest) -> list[str]:
     """As `adapt`, but keep the weights. They know relations by their words, so they fit a graph rebuilt."""
-    book = Phrasebook(open_graph(graph_folders(draft)[0]))
+    book = Phrasebook(LocalGraph(graph_folders(draft)[0]))
     lessons = copy_lessons(draft)
     was_taught = json.loads((lessons / LESSONS_RECORD).read_text())["taught"]
     build_labels(book).save(lessons)

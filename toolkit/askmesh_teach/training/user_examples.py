@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from askmesh.backends.local.graph import open_graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.served import backend_of, graph_folders
 from askmesh.english.words import split_words
 from askmesh.errors import BadInputError
@@ -56,7 +56,7 @@ def train(home: Home, files: Sequence[Path], device: str, feedback: Sequence[Que
             store_examples(draft, [*kept, *whole.values()])
             return Outcome(0, 0, 0, 0, 0, several_columns, failures)
         examples = learnable(kept, backend).questions + new
-        graph = open_graph(snapshot)
+        graph = LocalGraph(snapshot)
         learner = Learner.load(graph, Labels.load(lessons), lessons, device)
         held_back = Random(0).sample(new, min(len(new) // _HELD_BACK_SHARE, _MOST_HELD_BACK))
         before = _score(learner, held_back or new)

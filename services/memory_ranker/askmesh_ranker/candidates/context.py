@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from askmesh.backends.elements import Kind
-from askmesh.backends.graph import Graph, Result
-from askmesh.backends.local.moves import Compare, Linked, Measure, Move, scoped
+from askmesh.backends.graph import Graph
+from askmesh.backends.local.moves import Compare, Linked, Measure, Move, Result, scoped
 from askmesh.backends.routes import Neighbourhood, Route
 from askmesh.models.labels import BLANK, LabelRows
 from askmesh_ranker.model.slots import Need, Part, Role, Slot, steps_as_parts

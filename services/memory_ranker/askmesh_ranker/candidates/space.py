@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from askmesh.backends.elements import Kind
-from askmesh.backends.graph import Result
-from askmesh.backends.local.moves import Extreme, Follow, Members, Start
+from askmesh.backends.local.moves import Extreme, Follow, Members, Result, Start
 from askmesh.backends.routes import Neighbourhood
 from askmesh.english.words import name_key
 from askmesh_ranker.candidates.comparisons import comparisons

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from askmesh.backends.elements import Kind
-from askmesh.backends.graph import Result
 from askmesh.backends.local.moves import (
     Compare,
     Exists,
@@ -16,6 +15,7 @@ from askmesh.backends.local.moves import (
     Move,
     Path,
     Query,
+    Result,
     Start,
     Total,
 )

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askmesh.backends.elements import NO_TYPE, Kind
-from askmesh.backends.graph import Result
 from askmesh.backends.ids import Ids, spaced
-from askmesh.backends.local.moves import Follow, Members, Move, Path, Query, Start
+from askmesh.backends.local.moves import Follow, Members, Move, Path, Query, Result, Start
 from askmesh.backends.survey import LARGE_SCHEMA
 from askmesh_teach.corpora.generated.asking import Asking
 from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd

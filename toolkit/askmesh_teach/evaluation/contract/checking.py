@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from grpc import StatusCode
 
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.served import backend_of
 from askmesh.channels import Connection
 from askmesh.endpoints import LINKER, RANKER, RUN_QUERY, Endpoint
@@ -91,7 +91,7 @@ def _plan(endpoint: Endpoint[Any, Any], home: Home) -> tuple[probes.Probes, rule
     if endpoint not in (LINKER, RANKER):
         return probes.for_web(), rules.FOR_WEB
     manifest = home.current()
-    graph = Graph(folder) if (folder := manifest.folder("graph")) else None
+    graph = LocalGraph(folder) if (folder := manifest.folder("graph")) else None
     samples = probes.samples_of(graph) if graph else []
     if endpoint is LINKER:
         return probes.for_linker(samples), rules.for_linker(graph, manifest.id)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askmesh import limits
-from askmesh.backends.local.snapshot import Graph, Kind
+from askmesh.backends.graph import Graph
 from askmesh.v1.common_pb2 import Candidate, Mention, Range, Snippet, Span
 from askmesh.v1.entity_linker_pb2 import LinkRequest
 from askmesh.v1.memory_ranker_pb2 import RankRequest
@@ -39,11 +39,9 @@ class Sample(NamedTuple):
 
 def samples_of(graph: Graph) -> list[Sample]:
     generator = np.random.default_rng(0)
-    entities = np.flatnonzero(graph.kinds == Kind.ENTITY)
-    chosen = generator.choice(entities, min(_SAMPLES, len(entities)), replace=False)
     samples = []
-    for node, (key, name) in graph.describe(chosen).items():
-        if steps := graph.group_steps[graph.groups(np.array([node]))[0]].tolist():
+    for node, (key, name) in graph.describe(graph.survey.some_entities(_SAMPLES)).items():
+        if steps := graph.steps(node):
             step = generator.choice(steps)
             label = graph.relations[step >> 1].label
             question = f"What has the {label} {name}?" if step & 1 else f"What is the {label} of {name}?"

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from askmesh.answers import answer_key
-from askmesh.backends.local.snapshot import Graph
+from askmesh.backends.graph import Graph
 from askmesh.errors import BadInputError
 from askmesh.limits import answer_limit
 from askmesh.query.wire import from_message

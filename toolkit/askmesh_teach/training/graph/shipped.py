@@ -15,7 +15,7 @@ from typing import TypeVar
 
 import torch
 
-from askmesh.backends.local.graph import open_graph
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.served import graph_folders
 from askmesh.home import Home
 from askmesh.models.labels import Labels
@@ -56,7 +56,7 @@ class Pretraining:
         """The two networks as they now are, on one of the graphs."""
         snapshot, lessons = graph_folders(Home(self.work / "homes" / name).current())
         return Learner(
-            open_graph(snapshot), Labels.load(lessons), self.linker, self.ranker, Precedents.none()
+            LocalGraph(snapshot), Labels.load(lessons), self.linker, self.ranker, Precedents.none()
         )
 
     def kept(self, name: str, make: Callable[[], Made]) -> Made:

@@ -2,23 +2,11 @@
 
 from collections.abc import Iterable
 
-from askmesh.backends.local.evidence import IS_A, Statement
-from askmesh.backends.local.snapshot import NO_TYPE, Graph
+from askmesh.backends.evidence import IS_A, Statement
+from askmesh.backends.graph import Graph
 from askmesh.v1.common_pb2 import Fact, Term
 
 _IS_A = Term(id="http://www.w3.org/1999/02/22-rdf-syntax-ns#type", name="type")
-
-
-def type_name(graph: Graph, node: int) -> str:
-    node_type = graph.node_types.item(node)
-    return "" if node_type == NO_TYPE else graph.types[node_type].label
-
-
-def answer_text(graph: Graph, node: int, node_id: str, name: str) -> str:
-    """As the data has it: a row that we named "order 7001", for want of a name, is answered as 7001."""
-    table, _, key = node_id.partition("/")
-    is_our_name = ":" not in table and name == f"{type_name(graph, node)} {key}"
-    return key if is_our_name else name
 
 
 class Terms:
@@ -27,9 +15,11 @@ class Terms:
     def __init__(self, graph: Graph, nodes: Iterable[int]) -> None:
         self.graph = graph
         self._relations: dict[int, Term] = {}
-        self.nodes = {
-            node: Term(id=key, name=name) for node, (key, name) in graph.describe(set(nodes)).items()
-        }
+        self._described = graph.describe(set(nodes))
+        self.nodes = {node: Term(id=key, name=name) for node, (key, name) in self._described.items()}
+
+    def answer_text(self, node: int) -> str:
+        return self.graph.answer_text(node, self._described[node])
 
     def fact(self, statement: Statement) -> Fact:
         is_a = statement.relation == IS_A
