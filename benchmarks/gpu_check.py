@@ -26,7 +26,7 @@ from askmesh.home import Home
 from askmesh.models.devices import wants_gpu
 from askmesh.models.encoder import Encoder
 from askmesh.models.labels import Labels
-from askmesh.models.stages import Arrays, Runner, Stage
+from askmesh.models.signatures import Arrays, Runner, Signature
 from askmesh.models.weights import read_weights
 from askmesh.questions import read_questions
 from askmesh.settings import load_settings
@@ -50,9 +50,9 @@ class Timed:
         self._runner = runner
         self.seconds = 0.0
 
-    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
+    def run(self, signature: Signature, batch: Sequence[Arrays]) -> list[Arrays]:
         started = time.perf_counter()
-        outputs = self._runner.run(stage, batch)
+        outputs = self._runner.run(signature, batch)
         self.seconds += time.perf_counter() - started
         return outputs
 

@@ -1,4 +1,4 @@
-"""Runs a network's stages on the CPU, from the ONNX graphs that `make networks` traces."""
+"""Runs a network's signatures on the CPU, from the ONNX graphs that `make networks` traces."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from askmesh.models.stages import Arrays, Stage, stacked
+from askmesh.models.signatures import Arrays, Signature, stacked
 from askmesh.models.weights import Weights
 
 # What the graphs call their weights, which lie end to end in the order of their names.
@@ -27,18 +27,21 @@ def cpu_session(graph: Path, options: onnxruntime.SessionOptions) -> onnxruntime
 class CompiledRunner:
     """The graphs hold no weights, so the same ones serve the shipped weights and the adapted."""
 
-    def __init__(self, folder: Path, stages: Iterable[Stage], weights: Weights) -> None:
+    def __init__(self, folder: Path, signatures: Iterable[Signature], weights: Weights) -> None:
         self._packed = np.concatenate([weights[name].ravel() for name in sorted(weights)]).view(np.uint8)
         options = one_thread()
         options.add_external_initializers_from_files_in_memory([PACKED], [self._packed], [len(self._packed)])
         # Shapes change with every call, so a plan for the last one's memory is wasted.
         options.enable_mem_pattern = False
-        self._sessions = {stage.name: cpu_session(folder / f"{stage.name}.onnx", options) for stage in stages}
+        self._sessions = {
+            signature.name: cpu_session(folder / f"{signature.name}.onnx", options)
+            for signature in signatures
+        }
 
-    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
+    def run(self, signature: Signature, batch: Sequence[Arrays]) -> list[Arrays]:
         # One by one: on a CPU, padding costs more than batching saves.
-        session = self._sessions[stage.name]
+        session = self._sessions[signature.name]
         feeds = (
-            {name: stacked([one]) for name, one in zip(stage.inputs, item, strict=True)} for item in batch
+            {name: stacked([one]) for name, one in zip(signature.inputs, item, strict=True)} for item in batch
         )
         return [tuple(output[0] for output in session.run(None, feed)) for feed in feeds]

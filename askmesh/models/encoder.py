@@ -12,13 +12,13 @@ from tokenizers import Tokenizer
 from askmesh.english.words import Word
 from askmesh.models.compiled import cpu_session, one_thread
 from askmesh.models.pretrained import HubModel
-from askmesh.models.stages import Array, Arrays, Stage, present
+from askmesh.models.signatures import Array, Arrays, Signature, present
 
 MINILM = HubModel("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
 MINILM_GRAPH = "onnx/model_quantized.onnx"
 WIDTH = 384
 # For each word, the mean of its tokens' states in the text. The axes: t for token and w for word.
-ENCODE = Stage("encode", {"tokens": "t", "mask": "t", "shares": "wt"}, {"in_context": "w"})
+ENCODE = Signature("encode", {"tokens": "t", "mask": "t", "shares": "wt"}, {"in_context": "w"})
 # A word costs a pass of its own, so the commonest are encoded ahead. The vocabulary lists them first.
 COMMON_WORDS = Path(__file__).with_name("common-words.npy")
 _FIRST_WORD = 1996
@@ -99,7 +99,7 @@ class Encoder:
         tokens = np.array(encoding.ids, dtype=np.int64)
         return tokens, present(tokens), inside / np.maximum(inside.sum(1, keepdims=True), 1)
 
-    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
+    def run(self, signature: Signature, batch: Sequence[Arrays]) -> list[Arrays]:
         """For texts that recur, as questions do once their names are masked."""
         outputs: list[Arrays] = []
         for tokens, _, shares in batch:

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from askmesh.models.checkpoint import EMBEDDINGS, Checkpoint
-from askmesh.models.stages import MASKED
+from askmesh.models.signatures import MASKED
 
 
 class Transformer:

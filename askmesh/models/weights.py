@@ -7,7 +7,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from askmesh.errors import StorageError
-from askmesh.models.stages import Array
+from askmesh.models.signatures import Array
 
 Weights = dict[str, Array]
 

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from askmesh.models.stages import MASKED
+from askmesh.models.signatures import MASKED
 from askmesh_ranker.model.bamnet import Module, Reasoner
 
 WIDTH = 16

@@ -16,7 +16,7 @@ from prometheus_client import REGISTRY
 from askmesh.backends.served import graph_folders
 from askmesh.home import Home
 from askmesh.models import devices, fallback
-from askmesh.models.stages import Stage, padded
+from askmesh.models.signatures import Signature, padded
 from askmesh.models.weights import read_weights
 from askmesh.profiles import COMPACT
 from askmesh_cli.main import app
@@ -29,7 +29,7 @@ from askmesh_teach.training.graph import fine_tuning
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 FACTS = "Brindle Works|founder|Ona Quill\nTansy Works|founder|Bram Oake\n"
 AXES = {"whole": "", "mask": "a", "pairs": "ab", "square": "aa", "rows": "b"}
-ECHO = Stage("echo", AXES, AXES)
+ECHO = Signature("echo", AXES, AXES)
 LENGTHS = st.lists(st.tuples(st.integers(1, 20), st.integers(0, 20)), min_size=1, max_size=80)
 
 

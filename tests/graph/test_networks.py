@@ -15,7 +15,7 @@ from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh_linker.predictor import PREDICT, SHIPPED_WEIGHTS, predictor_inputs
 from askmesh_ranker.model.gpu import TorchRunner
 from askmesh_ranker.model.packing import unpacked
-from askmesh_ranker.model.scorer import STAGES, Scorer
+from askmesh_ranker.model.scorer import SIGNATURES, Scorer
 from askmesh_ranker.model.torch_encoder import TorchEncoder
 from askmesh_ranker.readings import Explainer
 from askmesh_ranker.service import rank_all
@@ -72,7 +72,7 @@ def test_the_encoder_in_torch_rounds_as_the_int8_one_does_whatever_it_is_batched
     assert min(cosines) > 0.97 and max(cosines) > 0.9999
 
 
-def test_no_stage_waits_for_the_device_or_mixes_in_the_cpu(learner):
+def test_no_signature_waits_for_the_device_or_mixes_in_the_cpu(learner):
     """Either would break a CUDA graph. Tensors without data refuse both."""
     calls = []
 
@@ -84,7 +84,7 @@ def test_no_stage_waits_for_the_device_or_mixes_in_the_cpu(learner):
     learner.searcher.encoder = Recording(TorchEncoder("cpu"))
     learner.searcher.scorer = Scorer(Recording(learner.ranker), learner.searcher.labels)
     ranked(learner, QUESTIONS)
-    assert {name for name, *_ in calls} == {stage.name for stage in (ENCODE, *STAGES)}
+    assert {name for name, *_ in calls} == {signature.name for signature in (ENCODE, *SIGNATURES)}
     encoder, network = TorchEncoder("meta"), learner.ranker.to("meta")
     for name, layout, buffer in calls:
         outputs = getattr(encoder if name == ENCODE.name else network, name)(*unpacked(buffer, layout))

@@ -14,7 +14,7 @@ from askmesh.english.name_forms import related_forms
 from askmesh.english.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh.models.encoder import shared_encoder
 from askmesh.models.labels import Labels
-from askmesh.models.stages import Runner
+from askmesh.models.signatures import Runner
 from askmesh.v1.common_pb2 import Mention, Span
 from askmesh_linker.features import Features, extract_features
 from askmesh_linker.matching import Match, Spelling, find_matches

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from askmesh.models.encoder import WIDTH
-from askmesh.models.stages import MASKED
+from askmesh.models.signatures import MASKED
 from askmesh_linker.features import MATCH_FEATURES, WORD_FEATURES
 
 _HIDDEN = 64

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from askmesh.backends.ids import distinct
 from askmesh.models.compiled import CompiledRunner
-from askmesh.models.stages import Arrays, Runner, Stage, present
+from askmesh.models.signatures import Arrays, Runner, Signature, present
 from askmesh.models.weights import Weights
 from askmesh_linker.features import Features
 
@@ -12,7 +12,7 @@ SHIPPED_WEIGHTS = Path(__file__).with_name("linker.safetensors")
 GRAPHS = Path(__file__).with_name("graphs")
 
 # The axes: w for word, m for match and l for label.
-PREDICT = Stage(
+PREDICT = Signature(
     "predict",
     {"words": "w", "word_features": "w", "word_mask": "w"}
     | {"spans": "m", "match_features": "m", "match_mask": "m", "phrases": "l", "label_places": "m"},

@@ -14,7 +14,7 @@ from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Comparator
 from askmesh.english.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh.models.encoder import WIDTH, Vectors, shared_encoder, unit
-from askmesh.models.stages import Arrays
+from askmesh.models.signatures import Arrays
 from askmesh.v1.common_pb2 import Mention
 from askmesh_ranker.candidates.grammar import comparators, is_asked_for, most_negations, negations, qualifiers
 

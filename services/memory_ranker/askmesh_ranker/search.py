@@ -10,7 +10,7 @@ from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Path
 from askmesh.models.encoder import ENCODE, Vectors
 from askmesh.models.labels import Labels
-from askmesh.models.stages import Array, Arrays, Runner
+from askmesh.models.signatures import Array, Arrays, Runner
 from askmesh.profiles import Beam
 from askmesh.v1.common_pb2 import Mention
 from askmesh_ranker.candidates.context import Context
@@ -135,14 +135,14 @@ class Searcher:
             searches.append(
                 Search(question, self.space(question, needs, shortlist), encoding, bonuses, beam, guide)
             )
-        stage, going = FIRST_ROUND, searches
+        signature, going = FIRST_ROUND, searches
         while going:
             memories = [build_memory(self.labels, search.question, search.fresh) for search in going]
-            scores = self.scorer.score(stage, [search.encoding for search in going], memories)
+            scores = self.scorer.score(signature, [search.encoding for search in going], memories)
             for search, (whole, begun, *understood) in zip(going, scores, strict=True):
                 if understood:
                     meaning, search.attention = understood
                     search.encoding = (meaning, *search.encoding)
                 search.advance(whole, begun)
-            stage, going = LATER_ROUND, [search for search in going if search.fresh]
+            signature, going = LATER_ROUND, [search for search in going if search.fresh]
         return searches

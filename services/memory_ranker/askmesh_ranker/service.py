@@ -15,7 +15,7 @@ from askmesh.limits import answer_limit
 from askmesh.models.devices import wants_gpu
 from askmesh.models.encoder import shared_encoder
 from askmesh.models.labels import Labels
-from askmesh.models.stages import Runner
+from askmesh.models.signatures import Runner
 from askmesh.models.weights import read_weights
 from askmesh.v1.common_pb2 import Refusal
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from torch import Tensor, einsum, nn
 
-from askmesh.models.stages import MASKED
+from askmesh.models.signatures import MASKED
 
 
 class Module(StrEnum):

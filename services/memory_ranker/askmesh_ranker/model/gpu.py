@@ -9,7 +9,7 @@ from torch import Tensor
 
 from askmesh.models.encoder import shared_encoder
 from askmesh.models.fallback import OnGpu
-from askmesh.models.stages import Arrays, Runner, Stage
+from askmesh.models.signatures import Arrays, Runner, Signature
 from askmesh.models.weights import Weights
 from askmesh.serving import metrics
 from askmesh_ranker.model.network import RankingNetwork
@@ -29,16 +29,16 @@ class TorchRunner:
     def __init__(self, network: RankingNetwork | TorchEncoder) -> None:
         self._network = network
 
-    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
-        # Items of like size go together, to save work on padding. A stage's last input varies the most.
+    def run(self, signature: Signature, batch: Sequence[Arrays]) -> list[Arrays]:
+        # Items of like size go together, to save work on padding. A signature's last input varies the most.
         order = sorted(range(len(batch)), key=lambda place: len(batch[place][-1]))
         parts = [
-            Batch(stage, [batch[place] for place in order[first : first + _ITEMS_AT_ONCE]])
+            Batch(signature, [batch[place] for place in order[first : first + _ITEMS_AT_ONCE]])
             for first in range(0, len(batch), _ITEMS_AT_ONCE)
         ]
         results = [
             item
-            for part, outputs in zip(parts, self._outputs(stage.name, parts), strict=True)
+            for part, outputs in zip(parts, self._outputs(signature.name, parts), strict=True)
             for item in part.unpadded([output.numpy() for output in outputs])
         ]
         by_place = dict(zip(order, results, strict=True))
@@ -117,9 +117,9 @@ class FallingBack:
         self._gpu = OnGpu("ranker", name, start)
         self._fallback = fallback
 
-    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
-        outputs = self._gpu.attempt(lambda runner: runner.run(stage, batch))
-        return self._fallback.run(stage, batch) if outputs is None else outputs
+    def run(self, signature: Signature, batch: Sequence[Arrays]) -> list[Arrays]:
+        outputs = self._gpu.attempt(lambda runner: runner.run(signature, batch))
+        return self._fallback.run(signature, batch) if outputs is None else outputs
 
 
 def frozen_network(weights: Weights, device: str) -> RankingNetwork:

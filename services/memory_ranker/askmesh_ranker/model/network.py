@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag, gelu, softplus
 
 from askmesh.models.encoder import WIDTH
-from askmesh.models.stages import MASKED
+from askmesh.models.signatures import MASKED
 from askmesh_ranker.model.bamnet import Module, Reasoner
 from askmesh_ranker.model.memory import (
     DEPTH,

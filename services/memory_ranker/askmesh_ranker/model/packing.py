@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from askmesh.models.stages import Array, Arrays, Stage
+from askmesh.models.signatures import Array, Arrays, Signature
 
 _SHORTEST_AXIS = 16
 _INT64_BYTES = 8
@@ -53,13 +53,13 @@ def _power_of_two(number: int) -> int:
 
 
 class Batch:
-    def __init__(self, stage: Stage, items: Sequence[Arrays]) -> None:
-        self._stage = stage
+    def __init__(self, signature: Signature, items: Sequence[Arrays]) -> None:
+        self._signature = signature
         self._count = len(items)
         self._columns = list(zip(*items, strict=True))
         self._lengths: dict[str, list[int]] = {}
         inputs = []
-        for axes, column in zip(stage.inputs.values(), self._columns, strict=True):
+        for axes, column in zip(signature.inputs.values(), self._columns, strict=True):
             inputs.append(Input(axes, column[0].shape[len(axes) :], column[0].dtype))
             for place, axis in enumerate(axes):
                 if axis not in self._lengths:
@@ -87,11 +87,11 @@ class Batch:
         return buffer
 
     def unpadded(self, outputs: Sequence[Array]) -> list[Arrays]:
-        """Each item's part of the stage's padded outputs."""
+        """Each item's part of the signature's padded outputs."""
         cuts = {axis: list(map(slice, own)) for axis, own in self._lengths.items()}
         columns = [
             [output[place] for place in zip(range(self._count), *map(cuts.__getitem__, axes), strict=True)]
-            for axes, output in zip(self._stage.outputs.values(), outputs, strict=True)
+            for axes, output in zip(self._signature.outputs.values(), outputs, strict=True)
         ]
         return list(zip(*columns, strict=True))
 

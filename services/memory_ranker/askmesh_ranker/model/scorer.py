@@ -7,7 +7,7 @@ import numpy as np
 
 from askmesh.models.compiled import CompiledRunner
 from askmesh.models.labels import Labels
-from askmesh.models.stages import Array, Arrays, Runner, Stage, present
+from askmesh.models.signatures import Array, Arrays, Runner, Signature, present
 from askmesh.models.weights import Weights
 from askmesh.profiles import Profile
 from askmesh_ranker.model.memory import Memory
@@ -21,13 +21,13 @@ _ENCODING = {"words": "w", "word_mask": "w", "costs": "w", "queries": "w", "tran
 _MEMORY = {"labels": "l", "likeness": "lw", "parts": "p", "pointers": "pw", "doubts": "p"}
 _MEMORY |= {"slots": "sk", "slot_features": "s"}
 _SCORES = {"whole": "s", "begun": "s"}
-LABELS = Stage("encode_labels", {"phrases": "l"}, {"labels": "l"})
-READ = Stage(
+LABELS = Signature("encode_labels", {"phrases": "l"}, {"labels": "l"})
+READ = Signature(
     "read", {"in_context": "w", "alone": "w", "features": "w", "mask": "w"}, {"needs": "", **_ENCODING}
 )
-FIRST_ROUND = Stage("first_round", _ENCODING | _MEMORY, _SCORES | {"question": "", "attention": "w"})
-LATER_ROUND = Stage("later_round", {"question": "", **_ENCODING, **_MEMORY}, _SCORES)
-STAGES = (LABELS, READ, FIRST_ROUND, LATER_ROUND)
+FIRST_ROUND = Signature("first_round", _ENCODING | _MEMORY, _SCORES | {"question": "", "attention": "w"})
+LATER_ROUND = Signature("later_round", {"question": "", **_ENCODING, **_MEMORY}, _SCORES)
+SIGNATURES = (LABELS, READ, FIRST_ROUND, LATER_ROUND)
 
 
 def shipped_weights(profile: Profile) -> Path:
@@ -35,7 +35,7 @@ def shipped_weights(profile: Profile) -> Path:
 
 
 def compiled(weights: Weights) -> Runner:
-    return CompiledRunner(GRAPHS, STAGES, weights)
+    return CompiledRunner(GRAPHS, SIGNATURES, weights)
 
 
 def question_inputs(question: LinkedQuestion) -> Arrays:
@@ -64,8 +64,11 @@ class Scorer:
         outputs = self._runner.run(READ, [question_inputs(question) for question in questions])
         return [(output[0], output[1:]) for output in outputs]
 
-    def score(self, stage: Stage, encodings: Sequence[Arrays], memories: Sequence[Memory]) -> list[Arrays]:
+    def score(
+        self, signature: Signature, encodings: Sequence[Arrays], memories: Sequence[Memory]
+    ) -> list[Arrays]:
         pairs = zip(encodings, memories, strict=True)
         return self._runner.run(
-            stage, [(*encoding, *memory_inputs(memory, self._label_vectors)) for encoding, memory in pairs]
+            signature,
+            [(*encoding, *memory_inputs(memory, self._label_vectors)) for encoding, memory in pairs],
         )

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from askmesh.models.checkpoint import EMBEDDINGS, Checkpoint, Shape
 from askmesh.models.encoder import MINILM, MINILM_GRAPH
-from askmesh.models.stages import Array
+from askmesh.models.signatures import Array
 from askmesh.models.transformer import Transformer
 
 _SHAPE = Shape(layers=6, heads=12, norm_epsilon=1e-12)

@@ -12,7 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 from askmesh.backends.ids import Ids
 from askmesh.models.encoder import Vectors
 from askmesh.models.labels import Labels
-from askmesh.models.stages import MASKED
+from askmesh.models.signatures import MASKED
 from askmesh.profiles import MOST_ROUNDS
 from askmesh_ranker.model.memory import CUE, LOW_POLE, OWN, Memory, build_memory
 from askmesh_ranker.model.network import RankingNetwork

@@ -6,7 +6,7 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
-from askmesh.models.stages import Array, Arrays, stacked
+from askmesh.models.signatures import Array, Arrays, stacked
 from askmesh.models.weights import Weights
 
 Network = TypeVar("Network", bound=nn.Module)

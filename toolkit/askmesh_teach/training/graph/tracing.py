@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from askmesh.models.compiled import PACKED
 from askmesh.models.encoder import COMMON_WORDS, WIDTH, shared_encoder
-from askmesh.models.stages import Stage
+from askmesh.models.signatures import Signature
 from askmesh_linker import features, predictor
 from askmesh_linker.network import TopicPredictor
 from askmesh_ranker import question
@@ -33,9 +33,11 @@ class _Method(nn.Module):
         return tuple(getattr(self.network, self.name)(*inputs))
 
 
-def _trace(network: nn.Module, stage: Stage, inputs: Sequence[Tensor], folder: Path) -> tuple[Tensor, ...]:
-    method, traced = _Method(network, stage.name).eval(), io.BytesIO()
-    axes = {**stage.inputs, **{f"{name}_out": one for name, one in stage.outputs.items()}}
+def _trace(
+    network: nn.Module, signature: Signature, inputs: Sequence[Tensor], folder: Path
+) -> tuple[Tensor, ...]:
+    method, traced = _Method(network, signature.name).eval(), io.BytesIO()
+    axes = {**signature.inputs, **{f"{name}_out": one for name, one in signature.outputs.items()}}
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             method,
@@ -45,14 +47,14 @@ def _trace(network: nn.Module, stage: Stage, inputs: Sequence[Tensor], folder: P
             opset_version=_OPSET,
             # Folding would build these particular weights into the graph, which must take any.
             do_constant_folding=False,
-            input_names=list(stage.inputs),
-            output_names=list(axes)[len(stage.inputs) :],
+            input_names=list(signature.inputs),
+            output_names=list(axes)[len(signature.inputs) :],
             dynamic_axes={name: dict(enumerate(one, 1)) for name, one in axes.items()},
         )
     model = onnx.load_from_string(traced.getvalue())
     _take_out_weights(model, method)
     folder.mkdir(exist_ok=True)
-    (folder / f"{stage.name}.onnx").write_bytes(model.SerializeToString())
+    (folder / f"{signature.name}.onnx").write_bytes(model.SerializeToString())
     return method.forward(*inputs)
 
 

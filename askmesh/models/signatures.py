@@ -1,4 +1,4 @@
-"""A network as stages from arrays to arrays, so that one definition trains in torch and serves without it."""
+"""A network's methods, from arrays to arrays, so that it trains in torch and serves without it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -12,8 +12,8 @@ Arrays = tuple[Array, ...]
 MASKED = -1e4
 
 
-class Stage(NamedTuple):
-    """A method of the network. Each array has a letter for each of its leading axes whose length varies.
+class Signature(NamedTuple):
+    """One method's inputs and outputs. Each has a letter for each of its leading axes whose length varies.
 
     The method takes a batch, in which those axes are padded with zeros.
     """
@@ -24,7 +24,7 @@ class Stage(NamedTuple):
 
 
 class Runner(Protocol):
-    def run(self, stage: Stage, batch: Sequence[Arrays]) -> list[Arrays]:
+    def run(self, signature: Signature, batch: Sequence[Arrays]) -> list[Arrays]:
         """The outputs for each item's inputs, whatever else is in the batch."""
 
 
