@@ -4,6 +4,7 @@ import pytest
 
 from askmesh.backends.from_sql import from_sql
 from askmesh.backends.local.backend import LocalBackend
+from askmesh.backends.local.graph import LocalGraph
 from askmesh.errors import BadInputError
 from askmesh.query import nodes as n
 from askmesh_cli.account import print_account
@@ -99,7 +100,7 @@ def test_sql_and_trees_use_them_by_name(data):
 
 
 def test_ratios_and_mixed_currencies_are_no_columns_and_the_account_says_so(data, capsys):
-    labels = {relation.label for relation in backend(data).graph.relations}
+    labels = {relation.label for relation in LocalGraph(data.home.current().folder("graph")).relations}
     assert {"revenue", "late", "delay"} <= labels and not {"margin", "doubled"} & labels
     print_account(stored_account(data.home.current()))
     printed = " ".join(capsys.readouterr().out.split())
