@@ -119,6 +119,17 @@ endif
 .PHONY: text-models test-integration
 text-models: install
 	$(BIN)/python -m askmesh_teach.text $(DATA)
+	$(MAKE) manual-models
+
+# The weights that answer from manuals: five minutes. It needs npm, to fetch three of the manuals.
+.PHONY: manual-models text-accuracy
+manual-models: install
+	benchmarks/dev/manuals/gather.sh build/manual-models
+	$(BIN)/python -m askmesh_teach.text.manuals build/manual-models
+
+# Indexes the manuals and the other texts as a user would, and scores them: about 15 minutes on 2 cores.
+text-accuracy: install
+	PATH="$(CURDIR)/$(BIN):$$PATH" benchmarks/text_accuracy.sh $(DATA) build/manuals
 
 # Starts a real OpenSearch from conda-forge. It needs micromamba, and a folder that any user can read.
 OPENSEARCH_PREFIX ?= build/opensearch

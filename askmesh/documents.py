@@ -3,14 +3,18 @@
 import sqlite3
 import threading
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import accumulate, combinations
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from askmesh.errors import StorageError
 from askmesh.passages import Entry, read_layout
 from askmesh.storage.index_migration import migrate
 from askmesh.v1.common_pb2 import Passage, Snippet
+
+if TYPE_CHECKING:
+    from askmesh.models.encoder import Vectors
 
 PART = "documents"
 FILE = "documents.sqlite"
@@ -33,9 +37,15 @@ create trigger passage_removed after delete on passages begin
     insert into words (words, rowid, title, text) values ('delete', old.id, old.title, old.text);
 end;
 """
+# Made when the first vector is added. Each is a unit vector, in int8 and of any length.
+VECTORS = (
+    "create table if not exists vectors (id integer primary key, vector blob)",
+    "create trigger if not exists vector_removed after delete on passages begin"
+    " delete from vectors where id = old.id; end",
+)
 _ENTRY = "select passages.id, text, title, coalesce(url, name), page, line, offset, layout"
 _SEARCH = f"""
-{_ENTRY}
+{_ENTRY}, -score
 from (select rowid, bm25(words) score from words where words match ? {{}} order by score, rowid limit ?) found
 join passages on passages.id = found.rowid join files on files.id = passages.file
 order by score, found.rowid
@@ -52,6 +62,7 @@ where passages.id between ?1 - ?2 and ?1 + ?2
     and (file, line) = (select file, line from passages where id = ?1)
 order by passages.id
 """
+_BY_ID = f"{_ENTRY} from passages join files on files.id = passages.file where passages.id = ?"
 _SPREAD = f"""
 {_ENTRY} from passages join files on files.id = passages.file
 where passages.id % (1 + (select count(*) from passages) / ?) = 0 order by passages.id
@@ -65,6 +76,11 @@ def open_index(folder: Path) -> tuple[sqlite3.Connection, bool]:
     return connection, migrate(connection)
 
 
+def _phrase(word: str) -> str:
+    """In quotes, nothing is an operator."""
+    return '"{}"'.format(word.replace('"', " ").replace("\0", " "))
+
+
 class DocumentIndex:
     """One immutable version of the index."""
 
@@ -74,8 +90,7 @@ class DocumentIndex:
 
     def search(self, words: Iterable[str], limit: int) -> list[Entry]:
         """The passages that hold any of the words, best first."""
-        # In quotes, nothing is an operator.
-        phrases = ['"{}"'.format(word.replace('"', " ").replace("\0", " ")) for word in words]
+        phrases = list(map(_phrase, words))
         if not phrases:
             return []
         query = " OR ".join(phrases)
@@ -94,6 +109,43 @@ class DocumentIndex:
             return ""
         pairs = combinations(by_rarity[rare:][:_PAIRED_WORDS], 2)
         return " OR ".join([*by_rarity[:rare], *map(" AND ".join, pairs)])
+
+    def count(self, word: str) -> int:
+        """How many passages hold it, in any inflection."""
+        count: int = self._rows(_COUNT, _phrase(word))[0][0]
+        return count
+
+    @cached_property
+    def size(self) -> int:
+        size: int = self._rows("select count(*) from main.passages")[0][0]
+        return size
+
+    @cached_property
+    def _vectors(self) -> tuple[dict[int, int], "Vectors"]:
+        """The row of each passage that has a vector, and the rows."""
+        import numpy as np
+
+        from askmesh.models.encoder import WIDTH, unit
+
+        has_any = self._rows("select 1 from sqlite_master where name = 'vectors'")
+        stored = dict(self._rows("select id, vector from vectors")) if has_any else {}
+        rows = np.frombuffer(b"".join(stored.values()), np.int8).reshape(-1, WIDTH)
+        return {number: row for row, number in enumerate(stored)}, unit(rows.astype(np.float32))
+
+    @property
+    def has_vectors(self) -> bool:
+        return bool(self._vectors[0])
+
+    def vector(self, entry: Entry) -> "Vectors | None":
+        rows, vectors = self._vectors
+        return vectors[rows[entry.id]] if entry.id in rows else None
+
+    def nearest(self, vector: "Vectors", limit: int) -> list[Entry]:
+        """The passages that are nearest in meaning, among those that have vectors."""
+        rows, vectors = self._vectors
+        numbers = list(rows)
+        best = (-(vectors @ vector)).argsort()[:limit]
+        return [entry for row in best for entry in self._entries(_BY_ID, numbers[row])]
 
     def around(self, entry: Entry, reach: int) -> list[Entry]:
         """The passage and up to so many on each side of it in its document, in order."""
@@ -115,8 +167,9 @@ class DocumentIndex:
                 ),
                 read_layout(layout),
                 number,
+                *score,
             )
-            for number, text, title, url, page, line, offset, layout in self._rows(sql, *parameters)
+            for number, text, title, url, page, line, offset, layout, *score in self._rows(sql, *parameters)
         ]
 
     def _rows(self, sql: str, *parameters: str | int) -> list[Any]:

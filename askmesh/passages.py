@@ -9,6 +9,8 @@ from askmesh.v1.common_pb2 import Passage
 
 # Between the headings in a passage's title, from the outermost to its own.
 HEADING_JOINT = " / "
+_WORDS_OF_PROSE = 4
+_GIST_OF_TITLE, _GIST_OF_TEXT = 100, 600
 
 
 class Role(StrEnum):
@@ -37,10 +39,24 @@ class Entry:
     pieces: tuple[Piece, ...] = ()
     # A document's passages are numbered in order. 0 for one that is in no index.
     id: int = 0
+    # From a search by keywords; higher is better.
+    score: float = 0
 
     @property
     def is_row(self) -> bool:
         return any(piece.role == Role.CELL for piece in self.pieces)
+
+    @property
+    def is_prose(self) -> bool:
+        """False for a row that has only names and figures."""
+        cells = (self.text_of(piece) for piece in self.pieces if piece.role == Role.CELL)
+        return not self.is_row or any(len(cell.split()) >= _WORDS_OF_PROSE for cell in cells)
+
+    @property
+    def gist(self) -> str:
+        """What its vector is made from. The cost grows with the length, and the start says most."""
+        snippet = self.passage.snippet
+        return f"{snippet.title[-_GIST_OF_TITLE:]}: {' '.join(snippet.text.split())[:_GIST_OF_TEXT]}"
 
     def text_of(self, piece: Piece) -> str:
         return self.passage.snippet.text[piece.start : piece.end]

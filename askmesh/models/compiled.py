@@ -1,5 +1,6 @@
 """Runs a network's signatures on the CPU, from the ONNX graphs that `make networks` traces."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from askmesh.models.weights import Weights
 
 # What the graphs call their weights, which lie end to end in the order of their names.
 PACKED = "weights"
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
 
 def one_thread() -> onnxruntime.SessionOptions:

@@ -167,6 +167,16 @@ def test_only_web_addresses_become_links(page, inner, ask, press):
     ]
 
 
+def test_deciding_sentences_and_nearest_passages_are_shown_as_text(page, inner, ask):
+    inner.text_says(("no", 0.9, True))
+    inner.web.reply.answers[0].beside.add(name="because", value=MARKUP)
+    ask(QUESTION, "Text")
+    expect(page.locator(".beside")).to_have_text(f"because{MARKUP}")
+    inner.text_says(refusal=Refusal(message="No.", nearest=[{"snippet": {"text": MARKUP, "url": "a.md"}}]))
+    ask(QUESTION, "Text")
+    expect(page.locator(".refusal blockquote")).to_have_text(MARKUP)
+
+
 ATTEMPTS = """async (url) => {
   const body = JSON.stringify({question: "Who?", answers: ["x"], verdict: "right"});
   const frame = Object.assign(document.createElement("iframe"), {src: url});

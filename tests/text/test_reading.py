@@ -157,6 +157,15 @@ def test_reasons_and_definitions_are_sentences(read, question, sentence):
     ) == [sentence]
 
 
+def test_a_reason_is_never_just_the_premise(read):
+    text = "The kiln stops at the first probe. This keeps a faulty spare from hiding the real heat."
+    assert "faulty spare" in read("Why does the kiln stop at the first probe?", text).answers[0].text
+
+
+def test_a_reason_is_no_answer_to_when(read):
+    assert not selected(read("When did the mill close?", "The mill closed because the stream ran dry."))
+
+
 @pytest.mark.parametrize("question", ["Who founded Harlow Works?", "who founded harlow works"])
 def test_texts_that_never_name_the_subject_answer_nothing(read, question):
     reply = read(question, "The works were founded by Ona Quill in 1961.")

@@ -5,13 +5,14 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
+from askmesh.passages import HEADING_JOINT
 from askmesh.query.nodes import Query
 from askmesh.v1.common_pb2 import Answer, Fact, Passage
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
 from askmesh_gateway.warrants.claims import Claim, form_claim, question_claim
 from askmesh_gateway.warrants.from_graph import Steps, graph_steps, lead_in, links_of, query_of
 from askmesh_gateway.warrants.from_text import Asked, verdict_step
-from askmesh_gateway.warrants.passages import Sentence, agreement, sentence_of
+from askmesh_gateway.warrants.passages import Sentence, agreement, origin, sentence_of
 from askmesh_gateway.warrants.quoting import chain_words, one_line
 
 _LONGEST = 200
@@ -19,6 +20,8 @@ _LONGEST = 200
 _LEAST_CONTEXT = 40
 # A longer answer from text is a clause and not a name, so it may be cut.
 _LONGEST_NAME = 60
+# A longer one is a passage, which fits into no claim.
+_LONGEST_SENTENCE = 300
 
 
 class _Parts(NamedTuple):
@@ -66,7 +69,10 @@ class _Writer:
                 passages.append(evidence.passage)
             elif not facts:
                 facts = evidence.facts
-        if passages and not (facts or explained.steps.in_full):
+        if passages and not facts and ("\n" in answer.text or len(text) > _LONGEST_SENTENCE):
+            claim = f"“{one_line(self._question)}” is answered by this passage"
+            parts = _from_passage(claim, text, passages[0])
+        elif passages and not (facts or explained.steps.in_full):
             parts = self._from_text(claim, text, explained, passages)
         else:
             parts = _from_graph(claim, answer, explained, facts, passages)
@@ -111,8 +117,16 @@ class _Writer:
         return _Parts(keyword, f"{joint} {step}{ending}", sentence.quote(room, self._asked.stems))
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME + 1].rsplit(" ", 1)[0]
+def _cut(text: str, longest: int = _LONGEST_NAME) -> str:
+    return text if len(text) <= longest else text[: longest + 1].rsplit(" ", 1)[0]
+
+
+def _from_passage(claim: str, text: str, passage: Passage) -> _Parts:
+    heading = one_line(passage.snippet.title.rpartition(HEADING_JOINT)[2])
+    place = f"under “{_cut(heading)}”" if heading else f"in {origin(passage.snippet)}"
+    step = f"because it is what is said on that subject {place}:"
+    keyword = claim if len(f"{claim} {step} ") + _LEAST_CONTEXT <= _LONGEST else "answered by this passage"
+    return _Parts(keyword, step, _cut(text, _LONGEST - len(f"{keyword} {step} ")))
 
 
 def _from_graph(

@@ -30,6 +30,17 @@ NUMBER = re.compile(
     r"|sixty|seventy|eighty|ninety|hundred|thousand|million|billion|dozen|half)s?\b",
     re.IGNORECASE,
 )
+CAUSE = re.compile(
+    r"(?i)\b(?:because|since|so|due to|reasons?|why|cause[sd]?|ensures?|otherwise|therefore|thus"
+    r"|to (?:prevent|avoid|protect))\b"
+)
+_ASKS_WHO = re.compile(r"(?i)\s*who\b")
+_ASKS_WHEN = re.compile(r"(?i)\s*(?:when|where|(?:in )?(?:what|which) year)\b")
+_ASKS_HOW_MANY = re.compile(r"(?i)\s*how many\b")
+_REASON = re.compile(r"(?i)(?:because|due to|owing to|so that|in order)\b")
+_AMOUNT = re.compile(
+    r"(?i)\b(?:no|none|zero|all|any|few|several|many|most|once|twice|single|both|unlimited)\b"
+)
 _ASKING = frozenset({"who", "whom", "whose", "what", "which", "when", "where", "why", "how", "name"})
 _VAGUE = frozenset({"name", "kind", "type", "sort", "first", "last", "most", "main"})
 
@@ -62,10 +73,20 @@ def _weights() -> NDArray[np.float32]:
     return load_file(WEIGHTS / "answer-types.safetensors")["weight"].astype(np.float32)
 
 
+@lru_cache(maxsize=256)
 def expected_types(question: str) -> dict[str, float]:
     """The probability of each of TYPES."""
     scores = _weights()[question_features(question)].sum(axis=0)
     return dict(zip(TYPES, np.exp(scores - np.logaddexp.reduce(scores)).tolist(), strict=True))
+
+
+def can_answer(question: str, text: str) -> bool:
+    """False for what is plainly of another kind than was asked for: a reason for "when", a date for "who"."""
+    if _ASKS_WHO.match(question):
+        return any(map(str.isalpha, text))
+    if _ASKS_WHEN.match(question):
+        return not _REASON.match(text)
+    return not _ASKS_HOW_MANY.match(question) or bool(NUMBER.search(text) or _AMOUNT.search(text))
 
 
 @lru_cache(maxsize=256)

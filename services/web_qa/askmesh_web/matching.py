@@ -13,6 +13,7 @@ from rapidfuzz.fuzz import ratio
 
 from askmesh.english.sentences import sentence_spans
 from askmesh.english.words import Word, fold, split_words
+from askmesh.passages import Piece
 from askmesh.v1.common_pb2 import Passage
 from askmesh_web.answer_types import DATE, NUMBER, expected_types, focus_words
 from askmesh_web.reader import looks_like_name
@@ -45,10 +46,16 @@ def _are_alike(term: str, other: str) -> bool:
 class Matcher:
     """One question, with its terms weighted by how few of the windows hold them."""
 
-    def __init__(self, question: str, passages: Sequence[Passage], are_indexed: bool = False) -> None:
+    def __init__(
+        self,
+        question: str,
+        passages: Sequence[Passage],
+        are_indexed: bool = False,
+        layouts: Sequence[Sequence[Piece]] = (),
+    ) -> None:
         self._typed = question
         self.stems = stems(question)
-        self.windows = windows = make_windows(passages, self.stems)
+        self.windows = windows = make_windows(passages, self.stems, layouts)
         # Texts with addresses come from a search, best first; others may be in any order.
         self.is_ranked = any(passage.snippet.url for passage in passages)
         are_long = sum(len(window.text) > _LONGEST_RESULT for window in windows) > len(windows) / 2

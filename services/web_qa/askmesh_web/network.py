@@ -1,7 +1,6 @@
 """Runs a pretrained transformer over pairs of a question and a passage."""
 
 import math
-import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from askmesh.errors import StorageError
-from askmesh.models.compiled import cpu_session, one_thread
+from askmesh.models.compiled import CORES, cpu_session, one_thread
 from askmesh.models.pretrained import HubModel
 
 if TYPE_CHECKING:
@@ -23,9 +22,8 @@ if TYPE_CHECKING:
 
 Scores = NDArray[np.float32]
 _MAX_TOKENS = 384
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 # A passage to a core: it needs no padding, and its scores do not depend on what is read beside it.
-_workers = ThreadPoolExecutor(_CORES, thread_name_prefix="read")
+_workers = ThreadPoolExecutor(CORES, thread_name_prefix="read")
 _loading = threading.Lock()
 
 
@@ -72,7 +70,10 @@ class Network:
         return pieces[0] if len(pieces) == 1 else math.inf
 
     def run(self, question: str, passages: Sequence[str]) -> list[tuple[Encoding, Scores]]:
-        encodings = [self._tokenizer.encode(question, passage) for passage in passages]
+        return self.run_pairs([(question, passage) for passage in passages])
+
+    def run_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[Encoding, Scores]]:
+        encodings = [self._tokenizer.encode(*pair) for pair in pairs]
         on_gpu = self.gpu.scores(encodings) if self.gpu else [None] * len(encodings)
         left = [each for each, scores in zip(encodings, on_gpu, strict=True) if scores is None]
         on_cpu = _workers.map(self._scores, left)

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from askmesh.answers import answer_key
-from askmesh_web.answer_types import DATE
+from askmesh_web.answer_types import CAUSE, DATE, can_answer
 from askmesh_web.candidates import Candidate, Mention
 from askmesh_web.inquiry import ROUNDS, Findings, Inquiry
 from askmesh_web.matching import Matcher
-from askmesh_web.scorer import Features, Scorer
+from askmesh_web.scorer import Features, Scorer, shipped
 from askmesh_web.shapaqa.reader import MISLEADS, sentence_around, sentences_of, with_roles
 from askmesh_web.terms import stems
 from askmesh_web.variants import Scored, merge_variants
@@ -24,8 +24,6 @@ _DEFINING = re.compile(
     r"(?: (?:is|are|was|were) (?:an?|the|any|one|defined|[a-z]+s)\b"
     r"| (?:refers? to|means?|denotes?|stands for)\b|, an? |: | [–—] )"
 )
-# Assumed, for want of labelled questions: how often a sentence that opens by defining a term is right.
-_DEFINITION_CONFIDENCE = 0.8
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,8 @@ class NeuralReader:
 
     def _scored(self, matcher: Matcher, findings: Findings) -> list[Scored]:
         probabilities = self.scorer.probabilities(findings.features, matcher.style)
-        scored = list(map(Scored, findings.candidates, probabilities))
+        pairs = zip(findings.candidates, probabilities, strict=True)
+        scored = [Scored(*pair) for pair in pairs if can_answer(matcher.question, pair[0].text)]
         return merge_variants(scored, matcher.wants_person)
 
     def entities(self, matcher: Matcher) -> list[Scored]:
@@ -66,7 +65,7 @@ class NeuralReader:
         """Whole sentences, each as likely as the spans that were found in it."""
         sentences: dict[str, Scored] = {}
         for each in self.entities(matcher):
-            sentence = sentence_around(matcher, each.candidate.mentions[0])
+            sentence = _with_its_reason(matcher, sentence_around(matcher, each.candidate.mentions[0]))
             pooled = sentences.setdefault(answer_key(sentence.text), Scored(Candidate([sentence]), 0))
             pooled.probability += each.probability
         return sorted(sentences.values(), key=lambda each: -each.probability)
@@ -88,6 +87,16 @@ class NeuralReader:
             for mentions in found.values()
         ]
         return sorted(scored, key=lambda each: -each.probability)
+
+
+def _with_its_reason(matcher: Matcher, sentence: Mention) -> Mention:
+    """A sentence that only says what the question does is explained by the next."""
+    terms = stems(sentence.text)
+    is_premise = not CAUSE.search(sentence.text) and 2 * sum(term in matcher.stems for term in terms) >= len(
+        terms
+    )
+    later = [each.end for each in matcher.sentences(sentence.window) if each.end > sentence.end]
+    return Mention(sentence.window, sentence.start, later[0]) if is_premise and later else sentence
 
 
 def _best(scored: list[Scored]) -> float:
@@ -132,7 +141,7 @@ def _items_of(mention: Mention) -> Iterator[Mention]:
             yield Mention(mention.window, mention.start + start, mention.start + end)
 
 
-def definitions(term: str, matcher: Matcher) -> list[Scored]:
+def defining_sentences(term: str, matcher: Matcher) -> list[Candidate]:
     """The sentences that open with the term and go on to say what it is, in the order of the search."""
     wanted = stems(term)
     found: dict[str, list[Mention]] = defaultdict(list)
@@ -141,7 +150,12 @@ def definitions(term: str, matcher: Matcher) -> list[Scored]:
         # After any opening such as "In biology,".
         if defining and wanted and stems(sentence.text[: defining.start()].rpartition(", ")[2]) == wanted:
             found[answer_key(sentence.text)].append(sentence)
+    return list(map(Candidate, found.values()))
+
+
+def definitions(term: str, matcher: Matcher) -> list[Scored]:
+    (right,) = shipped("rules").probabilities([{"definition": 1}])
     return [
-        Scored(Candidate(mentions), _DEFINITION_CONFIDENCE * (1 - _DEFINITION_CONFIDENCE) ** place)
-        for place, mentions in enumerate(found.values())
+        Scored(each, right * (1 - right) ** place)
+        for place, each in enumerate(defining_sentences(term, matcher))
     ]

@@ -18,6 +18,8 @@ _MOST_TOKENS = 24
 _SPANS = 12
 _LEAST_PROBABILITY = 0.003
 _BODY = re.compile(r"[$€£#]?(?:(?<![\w.])[-−.](?=\d))?\w(?:.*\w)?(?:%|°|\+\+?|#)?", re.DOTALL)
+# What a flag, a hidden file or a path begins with.
+_CODE_OPENING = re.compile(r"(?<![^\s(\"'])(?:--?|\.|[~.]?/\.?|@)$")
 _INITIALS = re.compile(r"\b[A-Za-z]\.[A-Za-z]$")
 _PREPOSITION = re.compile(r"(?:in|on|at) (?=\w)|(?:In|On) (?=\d)")
 _MEASURE = re.compile(r"(.*\d ?[a-z]+) (?:long|tall|high|wide|deep|thick)")
@@ -44,6 +46,8 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int] | None:
     if not (body := _BODY.search(text, start, end)):
         return None
     start, end = body.span()
+    if opening := _CODE_OPENING.search(text, max(start - 3, 0), start):
+        start = opening.start()
     if preposition := _PREPOSITION.match(text, start, end):
         start = preposition.end()
     if measure := _MEASURE.fullmatch(text, start, end):
@@ -58,7 +62,8 @@ def _splits_word(text: str, place: int) -> bool:
     return 0 < place < len(text) and text[place - 1].isalnum() and text[place].isalnum()
 
 
-def _decode(encoding: Encoding, scores: Scores, text: str, skipped: int) -> Extraction:
+def _decode(encoding: Encoding, scores: Scores, window: Window, skipped: int) -> Extraction:
+    text = window.text
     tokens = [
         (token, start - skipped, end - skipped)
         for token, (segment, (start, end)) in enumerate(
@@ -80,7 +85,7 @@ def _decode(encoding: Encoding, scores: Scores, text: str, skipped: int) -> Extr
     spans: dict[tuple[int, int], float] = {}
     for best in np.argsort(-shares)[:_SPANS]:
         place = _trimmed(text, opening[rows[best]][1], closing[columns[best]][2])
-        if place and shares[best] >= _LEAST_PROBABILITY * total:
+        if place and shares[best] >= _LEAST_PROBABILITY * total and window.keeps_to_a_piece(*place):
             spans[place] = spans.get(place, 0) + float(shares[best]) / total
     return Extraction(
         [Span(*place, share) for place, share in spans.items()], float(weights.max() + np.log(total)), null
@@ -99,6 +104,6 @@ def extract(question: str, question_stems: Sequence[str], windows: Sequence[Wind
     texts = [heading + window.text for heading, window in zip(headings, windows, strict=True)]
     outputs = shared_network(READER).run(question, texts)
     return [
-        _decode(encoding, scores, window.text, len(heading))
+        _decode(encoding, scores, window, len(heading))
         for (encoding, scores), heading, window in zip(outputs, headings, windows, strict=True)
     ]

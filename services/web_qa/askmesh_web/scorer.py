@@ -22,15 +22,21 @@ class Scorer:
         self.names = list(names)
         self.weights = weights
 
-    def scores(self, rows: Sequence[Features], style: str) -> NDArray[np.float64]:
+    def scores(self, rows: Sequence[Features], style: str = "documents") -> NDArray[np.float64]:
         """A feature that a row lacks, because it was not worth its cost, counts as 0."""
         values = np.array([[*map(row.get, self.names, repeat(0)), 1] for row in rows], dtype=np.float64)
         return np.asarray(values.reshape(-1, len(self.names) + 1) @ self.weights[STYLES.index(style)])
 
-    def probabilities(self, rows: Sequence[Features], style: str) -> list[float]:
+    def probabilities(self, rows: Sequence[Features], style: str = "documents") -> list[float]:
         """The rows compete with each other and with "none of them", whose score is 0."""
         scores = self.scores(rows, style)
         shares: list[float] = np.exp(scores - np.logaddexp.reduce(scores, initial=0)).tolist()
+        return shares
+
+    def shares(self, rows: Sequence[Features], style: str = "documents") -> list[float]:
+        """The rows compete only with each other."""
+        scores = self.scores(rows, style)
+        shares: list[float] = np.exp(scores - np.logaddexp.reduce(scores, initial=-np.inf)).tolist()
         return shares
 
 

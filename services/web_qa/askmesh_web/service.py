@@ -1,7 +1,6 @@
 """The web QA service. Its readers are imported when there is something to read, and not before."""
 
 import time
-from itertools import zip_longest
 
 from askmesh import documents, limits
 from askmesh.documents import DocumentIndex
@@ -14,6 +13,8 @@ from askmesh.v1 import common_pb2
 from askmesh.v1.common_pb2 import Passage, Refusal, Unreachable
 from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse
 from askmesh_web.kinds import Kind, kind_of
+from askmesh_web.search.backend import Results
+from askmesh_web.search.found import Found
 from askmesh_web.search.local import search_index
 from askmesh_web.search.outside import OutsideSearch
 
@@ -38,14 +39,20 @@ class WebQa:
         index = None if request.snippets else self._current_index()
         if not (request.snippets or index or self._outside.backends):
             raise NoDataError("There is no text to read. Run `askmesh index`, or set a search service.")
-        if not request.HasField("form") and kind_of(question) == Kind.OPINION:
+        kind = Kind.ENTITY if request.HasField("form") else kind_of(question)
+        if kind == Kind.OPINION or (kind == Kind.ADVICE and not index):
             message = "This asks for an opinion or advice. Ask for a fact."
             return ReadResponse(refusal=Refusal(reason=Refusal.REASON_OPINION, message=message))
-        passages = [Passage(snippet=snippet) for snippet in request.snippets]
-        unreachable: list[Unreachable] = []
         indexed = search_index(index, question) if index else []
-        if not request.snippets:
-            passages, unreachable = self._with_outside(question, indexed)
+        results = (
+            {"": Results(list(request.snippets))} if request.snippets else self._outside.search(question)
+        )
+        found = Found(
+            index, indexed, [[Passage(snippet=one) for one in each.snippets] for each in results.values()]
+        )
+        unreachable = [
+            Unreachable(source=name, reason=each.warning) for name, each in results.items() if each.warning
+        ]
         searched = time.perf_counter()
 
         from askmesh_web.answering import answer, use_gpu
@@ -53,8 +60,8 @@ class WebQa:
         if self._on_gpu:
             use_gpu()
         form = request.form if request.HasField("form") else None
-        reply = answer(question, form, request.reader, passages, are_indexed=bool(indexed))
-        if unreachable and not passages:
+        reply = answer(question, form, request.reader, found)
+        if unreachable and not found.passages and not reply.answers:
             reply.refusal.CopyFrom(Refusal(reason=Refusal.REASON_UNREACHABLE, message="The search failed."))
         del reply.answers[limits.answer_limit(request.max_answers) :]
         reply.unreachable.extend(unreachable)
@@ -64,18 +71,6 @@ class WebQa:
 
     def _current_index(self) -> DocumentIndex | None:
         return self._indexes.get()[1]
-
-    def _with_outside(self, question: str, indexed: list[Passage]) -> tuple[list[Passage], list[Unreachable]]:
-        """The best of each back end first, since their scores cannot be compared."""
-        found = self._outside.search(question)
-        lists = [
-            indexed,
-            *([Passage(snippet=snippet) for snippet in each.snippets] for each in found.values()),
-        ]
-        return (
-            [passage for place in zip_longest(*lists) for passage in place if passage is not None],
-            [Unreachable(source=name, reason=each.warning) for name, each in found.items() if each.warning],
-        )
 
 
 def _open_index(manifest: Manifest) -> DocumentIndex:

@@ -8,7 +8,8 @@ from functools import cached_property
 
 from askmesh.english.sentences import packed_spans
 from askmesh.english.words import Word, split_words
-from askmesh.v1.common_pb2 import Evidence, Passage
+from askmesh.passages import Piece, Role
+from askmesh.v1.common_pb2 import Evidence, Passage, Snippet
 from askmesh_web.terms import FUNCTION_WORDS, stem, stems
 
 _LONGEST = 1_000
@@ -23,6 +24,7 @@ _DAY = (
 _OWN_DATE = re.compile(rf"\s*(?:{_DAY})\s*(?:\.\.\.|[·•…—]|[–-](?=\s+\D))\s*")
 _CUT = re.compile(r"(?:\.\.\.|…)\s*$")
 _NOISE = re.compile(r"(?P<space>\s{2,}|[^\S ])|\*\*|`|\[\d+\]|!?\[(?=[^\[\]]*+\]\()|\]\([^()\s]*+\)")
+_SPACE = re.compile(r"(?P<space>\s{2,}|[^\S ])")
 _PAGE = re.compile(r"https?://(?:www\.|m\.)?([^/]+/[^#]+?)/?(?:#.*)?")
 _INSIDE_SENTENCE = re.compile(r"(?<=[\w,] )[\"(“]?(\w+)")
 
@@ -37,6 +39,8 @@ class Window:
     # Equal for windows that are copies of one page, which have one vote between them.
     source: int = 0
     is_copy: bool = False
+    # Of a rendered document. It has no markup left, so what looks like some is code.
+    pieces: Sequence[Piece] = ()
 
     @cached_property
     def _tidied(self) -> tuple[str, list[int]]:
@@ -44,7 +48,7 @@ class Window:
         places: list[int] = []
         pieces = []
         done = self.start
-        for noise in _NOISE.finditer(raw, self.start, self.end):
+        for noise in (_SPACE if self.pieces else _NOISE).finditer(raw, self.start, self.end):
             space = " " if noise["space"] else ""
             pieces += [raw[done : noise.start()], space]
             places += range(done, noise.start() + len(space))
@@ -76,6 +80,24 @@ class Window:
         is_needed = self.title_stems.intersection(question_stems).difference(self.word_stems)
         return f"{self.passage.snippet.title[-120:]}: " if is_needed else ""
 
+    def keeps_to_a_piece(self, start: int, end: int) -> bool:
+        """Whether a stretch lies within one paragraph, item or cell. A column's name is never an answer."""
+        if not self.pieces:
+            return True
+        first, last = self._tidied[1][start], self._tidied[1][end - 1]
+        return any(
+            each.start <= first and last < each.end and each.role != Role.COLUMN for each in self.pieces
+        )
+
+    def alone(self) -> Passage:
+        """As a passage of its own. Its offset counts in the snippet that it was cut from."""
+        passage = Passage(offset=self.start)
+        given = self.passage.snippet
+        passage.snippet.CopyFrom(
+            Snippet(text=given.text[self.start : self.end], title=given.title, url=given.url)
+        )
+        return passage
+
     def evidence(self, start: int, end: int) -> Evidence:
         """Cites a stretch of the tidied text by its place in the snippet as it was given."""
         places = self._tidied[1]
@@ -84,14 +106,17 @@ class Window:
         return evidence
 
 
-def make_windows(passages: Sequence[Passage], question_stems: Sequence[str]) -> list[Window]:
+def make_windows(
+    passages: Sequence[Passage], question_stems: Sequence[str], layouts: Sequence[Sequence[Piece]] = ()
+) -> list[Window]:
     windows = []
     for rank, passage in enumerate(passages):
+        pieces = layouts[rank] if layouts else ()
         text = passage.snippet.text
         first = match.end() if (match := _OWN_DATE.match(text)) else 0
         last = match.start() if (match := _CUT.search(text, first)) else len(text)
         spans = packed_spans(text[first:last], _LONGEST)
-        windows += [Window(passage, rank, first + start, first + end) for start, end in spans]
+        windows += [Window(passage, rank, first + start, first + end, pieces=pieces) for start, end in spans]
     if len(windows) > _MOST_WINDOWS:
         windows = _most_promising(windows, question_stems)
     windows = [window for window in windows if window.words]

@@ -75,11 +75,19 @@ def _wrapper(inline: Token, name: str) -> Token | None:
     return tokens[0] if closings == [len(tokens) - 1] and tokens[0].type == f"{name}_open" else None
 
 
+def _defined_term(inline: Token) -> str:
+    """Markdown has no definition lists, so people put the term as code on a line of its own."""
+    first, *rest = inline.children or [inline]
+    return tidy(first.content) if first.type == "code_inline" and rest and rest[0].type == "hardbreak" else ""
+
+
 def _paragraph(inline: Token, marker: str | None) -> Block:
     """`marker` is None outside a list, and empty for an item's later paragraphs."""
     text = _rendered(inline)
     if marker is None:
         is_heading = len(text) <= _LONGEST_HEADING and not (text.endswith(".") or _NOTICE.fullmatch(text))
+        if defined := _defined_term(inline):
+            return Block(f"- {defined}:{text.removeprefix(defined)}", Role.ITEM)
         return heading(text, MINOR_HEADING) if is_heading and _wrapper(inline, "strong") else Block(text)
     if link := _wrapper(inline, "link"):
         return (

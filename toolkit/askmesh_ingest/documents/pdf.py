@@ -43,6 +43,7 @@ _LINE_GAP = 1.65
 _LONGEST_HEADING = 120
 # In points, how far a table may shift from one page to the next.
 _SHIFT = 40
+_MOST_BETWEEN = 40
 
 
 @dataclass
@@ -148,6 +149,25 @@ def _belongs(last: _Placed, placed: _Placed) -> bool:
     )
 
 
+def _broken_off(groups: Sequence[list[_Placed]], placed: _Placed) -> list[_Placed] | None:
+    """The paragraph whose sentence this line finishes, after footnotes or the end of a page came between."""
+    if not isinstance(line := placed.item, Line) or placed.running is not None:
+        return None
+    for group in reversed(groups[-_MOST_BETWEEN:]):
+        if isinstance(last := group[-1].item, Line) and last.size == line.size:
+            is_open = last.text.endswith("-") or (
+                line.text[0].islower() and not _SENTENCE_END.search(last.text)
+            )
+            # The rest of the paragraph is cited by its own page.
+            return group if is_open and not _has_ended_on_new_page(group) else None
+    return None
+
+
+def _has_ended_on_new_page(group: Sequence[_Placed]) -> bool:
+    last = group[-1]
+    return last.page > group[0].page and isinstance(last.item, Line) and ". " in f"{last.item.text} "
+
+
 def _blocks(items: Sequence[_Placed]) -> Iterator[Block]:
     typography = _Typography([each.item for each in items if isinstance(each.item, Line)])
     groups: list[list[_Placed]] = []
@@ -156,8 +176,10 @@ def _blocks(items: Sequence[_Placed]) -> Iterator[Block]:
         earlier = (
             group for group in reversed(groups) if isinstance(each.item, Line) or group[0].running is None
         )
-        if (last := next(earlier, None)) and _belongs(last[-1], each):
+        if (last := next(earlier, None)) and _belongs(last[-1], each) and not _has_ended_on_new_page(last):
             last.append(each)
+        elif broken := _broken_off(groups, each):
+            broken.append(each)
         else:
             groups.append([each])
     for group in groups:

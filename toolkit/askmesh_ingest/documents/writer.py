@@ -2,16 +2,17 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from askmesh.documents import FILE, PART, SCHEMA, open_index
+from askmesh.documents import FILE, PART, SCHEMA, VECTORS, open_index
 from askmesh.errors import StorageError
 from askmesh.home import Manifest
 from askmesh.passages import Entry, write_layout
+from askmesh_ingest.documents.vectors import MOST_VECTORS, encoded, needs_vector
 
 
 class IndexedFile(NamedTuple):
@@ -28,6 +29,8 @@ class Writer:
         self._before = draft.folder(PART)
         self._copy: Database | None = None
         self._has_removed = self._is_old = False
+        # How many more passages may have vectors; None until it is needed.
+        self._room: int | None = None
         # By path.
         self.files: dict[str, IndexedFile] = {}
         if self._before:
@@ -75,7 +78,7 @@ class Writer:
             execute = self._connection().execute
             execute("delete from passages where file = (select id from files where path = ?)", [path])
             execute("delete from files where path = ?", [path])
-            self._has_removed = True
+            self._has_removed, self._room = True, None
 
     def rename(self, path: str, new_path: str, name: str) -> None:
         self._connection().execute(
@@ -83,13 +86,28 @@ class Writer:
         )
         self.files[new_path] = self.files.pop(path)._replace(name=name)
 
-    def replace(self, path: str, name: str, sha256: str, entries: Iterable[Entry]) -> None:
+    def replace(self, path: str, name: str, sha256: str, entries: Sequence[Entry]) -> None:
         self.remove(path)
         added = self._connection().execute(
             "insert into files values (null, ?, ?, ?, false)", [path, name, sha256]
         )
         self._insert((None, added.lastrowid, *_columns(entry)) for entry in entries)
         self.files[path] = IndexedFile(name, sha256, False)
+        if any(map(needs_vector, entries)):
+            self._add_vectors(entries)
+
+    def _add_vectors(self, entries: Sequence[Entry]) -> None:
+        """For the passages that were added last."""
+        connection = self._connection()
+        if self._room is None:
+            for statement in VECTORS:
+                connection.execute(statement)
+            self._room = MOST_VECTORS - connection.execute("select count(*) from vectors").fetchone()[0]
+        first = connection.execute("select max(id) from passages").fetchone()[0] - len(entries) + 1
+        wanted = [pair for pair in enumerate(entries, first) if needs_vector(pair[1])][: self._room]
+        rows = zip((number for number, _ in wanted), encoded([entry for _, entry in wanted]), strict=True)
+        connection.executemany("insert into vectors values (?, ?)", rows)
+        self._room -= len(wanted)
 
     def finish(self) -> None:
         if self._copy is None:

@@ -18,6 +18,7 @@ from askmesh_teach.evaluation.scoring import Gold, judge, summarise
 from askmesh_teach.text.answer_types import fit_answer_types
 from askmesh_teach.text.cases import Case, document_cases, snippet_cases
 from askmesh_teach.text.linear import Choice, fit_scorer, save_scorer
+from askmesh_teach.text.rules import fit_rules
 from askmesh_teach.text.scorers import ReadCase, read_case, window_choices
 from askmesh_web.answering import entity_reply
 from askmesh_web.neural import NeuralReader, calibrated, confidence_features
@@ -96,7 +97,12 @@ def main(data: Path) -> None:
     held_out = list(_held_out(read, pruner))
     calibrator = _fit_calibrator(held_out)
     _report(held_out, calibrator)
-    scorers = {"pruner": pruner, "answers": _fit_answers(read), "confidence": calibrator}
+    scorers = {
+        "pruner": pruner,
+        "answers": _fit_answers(read),
+        "confidence": calibrator,
+        "rules": fit_rules(cases),
+    }
     for name, scorer in scorers.items():
         save_scorer(scorer, name)
 

@@ -76,7 +76,7 @@ def document_cases(group: str, questions: Sequence[Question], index: DocumentInd
     chance, chance_of_names = random.Random(0), random.Random(1)
     names = [name for question in questions for name in _NAME.findall(question.question)]
     for place, question in enumerate(questions):
-        found = search_index(index, question.question)
+        found = [entry.passage for entry in search_index(index, question.question)]
         answering = [passage for passage in found if Gold(question).occurs_in(passage.snippet.text)]
         without = [passage for passage in found if passage not in answering]
         titles = {passage.snippet.title for passage in answering[:1]}

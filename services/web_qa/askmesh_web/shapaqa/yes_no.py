@@ -1,19 +1,19 @@
 """Yes or no, from clauses that state or deny exactly what is asked."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from askmesh.v1.common_pb2 import Answer, Form
+from askmesh.v1.common_pb2 import Answer, Form, NamedValue
 from askmesh_web.candidates import Candidate, Mention
 from askmesh_web.matching import Matcher
+from askmesh_web.scorer import shipped
 from askmesh_web.shapaqa.clauses import verb_key
 from askmesh_web.shapaqa.forms import roles_if_matching
 from askmesh_web.shapaqa.reader import by_votes, clauses_in, sentences_of
 from askmesh_web.terms import stems
 
-# Assumed, for want of labelled questions: the odds that one source which states a thing is right.
-_ODDS_OF_A_SOURCE = 4
 _EMPHASIS = frozenset({"not", "ever", "really", "actually"})
 _OPENS_WITH_PREPOSITION = re.compile(r"(?:in|on|at|for|from|to|with|by|of|before|after|during|near)\b")
 
@@ -41,7 +41,8 @@ def _form(subject: str, verb: str, rest: str) -> Form:
     return Form(subject=subject, verb=verb, object=rest)
 
 
-def read_yes_no(matcher: Matcher) -> list[Answer]:
+def votes_on(matcher: Matcher) -> dict[str, list[Mention]]:
+    """The sentences that say yes, and those that say no."""
     forms = list(_forms(matcher.question))
     sentences = [(matcher.coverage(stems(sentence.text)), sentence) for sentence in sentences_of(matcher)]
     sentences.sort(key=lambda pair: -pair[0])
@@ -53,12 +54,20 @@ def read_yes_no(matcher: Matcher) -> list[Answer]:
         circumstances = clause.roles["when"] + clause.roles["where"]
         if not clause.is_negated or all(phrase.head in matcher.stems for phrase in circumstances):
             votes["no" if clause.is_negated else "yes"].append(sentence)
-    verdicts = {Candidate(list(dict.fromkeys(found))): verdict for verdict, found in votes.items()}
+    return votes
+
+
+def read_yes_no(matcher: Matcher) -> list[Answer]:
+    verdicts = {
+        Candidate(list(dict.fromkeys(found))): verdict for verdict, found in votes_on(matcher).items()
+    }
+    odds_of_a_source = math.exp(shipped("rules").scores([{"yes or no": 1}])[0])
     return [
         Answer(
             text=verdicts[each.candidate],
             confidence=each.probability,
             evidence=[sentence.evidence() for sentence in each.candidate.mentions],
+            beside=[NamedValue(name="because", value=each.candidate.text)],
         )
-        for each in by_votes(list(verdicts), _ODDS_OF_A_SOURCE)
+        for each in by_votes(list(verdicts), odds_of_a_source)
     ]
