@@ -118,14 +118,14 @@ endif
 # The web QA service's weights: about 20 minutes on 2 cores. It prints cross-validated figures.
 .PHONY: text-models test-integration
 text-models: install
-	$(BIN)/python -m askmesh_teach.text $(DATA)
+	$(BIN)/python -m askmesh_teach.training.text $(DATA)
 	$(MAKE) manual-models
 
 # The weights that answer from manuals: five minutes. It needs npm, to fetch three of the manuals.
 .PHONY: manual-models text-accuracy
 manual-models: install
 	benchmarks/dev/manuals/gather.sh build/manual-models
-	$(BIN)/python -m askmesh_teach.text.manuals build/manual-models
+	$(BIN)/python -m askmesh_teach.training.text.manuals build/manual-models
 
 # Indexes the manuals and the other texts as a user would, and scores them: about 15 minutes on 2 cores.
 text-accuracy: install

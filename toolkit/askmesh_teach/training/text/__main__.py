@@ -1,4 +1,4 @@
-"""`python -m askmesh_teach.text DATA` writes the web QA service's weights. It fits on no test split."""
+"""`python -m askmesh_teach.training.text DATA` writes web QA's weights. It fits on no test split."""
 
 import sys
 import tempfile
@@ -15,11 +15,11 @@ from askmesh.home import Home
 from askmesh.questions import read_questions
 from askmesh_ingest.documents.indexer import index_documents
 from askmesh_teach.evaluation.scoring import Gold, judge, summarise
-from askmesh_teach.text.answer_types import fit_answer_types
-from askmesh_teach.text.cases import Case, document_cases, snippet_cases
-from askmesh_teach.text.linear import Choice, fit_scorer, save_scorer
-from askmesh_teach.text.rules import fit_rules
-from askmesh_teach.text.scorers import ReadCase, read_case, window_choices
+from askmesh_teach.training.text.answer_types import fit_answer_types
+from askmesh_teach.training.text.cases import Case, document_cases, snippet_cases
+from askmesh_teach.training.text.linear import Choice, fit_scorer, save_scorer
+from askmesh_teach.training.text.rules import fit_rules
+from askmesh_teach.training.text.scorers import ReadCase, read_case, window_choices
 from askmesh_web.answering import entity_reply
 from askmesh_web.neural import NeuralReader, calibrated, confidence_features
 from askmesh_web.scorer import Scorer

@@ -1,4 +1,4 @@
-"""`python -m askmesh_teach.text.manuals FOLDER` fits the weights that answer from manuals.
+"""`python -m askmesh_teach.training.text.manuals FOLDER` fits the weights that answer from manuals.
 
 FOLDER has a file of questions for each manual, such as `pino.txt`, beside a file or folder of the same name.
 """
@@ -23,7 +23,7 @@ from askmesh.home import Home
 from askmesh.v1.common_pb2 import Answer
 from askmesh_ingest.documents.indexer import index_documents
 from askmesh_teach.evaluation.scoring import calibration_error
-from askmesh_teach.text.linear import Choice, fit_scorer, save_scorer
+from askmesh_teach.training.text.linear import Choice, fit_scorer, save_scorer
 from askmesh_web.answering import read_spans
 from askmesh_web.kinds import Kind, kind_of
 from askmesh_web.manuals.cells import Lookup, described_cells

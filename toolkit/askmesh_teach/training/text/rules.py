@@ -7,7 +7,7 @@ import numpy as np
 
 from askmesh.english.verbs import known_verbs
 from askmesh_teach.evaluation.scoring import Gold
-from askmesh_teach.text.cases import Case
+from askmesh_teach.training.text.cases import Case
 from askmesh_web.kinds import defined_term
 from askmesh_web.matching import Matcher
 from askmesh_web.neural import defining_sentences

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from askmesh_teach.evaluation.scoring import Gold
-from askmesh_teach.text.cases import Case
-from askmesh_teach.text.linear import Choice
+from askmesh_teach.training.text.cases import Case
+from askmesh_teach.training.text.linear import Choice
 from askmesh_web.inquiry import ROUNDS, Findings, Inquiry
 from askmesh_web.matching import Matcher
 from askmesh_web.scorer import STYLES, Scorer
