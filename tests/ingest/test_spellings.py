@@ -75,6 +75,11 @@ def test_a_guess_at_the_decimal_mark_is_told(load):
     assert (Kind.NUMBER, 1.25) in load(files, decimal_comma=True).values("price")
 
 
+def test_another_files_decimal_commas_do_not_reach_a_file_parted_by_commas(load):
+    data = load({"nuts.csv": "name;price\nHazel;1,5\n", "bolts.csv": "name,weight\nHex,30.375\nEye,9\n"})
+    assert data.values("weight") == {(Kind.NUMBER, 30.375), (Kind.NUMBER, 9)}
+
+
 def test_kinds_of_value(load):
     data = load(
         {

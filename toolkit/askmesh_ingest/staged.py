@@ -65,6 +65,7 @@ class Source:
     skipped_lines: int = 0
     day_first: bool | None = None
     decimal_comma: bool | None = None
+    is_parted_by_commas: bool = False
     # What to do with a row that may or may not be a record. None stops the import, to ask.
     doubtful_rows: Literal["keep", "drop"] | None = None
     all_rows: bool = False  # Every row is a record, even one that looks like a total.

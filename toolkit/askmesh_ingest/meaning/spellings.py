@@ -50,6 +50,8 @@ def spellings(facts: Facts) -> list[tuple[str, int, bool]]:
         source = facts.sources[number]
         chosen = source.day_first if kind == Kind.DATE else source.decimal_comma
         vote = own or (0 if chosen is None else 1 if chosen else -1) or in_file
+        if kind == Kind.NUMBER and source.is_parted_by_commas:
+            overall = 0  # Where decimals follow a comma, programs part the cells by something else.
         if unclear and not vote:
             vote = _settle(facts, f"{facts.source_names[number]}, {relation}", unclear, kind, overall)
         settled.append((relation, number, vote > 0))

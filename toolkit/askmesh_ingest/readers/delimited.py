@@ -29,6 +29,7 @@ def read_delimited(staging: Staging) -> None:
         if not sample:
             return
         delimiter, is_quoted = _sniff(sample, staging.source.folder / "sample.csv")
+        staging.source.is_parted_by_commas = delimiter == ","
         text.seek(0)
         stage_grid(staging, staging.stem, _rows(staging, text, delimiter, is_quoted))
 
