@@ -14,7 +14,7 @@ from askmesh.storage.index_migration import migrate
 from askmesh.v1.common_pb2 import Passage, Snippet
 
 if TYPE_CHECKING:
-    from askmesh.models.encoder import Vectors
+    from askmesh.vectors import Vectors
 
 PART = "documents"
 FILE = "documents.sqlite"
@@ -125,7 +125,7 @@ class DocumentIndex:
         """The row of each passage that has a vector, and the rows."""
         import numpy as np
 
-        from askmesh.models.encoder import WIDTH, unit
+        from askmesh.vectors import WIDTH, unit
 
         has_any = self._rows("select 1 from sqlite_master where name = 'vectors'")
         stored = dict(self._rows("select id, vector from vectors")) if has_any else {}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +12,10 @@ from askmesh.english.words import Word
 from askmesh.models.compiled import cpu_session, one_thread
 from askmesh.models.pretrained import HubModel
 from askmesh.models.signatures import Array, Arrays, Signature, present
+from askmesh.vectors import WIDTH, Vectors, unit
 
 MINILM = HubModel("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
 MINILM_GRAPH = "onnx/model_quantized.onnx"
-WIDTH = 384
 # For each word, the mean of its tokens' states in the text. The axes: t for token and w for word.
 ENCODE = Signature("encode", {"tokens": "t", "mask": "t", "shares": "wt"}, {"in_context": "w"})
 # A word costs a pass of its own, so the commonest are encoded ahead. The vocabulary lists them first.
@@ -28,13 +27,6 @@ _BATCH = 32
 # Together at most 30 MB.
 _REMEMBERED_TEXTS = 800
 _SHORT_TEXT = 24
-
-Vectors = NDArray[np.floating[Any]]
-
-
-def unit(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-6)[..., None]
-    return scaled
 
 
 class Encoder:

@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save
 
 from askmesh.backends.elements import NO_TYPE
 from askmesh.backends.ids import Ids
-from askmesh.models.encoder import Vectors
+from askmesh.vectors import Vectors
 
 BLANK = 0
 # The words kept for a label: its own, its owner's or supertypes', everyday cues, and both poles.

@@ -8,10 +8,11 @@ from askmesh.backends.local.graph import LocalGraph
 from askmesh.backends.served import graph_folders
 from askmesh.english.words import split_words
 from askmesh.errors import StorageError
-from askmesh.models.encoder import ENCODE, shared_encoder, unit
+from askmesh.models.encoder import ENCODE, shared_encoder
 from askmesh.models.labels import Labels
 from askmesh.models.weights import read_weights, write_weights
 from askmesh.v1.memory_ranker_pb2 import RankRequest
+from askmesh.vectors import unit
 from askmesh_linker.predictor import PREDICT, SHIPPED_WEIGHTS, predictor_inputs
 from askmesh_ranker.model.gpu import TorchRunner
 from askmesh_ranker.model.packing import unpacked

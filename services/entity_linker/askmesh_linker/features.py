@@ -12,8 +12,8 @@ from askmesh.backends.elements import Form, Kind
 from askmesh.backends.graph import Graph
 from askmesh.backends.ids import Ids, distinct
 from askmesh.english.words import FUNCTION_WORDS, Word
-from askmesh.models.encoder import Vectors, unit
 from askmesh.models.labels import Labels
+from askmesh.vectors import Vectors, unit
 from askmesh_linker.matching import Match, Spelling
 
 WORD_FEATURES = 9

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from askmesh.models.encoder import WIDTH
 from askmesh.models.signatures import MASKED
+from askmesh.vectors import WIDTH
 from askmesh_linker.features import MATCH_FEATURES, WORD_FEATURES
 
 _HIDDEN = 64

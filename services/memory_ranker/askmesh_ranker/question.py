@@ -13,9 +13,10 @@ from rapidfuzz.fuzz import partial_ratio
 from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Comparator
 from askmesh.english.words import FUNCTION_WORDS, Word, name_key, split_words
-from askmesh.models.encoder import WIDTH, Vectors, shared_encoder, unit
+from askmesh.models.encoder import shared_encoder
 from askmesh.models.signatures import Arrays
 from askmesh.v1.common_pb2 import Mention
+from askmesh.vectors import WIDTH, Vectors, unit
 from askmesh_ranker.candidates.grammar import comparators, is_asked_for, most_negations, negations, qualifiers
 
 WORD_FEATURES = 8

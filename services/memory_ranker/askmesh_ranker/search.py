@@ -8,11 +8,12 @@ import numpy as np
 
 from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Path
-from askmesh.models.encoder import ENCODE, Vectors
+from askmesh.models.encoder import ENCODE
 from askmesh.models.labels import Labels
 from askmesh.models.signatures import Array, Arrays, Runner
 from askmesh.profiles import Beam
 from askmesh.v1.common_pb2 import Mention
+from askmesh.vectors import Vectors
 from askmesh_ranker.candidates.context import Context
 from askmesh_ranker.candidates.shortlist import Shortlist
 from askmesh_ranker.candidates.space import Space

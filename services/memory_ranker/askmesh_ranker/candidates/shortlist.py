@@ -7,8 +7,8 @@ import numpy as np
 from askmesh.backends.ids import Ids
 from askmesh.backends.local.moves import Path
 from askmesh.backends.routes import Neighbourhood
-from askmesh.models.encoder import Vectors
 from askmesh.models.labels import Labels
+from askmesh.vectors import Vectors
 from askmesh_ranker.model.slots import Slot
 from askmesh_ranker.question import LinkedQuestion
 

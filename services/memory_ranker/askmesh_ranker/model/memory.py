@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from askmesh.backends.ids import Ids, distinct
-from askmesh.models.encoder import Vectors
 from askmesh.models.labels import WORD_GROUPS, Labels
+from askmesh.vectors import Vectors
 from askmesh_ranker.model.slots import Part, Role, Slot
 from askmesh_ranker.question import LinkedQuestion
 

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag, gelu, softplus
 
-from askmesh.models.encoder import WIDTH
 from askmesh.models.signatures import MASKED
+from askmesh.vectors import WIDTH
 from askmesh_ranker.model.bamnet import Module, Reasoner
 from askmesh_ranker.model.memory import (
     DEPTH,

@@ -14,8 +14,8 @@ from safetensors.numpy import load_file, save
 
 from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Path
-from askmesh.models.encoder import WIDTH, Vectors, unit
 from askmesh.models.weights import adapted_or_shipped
+from askmesh.vectors import WIDTH, Vectors, unit
 from askmesh_ranker.candidates.shortlist import greatest
 from askmesh_ranker.question import LinkedQuestion
 

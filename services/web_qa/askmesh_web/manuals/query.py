@@ -11,8 +11,9 @@ import numpy as np
 
 from askmesh.documents import DocumentIndex
 from askmesh.english.words import fold, identifier_words
-from askmesh.models.encoder import Vectors, shared_encoder
+from askmesh.models.encoder import shared_encoder
 from askmesh.passages import HEADING_JOINT, Entry
+from askmesh.vectors import Vectors
 from askmesh_web.inquiry import RELEVANCE
 from askmesh_web.network import shared_network
 from askmesh_web.terms import FUNCTION_WORDS, stem

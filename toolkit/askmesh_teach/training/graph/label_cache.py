@@ -3,8 +3,9 @@
 import numpy as np
 
 from askmesh.english.words import FUNCTION_WORDS, identifier_words, name_key
-from askmesh.models.encoder import WIDTH, shared_encoder
+from askmesh.models.encoder import shared_encoder
 from askmesh.models.labels import WORD_GROUPS, LabelRows, Labels
+from askmesh.vectors import WIDTH
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 
 

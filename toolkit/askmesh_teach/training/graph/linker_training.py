@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from askmesh.models.encoder import Vectors
 from askmesh.models.signatures import present
+from askmesh.vectors import Vectors
 from askmesh_linker.features import Features
 from askmesh_linker.mentions import Scan
 from askmesh_linker.network import TopicPredictor

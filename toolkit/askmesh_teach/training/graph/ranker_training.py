@@ -10,10 +10,10 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from askmesh.backends.ids import Ids
-from askmesh.models.encoder import Vectors
 from askmesh.models.labels import Labels
 from askmesh.models.signatures import MASKED
 from askmesh.profiles import MOST_ROUNDS
+from askmesh.vectors import Vectors
 from askmesh_ranker.model.memory import CUE, LOW_POLE, OWN, Memory, build_memory
 from askmesh_ranker.model.network import RankingNetwork
 from askmesh_ranker.model.scorer import memory_inputs, question_inputs

@@ -12,8 +12,9 @@ import torch
 from torch import Tensor, nn
 
 from askmesh.models.compiled import PACKED
-from askmesh.models.encoder import COMMON_WORDS, WIDTH, shared_encoder
+from askmesh.models.encoder import COMMON_WORDS, shared_encoder
 from askmesh.models.signatures import Signature
+from askmesh.vectors import WIDTH
 from askmesh_linker import features, predictor
 from askmesh_linker.network import TopicPredictor
 from askmesh_ranker import question
