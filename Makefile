@@ -20,8 +20,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 demo: install
 	$(BIN)/askmesh ask --demo --questions examples/demo-questions.jsonl
 
+# Two processes, each with one thread for torch. A file's tests share servers, so they stay together.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check
