@@ -15,16 +15,18 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from askmesh.backends.from_sql import SqlNotConvertedError, from_sql
 from askmesh.backends.local.backend import LocalBackend
 from askmesh.errors import BadInputError, NoDataError
 from askmesh.home import Home
+from askmesh.query.nodes import Query
 from askmesh_ingest.account import graph_folder
 from askmesh_ingest.sources import add_sources
 
 _SAME = "same rows"
+_HANDED_BACK = ("spider/dev", "analyst")  # These also go from their tree to SQL and back.
 Line = dict[str, Any]
 
 
@@ -70,6 +72,22 @@ def outcome(line: Line, file: Path, backend: LocalBackend, score: dict[str, Any]
     return _SAME if is_same else difference(rows, wanted, score), {"got": rows[:8], "wanted": wanted[:8]}
 
 
+def round_trip(sql: str, backend: LocalBackend) -> tuple[str, object]:
+    """Whether the SQL that a reply shows for this query's tree gives a tree with exactly the same rows."""
+    tree = from_sql(sql, backend.catalog, "sqlite")
+    shown = backend.sql(tree)
+    try:
+        again = from_sql(shown, backend.catalog, "duckdb")
+        is_same = backend.sql(again) == shown or rows_of(again, backend) == rows_of(tree, backend)
+    except BadInputError as error:
+        return f"not converted: {getattr(error, 'cause', 'the tree is refused')}", [shown, str(error)]
+    return _SAME if is_same else "differs", [shown, backend.sql(again)]
+
+
+def rows_of(tree: Query, backend: LocalBackend) -> list[tuple[str, ...]]:
+    return sorted(row.cells for row in backend.run(tree).rows)
+
+
 def difference(rows: list[Any], wanted: list[Any], score: dict[str, Any]) -> str:
     got, gold = (set(map(score["bag"], each)) - {()} for each in (rows, wanted))
     if got == gold:
@@ -77,6 +95,12 @@ def difference(rows: list[Any], wanted: list[Any], score: dict[str, Any]) -> str
     return (
         "differs: more rows" if got > gold else "differs: fewer rows" if got < gold else "differs: other rows"
     )
+
+
+def note(failures: TextIO, line: Line, cause: str, detail: object) -> None:
+    if cause != _SAME:
+        failure = {"id": line["id"], "sql": line["sql"], "cause": cause, "detail": detail}
+        print(json.dumps(failure), file=failures, flush=True)
 
 
 def report(title: str, counts: Counter[str]) -> None:
@@ -100,15 +124,18 @@ def main() -> None:
     with (options.work / "failures.jsonl").open("w", encoding="utf-8") as failures:
         for name in options.sets:
             for file, questions in list(databases(options.data, options.work, name))[:: options.every]:
-                backend, seen = imported(file, options.work), {}
+                backend, seen, back = imported(file, options.work), {}, {}
                 for line in (line for line in score["read"](questions) if "sql" in line):
                     # Most queries come twice, with two wordings of their question.
                     key = json.dumps([line["sql"], line.get("rows"), line.get("places")])
                     if key not in seen:
                         seen[key] = cause, detail = outcome(line, file, backend, score)
-                        if cause != _SAME:
-                            failure = {"id": line["id"], "sql": line["sql"], "cause": cause, "detail": detail}
-                            print(json.dumps(failure), file=failures, flush=True)
+                        note(failures, line, cause, detail)
+                        if cause == _SAME and name in _HANDED_BACK:
+                            back[key] = round_trip(line["sql"], backend)
+                            note(failures, line, *back[key])
+                    if key in back:
+                        counts.setdefault(f"{name}, handed back", Counter())[back[key][0]] += 1
                     family = name.partition("/")[0]
                     gold = "with rows" if "rows" in line else "with only SQL"
                     for title in {name, family} | ({f"{family}, {gold}"} if family != name else set()):

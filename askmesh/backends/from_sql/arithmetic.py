@@ -11,8 +11,10 @@ from askmesh.query.nodes import (
     Arithmetic,
     Elapsed,
     Figure,
+    Moment,
     Number,
     Operation,
+    Period,
     Query,
     Share,
     TimeUnit,
@@ -23,8 +25,10 @@ Operand = Value | Query
 
 
 def computed(operation: Operation, left: Operand, right: Operand) -> Operand:
-    if operation is Operation.MINUS and kind_of(left) is kind_of(right) is ValueKind.DATE:
+    if operation is Operation.MINUS and _is_day(left) and _is_day(right):
         return Elapsed(TimeUnit.DAY, right, left)
+    if operation is Operation.PLUS and (months := _whole_months(left, right)):
+        return months
     if operation is Operation.MINUS and (elapsed := dates.difference(left, right)):
         return elapsed
     # SQL multiplies by 1.0 so that a division is not whole, which in a tree it never is.
@@ -33,8 +37,10 @@ def computed(operation: Operation, left: Operand, right: Operand) -> Operand:
     if operation in (Operation.TIMES, Operation.DIVIDED_BY) and right == Number(1):
         return left
     whole = Arithmetic(operation, left, right)
-    match _factors(whole):
+    match factors(whole):
         case (100, [Figure() as part], [Figure() as of]) if share := _share(part, of):
+            return share
+        case (100, [OrZero(Figure() as part)], [Figure() as of]) if share := _share(part, of):
             return share
         case (100, [Figure() as part], [AllGroups(of)]) if part == of:
             return Share(part)
@@ -43,17 +49,39 @@ def computed(operation: Operation, left: Operand, right: Operand) -> Operand:
     return whole
 
 
+class OrZero(Unfinished):
+    """A sum that is 0 if there is nothing to add, as the part of a share is."""
+
+
 class AllGroups(Unfinished):
     """A figure added up over all groups, as by `sum(count(*)) OVER ()`."""
 
 
-def _factors(value: Operand) -> tuple[float, list[Operand], list[Operand]]:
+def _is_day(value: Operand) -> bool:
+    match value:
+        case Period(TimeUnit.DAY):
+            return True
+        case Moment(text):
+            return len(text) == len("2024-03-14")
+    return kind_of(value) is ValueKind.DATE
+
+
+def _whole_months(years: Operand, months: Operand) -> Elapsed | None:
+    match years, months:
+        case Arithmetic(Operation.TIMES, Number(12), Elapsed(TimeUnit.YEAR) as age), dates.MonthsOfAge(
+            of
+        ) if of == age:
+            return replace(age, unit=TimeUnit.MONTH)
+    return None
+
+
+def factors(value: Operand) -> tuple[float, list[Operand], list[Operand]]:
     """A product as its constant, what it is multiplied by, and what it is divided by."""
     match value:
         case Number(number) if number:
             return number, [], []
         case Arithmetic(Operation.TIMES | Operation.DIVIDED_BY as operation, left, right):
-            (one, above, below), (two, more, less) = _factors(left), _factors(right)
+            (one, above, below), (two, more, less) = factors(left), factors(right)
             if operation is Operation.TIMES:
                 return one * two, above + more, below + less
             return one / two, above + less, below + more

@@ -1,6 +1,7 @@
 """Why some SQL has no tree."""
 
 from enum import StrEnum
+from typing import NoReturn
 
 from sqlglot import exp
 
@@ -26,5 +27,16 @@ class Cause(StrEnum):
 class SqlNotConvertedError(BadInputError):
     def __init__(self, cause: Cause, where: exp.Expr | str, advice: str = "Rewrite that part.") -> None:
         shown = " ".join((where if isinstance(where, str) else where.sql()).split())
+        shown = shown or "(SELECT ...)"  # Only a subquery has no name.
         super().__init__(f"Cannot use the SQL `{shown[:80]}`: {cause}. {advice}")
         self.cause, self.where = cause, shown
+
+
+def check_clauses(sql: exp.Expr, known: set[str]) -> None:
+    for name, clause in sql.args.items():
+        if clause and name not in known:
+            raise SqlNotConvertedError(Cause.CLAUSE, clause if isinstance(clause, exp.Expr) else name.upper())
+
+
+def refuse(sql: exp.Expr) -> NoReturn:
+    raise SqlNotConvertedError(Cause.EXPRESSION, sql)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from askmesh.backends.from_sql import dates
 from askmesh.backends.from_sql.causes import Cause, SqlNotConvertedError
-from askmesh.backends.from_sql.scope import OfRow, Row, rows_of
+from askmesh.backends.from_sql.scope import OfRow, Row, cells
 from askmesh.catalog.schema import ValueKind
 from askmesh.query.nodes import (
     And,
@@ -15,6 +15,8 @@ from askmesh.query.nodes import (
     Comparator,
     Compare,
     Condition,
+    DatePart,
+    Defined,
     Figure,
     In,
     Matches,
@@ -24,10 +26,12 @@ from askmesh.query.nodes import (
     Not,
     Number,
     Or,
+    Over,
     Query,
     Text,
     Value,
 )
+from askmesh.query.tree import Node
 
 _OPPOSITES = {
     Comparator.EQUAL: Comparator.UNEQUAL,
@@ -40,13 +44,14 @@ _MIRRORED |= {two: one for one, two in _MIRRORED.items()}
 _TRUTHS = dict.fromkeys(("1", "t", "true", "y", "yes"), True) | dict.fromkeys(
     ("0", "f", "false", "n", "no"), False
 )
+ALWAYS = Compare(Comparator.EQUAL, Number(1), Number(1))
 _LITERALS = (Text, Number, Boolean, Moment)
 
 
 def conjuncts(condition: Condition | None) -> list[Condition]:
     if isinstance(condition, And):
         return [part for each in condition.conditions for part in conjuncts(each)]
-    return [condition] if condition else []
+    return [condition] if condition and condition != ALWAYS else []
 
 
 def all_of(conditions: Iterable[Condition | None]) -> Condition | None:
@@ -91,10 +96,15 @@ def present_rows(condition: Condition) -> set[Row]:
         case Or(parts):
             return set.intersection(*map(present_rows, parts))
         case Compare() | Between() | Matches() | Not(Missing()):
-            return rows_of(condition)
+            return _needed(condition)
         case In(value):
-            return rows_of(value)
+            return _needed(value)
     return set()
+
+
+def _needed(node: Node) -> set[Row]:
+    """A count of a missing row's neighbours is 0, and so is there though the row is not."""
+    return {each.row for each in cells(node) if not isinstance(each.node, Over | Defined)}
 
 
 def kind_of(value: Value | Query) -> ValueKind | None:
@@ -108,7 +118,9 @@ def kind_of(value: Value | Query) -> ValueKind | None:
 
 def fitted(literal: Value | Query, value: Value | Query) -> Value | Query:
     """A literal as the kind of the value that it is compared with, since SQL writes '7' and 7 alike."""
-    if not isinstance(literal, Text | Number):
+    if not isinstance(literal, Text | Number) or (
+        isinstance(literal, Number) and isinstance(value, DatePart)
+    ):
         return literal
     text = literal.text if isinstance(literal, Text) else f"{literal.number:.15g}"
     kind = kind_of(value)

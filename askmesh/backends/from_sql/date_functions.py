@@ -5,9 +5,28 @@ from collections.abc import Callable
 from sqlglot import exp
 
 from askmesh.backends.from_sql.conditions import kind_of
-from askmesh.backends.from_sql.dates import Days, Seconds, TimeOfDay, WeekdayFromSunday, day_of, literal
+from askmesh.backends.from_sql.dates import (
+    Days,
+    MonthsOfAge,
+    Seconds,
+    TimeOfDay,
+    WeekdayFromSunday,
+    day_of,
+    literal,
+)
 from askmesh.catalog.schema import ValueKind
-from askmesh.query.nodes import DatePart, Elapsed, Moment, Period, Text, TimeUnit, Value
+from askmesh.query.nodes import (
+    Arithmetic,
+    DatePart,
+    Elapsed,
+    Moment,
+    Number,
+    Operation,
+    Period,
+    Text,
+    TimeUnit,
+    Value,
+)
 
 _UNFINISHED = {"time": TimeOfDay, "dow": WeekdayFromSunday, "julianday": Days, "epoch": Seconds}
 _OTHER_NAMES = {"isodow": "weekday", "dayname": "weekday", "unixepoch": "epoch", "julian": "julianday"}
@@ -55,10 +74,14 @@ def read_date(sql: exp.Expr, read: Callable[[exp.Expr], Value]) -> Value | None:
         case exp.TimeToStr():
             return _formatted(sql.text("format"), moment(sql.this))
         case exp.Extract(expression=exp.Anonymous(expressions=[end, start]) as age) if (
-            sql.name.lower(),
-            age.name.lower(),
-        ) == ("year", "age"):
-            return Elapsed(TimeUnit.YEAR, moment(start), moment(end))
+            age.name.lower() == "age"
+        ):
+            years = Elapsed(TimeUnit.YEAR, moment(start), moment(end))
+            return {"year": years, "month": MonthsOfAge(years)}.get(sql.name.lower())
+        case exp.Trunc() if not sql.args.get("decimals"):
+            match read(sql.this):
+                case Arithmetic(Operation.DIVIDED_BY, Elapsed(TimeUnit.MONTH, first, last), Number(3)):
+                    return Elapsed(TimeUnit.QUARTER, first, last)
         case exp.Extract():
             return _part(sql.name.lower(), moment(sql.expression))
         case exp.TimestampTrunc() | exp.DateTrunc() if (unit := sql.text("unit").lower()) in list(TimeUnit):

@@ -19,6 +19,10 @@ class WeekdayFromSunday(Unfinished):
     pass
 
 
+class MonthsOfAge(Unfinished):
+    """The whole months that are left after the whole years between two dates."""
+
+
 class Days(Unfinished):
     """Since some fixed moment, so that only a difference means anything."""
 
@@ -40,6 +44,8 @@ _SECONDS = {
 
 def day_of(value: Value) -> Value:
     """The value without its time of day."""
+    if isinstance(value, Moment) and value.text[2] != ":":
+        return Moment(value.text[: len("2024-03-14")])
     is_of_days = isinstance(value, Period) and value.unit not in (
         TimeUnit.HOUR,
         TimeUnit.MINUTE,
@@ -49,8 +55,6 @@ def day_of(value: Value) -> Value:
 
 
 def difference(end: Value | Query, start: Value | Query) -> Value | None:
-    if isinstance(end, Period) and isinstance(start, Period) and end.unit is start.unit is TimeUnit.DAY:
-        return Elapsed(TimeUnit.DAY, start, end)
     if isinstance(end, Days | Seconds) and isinstance(start, type(end)):
         return Elapsed(TimeUnit.DAY if isinstance(end, Days) else TimeUnit.SECOND, start.of, end.of)
     return None

@@ -2,28 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from sqlglot import exp
 
 from askmesh.backends.from_sql import conditions, dates
-from askmesh.backends.from_sql.arithmetic import AllGroups, computed
-from askmesh.backends.from_sql.causes import Cause, SqlNotConvertedError
-from askmesh.backends.from_sql.conditions import all_of, any_of, fails, kind_of, negated
+from askmesh.backends.from_sql.aggregates import Aggregates
+from askmesh.backends.from_sql.arithmetic import OrZero, computed
+from askmesh.backends.from_sql.causes import Cause, SqlNotConvertedError, refuse
+from askmesh.backends.from_sql.conditions import any_of, fails, kind_of, negated
 from askmesh.backends.from_sql.date_functions import read_date
 from askmesh.backends.from_sql.idioms import is_one_row, membership
 from askmesh.backends.from_sql.names import named
-from askmesh.backends.from_sql.scope import OfRow, Scope, rewritten
+from askmesh.backends.from_sql.scope import OfRow, Scope
 from askmesh.catalog.schema import ValueKind
 from askmesh.query.nodes import (
-    Aggregate,
     And,
     Boolean,
     Column,
     Comparator,
     Condition,
-    Defined,
-    Figure,
     In,
     Matches,
     Matching,
@@ -32,6 +29,7 @@ from askmesh.query.nodes import (
     Operation,
     Query,
     Text,
+    Things,
     Value,
 )
 from askmesh.query.tree import Node
@@ -50,16 +48,6 @@ _OPERATIONS: dict[type, Operation] = {
     exp.Mul: Operation.TIMES,
     exp.Div: Operation.DIVIDED_BY,
 }
-_AGGREGATES: dict[type, Aggregate] = {
-    exp.Count: Aggregate.COUNT,
-    exp.Sum: Aggregate.SUM,
-    exp.Avg: Aggregate.MEAN,
-    exp.Median: Aggregate.MEDIAN,
-    exp.Stddev: Aggregate.STANDARD_DEVIATION,
-    exp.StddevSamp: Aggregate.STANDARD_DEVIATION,
-    exp.Min: Aggregate.LEAST,
-    exp.Max: Aggregate.GREATEST,
-}
 _MATCHINGS: dict[type, Matching] = {
     exp.Contains: Matching.CONTAINS,
     exp.StartsWith: Matching.STARTS,
@@ -77,15 +65,17 @@ class Expressions:
     subquery: Callable[[exp.Expr, Scope], Node]
 
     def condition(self, sql: exp.Expr) -> Condition:
-        return conditions.as_condition(self.read(sql)) or _refuse(sql)
+        if sql == exp.true():
+            return conditions.ALWAYS
+        return conditions.as_condition(self.read(sql)) or refuse(sql)
 
     def operand(self, sql: exp.Expr) -> Value | Query:
         node = self.read(sql)
-        return node if isinstance(node, Value | Query) else _refuse(sql)
+        return node if isinstance(node, Value | Query) else refuse(sql)
 
     def value(self, sql: exp.Expr) -> Value:
         node = self.read(sql)
-        return node if isinstance(node, Value) else _refuse(sql)
+        return node if isinstance(node, Value) else refuse(sql)
 
     def read(self, sql: exp.Expr) -> Node:
         while isinstance(sql, _TRANSPARENT):
@@ -95,9 +85,9 @@ class Expressions:
         node = (
             self._plain(sql)
             or self._test(sql)
-            or self._figure(sql)
+            or Aggregates(self.scope, self.read, self.value, self.condition).figure(sql)
             or read_date(sql, self.value)
-            or _refuse(sql)
+            or refuse(sql)
         )
         is_negated = (sql.this if isinstance(sql, exp.Escape) else sql).args.get("negate")
         return negated(node) if is_negated and isinstance(node, Condition) else node
@@ -124,6 +114,12 @@ class Expressions:
                 return self._thing_named(joined)
             case exp.ConcatWs():
                 return self._thing_named(sql)
+            case exp.Chr(expressions=[exp.Literal(this="0")]):
+                return Text("\0")
+            case exp.Concat():
+                return Text("".join(map(self._text, sql.expressions)))
+            case exp.Coalesce(this=exp.Sum(), expressions=[exp.Literal(this="0")]):
+                return OrZero(self.value(sql.this))
             case exp.Cast():
                 return self._cast(sql)
             case _ if type(sql) in _OPERATIONS:
@@ -193,7 +189,8 @@ class Expressions:
             case exp.In() if query := sql.args.get("query"):
                 return self._among(self.value(sql.this), self.operand(query))
             case exp.In() if sql.expressions:
-                return conditions.among(self.value(sql.this), map(self.operand, sql.expressions))
+                value, options = self.value(sql.this), list(map(self.operand, sql.expressions))
+                return self._things(value, options) or conditions.among(value, options)
             case exp.Like() | exp.ILike():
                 return conditions.like(self.value(sql.this), self._text(sql.expression))
             case exp.Escape():
@@ -203,6 +200,8 @@ class Expressions:
                 return Matches(_MATCHINGS[type(sql)], self.value(sql.this), self._text(sql.expression))
             case _ if type(sql) in _COMPARATORS:
                 left, right = self.operand(sql.this), self.operand(sql.expression)
+                if isinstance(sql, exp.EQ) and (things := self._things(left, [right])):
+                    return things
                 # The first place may be shared, and then each of those that share it counts.
                 if isinstance(sql, exp.EQ) and isinstance(left, Value) and isinstance(right, Query):
                     return (
@@ -213,6 +212,21 @@ class Expressions:
                 return conditions.compared(_COMPARATORS[type(sql)], left, right)
         return None
 
+    def _things(self, value: Value | Query, options: list[Value | Query]) -> Condition | None:
+        """That a row is one of those with these stored numbers."""
+        if not (
+            isinstance(value, OfRow) and value.is_identity and all(isinstance(n, Number) for n in options)
+        ):
+            return None
+        of, known = value.row.of or value.row.thing, self.scope.names.things
+        base = of.base if of else ""
+        found = [known.get((base, f"{n.number:.15g}")) for n in options if isinstance(n, Number)]
+        if not all(found):
+            raise SqlNotConvertedError(
+                Cause.EXPRESSION, value.heading, "Pick the row by its key or its name."
+            )
+        return In(value, (Things(tuple(dict.fromkeys(filter(None, found)))),))
+
     def _among(self, value: Value, options: Value | Query) -> Condition:
         if isinstance(value, OfRow) and isinstance(options, Query):
             return membership(self.scope.names, value, options) or In(value, (options,))
@@ -220,81 +234,7 @@ class Expressions:
 
     def _text(self, sql: exp.Expr) -> str:
         node = self.read(sql)
-        return node.text if isinstance(node, Text) else _refuse(sql)
-
-    def _figure(self, sql: exp.Expr) -> Value | Query | None:
-        match sql:
-            case exp.Filter():
-                figure, passing = self.read(sql.this), self.condition(sql.expression.this)
-                return (
-                    replace(figure, where=all_of([figure.where, passing]))
-                    if isinstance(figure, Figure)
-                    else None
-                )
-            case exp.ArgMin() | exp.ArgMax() if sql.expression == exp.Lower(this=sql.this.copy()):
-                aggregate = Aggregate.LEAST if isinstance(sql, exp.ArgMin) else Aggregate.GREATEST
-                return self._aggregated(aggregate, sql.this)
-            case exp.CountIf():
-                return Figure(Aggregate.COUNT, where=self.condition(sql.this))
-            case exp.Window() if isinstance(sql.this, exp.Sum) and sql.sql().endswith(" OVER ()"):
-                return AllGroups(self.value(sql.this.this))
-            case _ if type(sql) in _AGGREGATES and not sql.expressions:
-                return self._aggregated(_AGGREGATES[type(sql)], sql.this)
-        return None
-
-    def _aggregated(self, aggregate: Aggregate, sql: exp.Expr | None) -> Value | Query | None:
-        if isinstance(sql, exp.Distinct):
-            if len(sql.expressions) != 1 or aggregate not in (
-                Aggregate.COUNT,
-                Aggregate.LEAST,
-                Aggregate.GREATEST,
-            ):
-                return None
-            aggregate = Aggregate.DISTINCT_COUNT if aggregate is Aggregate.COUNT else aggregate
-            sql = sql.expressions[0]
-        if sql is None or isinstance(sql, exp.Star):
-            return Figure(aggregate) if aggregate is Aggregate.COUNT else None
-        node, where, otherwise = self._choice(sql.unnest())
-        node = rewritten(
-            node, lambda each: each.addend if isinstance(each, OfRow) and each.is_figure else None
-        )
-        is_test = not isinstance(node, Value | Query) or self._is_truth(node)
-        if is_test and not where and aggregate in (Aggregate.SUM, Aggregate.MEAN):
-            node, where, otherwise = Number(1), conditions.as_condition(node), Number(0)
-        if aggregate is Aggregate.MEAN and isinstance(node, Number) and otherwise == Number(0):
-            passing = computed(Operation.TIMES, node, Figure(Aggregate.COUNT, where=where))
-            return computed(Operation.DIVIDED_BY, passing, Figure(Aggregate.COUNT))
-        if not isinstance(node, Value) or (
-            otherwise and (aggregate, otherwise) != (Aggregate.SUM, Number(0))
-        ):
-            return None
-        if (aggregate, node) == (Aggregate.SUM, Number(1)) or (
-            aggregate is Aggregate.COUNT and isinstance(node, Number | Text)
-        ):
-            return Figure(Aggregate.COUNT, where=where)
-        return Figure(aggregate, node, where)
-
-    def _is_truth(self, node: Value | Query) -> bool:
-        if isinstance(node, OfRow) and isinstance(node.node, Defined):
-            return self.scope.names.is_condition(node.node)
-        return kind_of(node) is ValueKind.BOOLEAN
-
-    def _choice(self, sql: exp.Expr) -> tuple[Node, Condition | None, Node | None]:
-        """What a CASE of one branch gives, when it does, and what it gives otherwise."""
-        if isinstance(sql, exp.Case) and len(sql.args["ifs"]) == 1:
-            branch, default = sql.args["ifs"][0], sql.args.get("default")
-            test = exp.EQ(this=sql.this.copy(), expression=branch.this.copy()) if sql.this else branch.this
-        elif isinstance(sql, exp.If):
-            branch, default, test = sql, sql.args.get("false"), sql.this
-        else:
-            return self.read(sql), None, None
-        then, otherwise = (
-            None if each is None or isinstance(each, exp.Null) else self.read(each)
-            for each in (branch.args["true"], default)
-        )
-        if otherwise and then in (None, Number(0)):
-            return otherwise, fails(self.condition(test)), then
-        return then or _refuse(sql), self.condition(test), otherwise
+        return node.text if isinstance(node, Text) else refuse(sql)
 
 
 def _is_two_valued(sql: exp.Expr) -> bool:
@@ -302,7 +242,3 @@ def _is_two_valued(sql: exp.Expr) -> bool:
     if isinstance(sql, exp.Coalesce):
         return sql.expressions == [exp.false()]
     return isinstance(sql, exp.Is) and sql.expression == exp.true()
-
-
-def _refuse(sql: exp.Expr) -> Any:
-    raise SqlNotConvertedError(Cause.EXPRESSION, sql)

@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+from askmesh.backends.from_sql.arithmetic import OrZero, factors
 from askmesh.backends.from_sql.conditions import all_of, any_of, conjuncts, fails
 from askmesh.backends.from_sql.joins import path_by_reference
 from askmesh.backends.from_sql.names import Names, is_many
-from askmesh.backends.from_sql.scope import OfRow, Row, cell, placed
+from askmesh.backends.from_sql.scope import OfRow, Row, cell, placed, rewritten
 from askmesh.catalog.schema import Relation
 from askmesh.query.nodes import (
     Aggregate,
+    Arithmetic,
     Column,
     Combination,
     Combine,
@@ -21,9 +23,11 @@ from askmesh.query.nodes import (
     Order,
     Query,
     Select,
+    Share,
     Value,
 )
 from askmesh.query.scopes import own_nodes
+from askmesh.query.tree import Node
 
 
 def is_one_row(names: Names, query: Query) -> bool:
@@ -91,6 +95,19 @@ def combined(names: Names, combination: Combination, left: Query, right: Query) 
         test = other if combination is Combination.BOTH else fails(other)
         return replace(left, where=all_of([left.where, test]), distinct=False)
     return whole
+
+
+def with_shares(query: Select) -> Select:
+    """`100 * count(*) / (SELECT count(*) ...)` over the same rows as each group's share."""
+
+    def share(node: Node) -> Node | None:
+        match factors(node) if isinstance(node, Arithmetic) and query.groups else None:
+            case (100, [OrZero(Figure() as part) | (Figure(Aggregate.COUNT) as part)], [Select() as whole]):
+                if whole == Select(query.source, (part,), query.where, with_empty=query.with_empty):
+                    return Share(part)
+        return None
+
+    return query.map_children(lambda clause: rewritten(clause, share))
 
 
 def with_first_place(names: Names, query: Select) -> Select:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from askmesh.backends.from_sql.causes import Cause, SqlNotConvertedError
 from askmesh.backends.from_sql.conditions import all_of, present_rows
-from askmesh.backends.from_sql.names import Names, is_many, step
-from askmesh.backends.from_sql.scope import OfRow, Row, cell, placed, rows_of
+from askmesh.backends.from_sql.names import NO_WAY, Names, is_many, step
+from askmesh.backends.from_sql.scope import AnyNeighbour, OfRow, Row, cell, placed, rows_of
 from askmesh.catalog.schema import Relation
-from askmesh.query.nodes import Column, Comparator, Compare, Condition, Has, Missing, Not, Path
+from askmesh.query.nodes import Column, Comparator, Compare, Condition, Has, Missing, Not, Output, Path, Step
+from askmesh.query.scopes import branches
+from askmesh.query.scopes import paths as paths_of
 
 
 class Link(NamedTuple):
@@ -17,10 +19,41 @@ class Link(NamedTuple):
     end: Row
     path: Path
     is_sure: bool = False  # Every row at the start has one at the end.
+    can_repeat: bool = False  # It can lead twice from one row to another, through equal pairs.
 
     @property
     def is_many(self) -> bool:
         return is_many(self.path)
+
+    @property
+    def is_closed(self) -> bool:
+        return any(each.relation == NO_WAY for each in self.path)
+
+    @property
+    def is_backward(self) -> bool:
+        return bool(self.path) and self.path[-1].backward
+
+
+def _closed(many: bool) -> Path:
+    return (Step(NO_WAY, many=many),)
+
+
+def _to_value(column: OfRow) -> Path | None:
+    """The path from its row to a column's value."""
+    if column.relation and column.row.of:
+        return (step(column.relation, as_value=True),)
+    return () if column.node in (Column(), Output(0)) and not column.row.of else None
+
+
+def _is_row_of(column: OfRow, base: str) -> bool:
+    of = column.row.of or column.row.thing
+    return bool(of and of.base == base and column.heading == of.identity)
+
+
+def _from_value(column: OfRow) -> Path:
+    if column.relation and column.row.of:
+        return (step(column.relation, backward=True, as_value=True),)
+    return _closed(many=True)
 
 
 def path_by_reference(names: Names, start: Relation, end: Relation) -> Path:
@@ -38,18 +71,27 @@ def path_by_reference(names: Names, start: Relation, end: Relation) -> Path:
 class Joins:
     """Tables, and links that lead from any of them to any other in exactly one way."""
 
-    def __init__(self, names: Names, rows: list[Row], conditions: list[Condition]) -> None:
+    def __init__(
+        self, names: Names, rows: list[Row], conditions: list[Condition], outer: Row | None = None
+    ) -> None:
         self._names, self.rows, self.conditions = names, list(rows), list(conditions)
         self._links: list[Link] = []
         self.keys: dict[OfRow, OfRow] = {}  # For a reference that is joined, the key that it equals.
+        for row in rows:
+            if row.pairs and row is not outer:
+                self._join_pairs(row, row.pairs)
+            elif row.copied and row.copied.row in rows:
+                path = () if row.thing else _to_value(row.copied)
+                self._add(
+                    row.copied.row, row, _closed(many=False) if path is None else path, _closed(many=False)
+                )
         for row, other in permutations(rows, 2):
-            for reference in names.references(row.of) if row.of and other.of else ():
+            for reference in names.references(row.of) if row.of else ():
                 self._join_reference(row, other, reference)
         for condition, one, two in list(self._equalities()):
-            if one.relation and two.relation and two.row not in self.paths(one.row):
-                self._join_values(one, two, one.relation, two.relation)
+            if two.row not in self.paths(one.row) and self._join_values(one, two):
                 self.conditions.remove(condition)
-        if apart := [row for row in rows if row not in self.paths(rows[0])]:
+        if apart := [row for row in self.rows if row not in self.paths(self.rows[0])]:
             raise SqlNotConvertedError(Cause.UNJOINED, apart[0].alias)
 
     def _equalities(self) -> Iterator[tuple[Condition, OfRow, OfRow]]:
@@ -60,7 +102,8 @@ class Joins:
                         yield condition, one, two
 
     def _join_reference(self, row: Row, other: Row, reference: Relation) -> None:
-        if not other.of or reference.target != other.of.base or other in self.paths(row):
+        target = other.of or other.thing
+        if not target or reference.target != target.base or other in self.paths(row):
             return
         equal = {
             (near.heading, far.heading): condition
@@ -75,17 +118,78 @@ class Joins:
                 return
 
     def _link(self, row: Row, other: Row, reference: Relation) -> None:
-        self._links.append(Link(row, other, (step(reference),), reference.is_total))
-        self._links.append(Link(other, row, (step(reference, backward=True),)))
-        if (key := self._names.key_of(reference)) and not row.is_optional and not other.is_optional:
+        self._add(row, other, (step(reference),), (step(reference, backward=True),), reference.is_total)
+        is_table = row.is_whole_table and other.is_whole_table
+        if (
+            (key := self._names.key_of(reference))
+            and is_table
+            and not row.is_optional
+            and not other.is_optional
+        ):
             self.keys[cell(row, reference)] = cell(other, key)
 
-    def _join_values(self, one: OfRow, two: OfRow, first: Relation, second: Relation) -> None:
-        for start, end, near, far in ((one, two, first, second), (two, one, second, first)):
-            by_value = (step(near, as_value=True), step(far, backward=True, as_value=True))
-            self._links.append(
-                Link(start.row, end.row, path_by_reference(self._names, near, far) or by_value)
+    def _add(
+        self, one: Row, two: Row, there: Path, back: Path, is_sure: bool = False, can_repeat: bool = False
+    ) -> None:
+        for start, end, path, sure in ((one, two, there, is_sure), (two, one, back, False)):
+            if (end.of or end.query) and not end.is_whole_table:
+                path, sure = _closed(is_many(path)), False
+            self._links.append(Link(start, end, path, sure, can_repeat))
+
+    def _join_values(self, one: OfRow, two: OfRow) -> bool:
+        if one.is_identity and two.is_identity:
+            # A table is joined to a subquery's things to read their columns.
+            things, table = (one.row, two.row) if one.row.thing else (two.row, one.row)
+            if is_same := bool(things.thing and things.thing is table.of):
+                self._add(things, table, (), _closed(many=True))
+            return is_same
+        first, second = _to_value(one), _to_value(two)
+        if first is None or second is None:
+            return False
+        there, back = first + _from_value(two), second + _from_value(one)
+        if one.relation and two.relation and one.row.of and two.row.of:
+            there = path_by_reference(self._names, one.relation, two.relation) or there
+            back = path_by_reference(self._names, two.relation, one.relation) or back
+        self._add(one.row, two.row, there, back)
+        return True
+
+    def _take(self, row: Row, heading: str) -> OfRow:
+        """Take out the first equality that joins this column, and return its other side."""
+        for condition, *sides in self._equalities():
+            for near, far in permutations(sides):
+                if (near.row, near.heading) == (row, heading) and far.row is not row:
+                    self.conditions.remove(condition)
+                    return far
+        raise SqlNotConvertedError(Cause.UNJOINED, row.alias)
+
+    def _join_pairs(self, row: Row, relation: Relation) -> None:
+        """A table of pairs stands for its value if it follows its owner. Otherwise it only joins two rows."""
+        owner, forward, backward = self._take(row, relation.pair_owner), step(relation), step(relation, True)
+        refusal = SqlNotConvertedError(Cause.JOIN, row.alias)
+        if not _is_row_of(owner, relation.owner):
+            raise refusal
+        if not relation.on and self.rows.index(owner.row) < self.rows.index(row):
+            return self._add(owner.row, row, (forward,), _closed(many=False))
+        other = self._take(row, row.outputs[1][0])  # The pair's value, or the thing that it refers to.
+        if row.is_optional != max(owner.row, other.row, key=self.rows.index).is_optional:
+            raise refusal
+        if relation.on and _is_row_of(other, relation.target):
+            self._add(owner.row, other.row, (forward,), (backward,), can_repeat=True)
+        elif not relation.on and (path := _to_value(other)) is not None:
+            self._add(
+                owner.row, other.row, (forward, *_from_value(other)), (*path, backward), can_repeat=True
             )
+        else:
+            raise refusal
+        return self.rows.remove(row)
+
+    def is_directed(self) -> bool:
+        """Whether its rows are not all plain tables, of which any could be the source."""
+        return any(link.is_closed or link.can_repeat for link in self._links)
+
+    def settled_by(self, row: Row, outer: Row | None = None) -> set[Row]:
+        paths = self.paths(row)
+        return {other for other in paths if not is_many(paths[other]) and other is not outer}
 
     def follow(self, column: OfRow) -> OfRow | None:
         """Join the table that a reference always leads to, which changes no row, and return its key."""
@@ -168,7 +272,7 @@ class Joins:
             stands_apart = (
                 own is not None and beyond.keys().isdisjoint(used) and not is_many(paths[link.start])
             )
-            if stands_apart and own is not None and link.path[-1].backward and not row.is_optional:
+            if stands_apart and own is not None and link.is_backward and not row.is_optional:
                 has = self.neighbours(link, own)
                 found.append(Has(paths[link.start] + has.path, has.where))
                 left[:] = [each for each in left if each not in own]
@@ -187,4 +291,17 @@ class Joins:
 
         for link in self.onward(source, behind):
             visit(link)
-        return all_of([*(placed(each, paths) for each in left), *found])
+        taken = set(branches(paths.values()))
+        return all_of([*(_placed_apart(each, paths, taken) for each in left), *found])
+
+
+def _placed_apart(condition: Condition, paths: dict[Row, Path], taken: set[Path]) -> Condition:
+    """Paths that begin alike speak of the same neighbour, so each EXISTS needs ones that are not `taken`."""
+    if not isinstance(condition, AnyNeighbour):
+        return placed(condition, paths)
+    start = paths.get(condition.reached[0].row, ())
+    own = set(branches(paths_of(placed(each, paths) for each in condition.reached))) - set(branches([start]))
+    if own & taken:
+        raise SqlNotConvertedError(Cause.CORRELATION, condition.reached[0].row.alias)
+    taken |= own
+    return placed(condition.passing, paths)

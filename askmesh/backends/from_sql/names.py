@@ -1,17 +1,36 @@
 """Finds a catalog's classes, relations and definitions by the names that SQL gives them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import TypeVar
 
+import sqlglot
+from sqlglot import exp
+
+from askmesh.backends.base import Thing
 from askmesh.backends.from_sql.causes import Cause, SqlNotConvertedError
-from askmesh.catalog.schema import Catalog, Class, Definition, Relation, ValueKind
-from askmesh.query.nodes import Defined, Figure, Path, Step, Term, Value
+from askmesh.catalog.schema import Catalog, Class, Definition, Relation, Table, ValueKind
+from askmesh.query.nodes import (
+    Column,
+    Combine,
+    Defined,
+    Figure,
+    Members,
+    Output,
+    Path,
+    Query,
+    Select,
+    Step,
+    Term,
+    Value,
+)
 from askmesh.query.scopes import own_nodes
 from askmesh.query.tree import Node
 
 _Named = TypeVar("_Named")
+NO_WAY = Term("")  # In a step that SQL can take and a tree cannot, such as one into a subquery's rows.
 
 
 def name_key(name: str) -> str:
@@ -45,9 +64,15 @@ def is_many(path: Path) -> bool:
     return any(each.many for each in path)
 
 
+@lru_cache(maxsize=1024)
+def _parsed(query: str) -> exp.Expr:
+    return sqlglot.parse_one(query, read="duckdb")
+
+
 class Names:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, things: Mapping[str, Thing] | None = None) -> None:
         self.catalog = catalog
+        self.things = {(thing.of, str(thing.identity)): Term(key) for key, thing in (things or {}).items()}
         self._owned: dict[str, list[Relation]] = defaultdict(list)
         self._referred: set[tuple[str, str]] = set()
         for relation in catalog.relations.values():
@@ -65,6 +90,36 @@ class Names:
             raise SqlNotConvertedError(Cause.UNKNOWN_TABLE, name, suggestion(name, self.catalog.classes))
         return found
 
+    def stored(self, sql: exp.Expr) -> Class | Relation | None:
+        """The class whose own query this is, or the relation whose pairs it gives."""
+        words = {each.name for each in sql.this.find_all(exp.Identifier, exp.Literal)}
+
+        def is_same(table: Table) -> bool:
+            if isinstance(sql, exp.Table):
+                return not table.query and table.name == sql.name
+            # A graph has thousands of these queries, so only the likely ones are parsed.
+            is_likely = table.query and all(word.replace('"', '""') in table.query for word in words)
+            return bool(is_likely) and _parsed(table.query) == sql.this
+
+        of = next((each for each in self.catalog.classes.values() if is_same(each.table)), None)
+        return of or next((r for r in self.catalog.relations.values() if r.pairs and is_same(r.pairs)), None)
+
+    def class_at(self, query: Query, place: int = 0) -> Class | None:
+        """The class of a query's column, if that holds things."""
+        if isinstance(query, Combine):
+            return self.class_at(query.left, place)
+        match query:
+            case Select(Query() as source) if isinstance(column := query.columns[place], Output):
+                return self.class_at(source, column.place)
+            case Select(source) if isinstance(column := query.columns[place], Column):
+                if column.path and (relation := self.catalog.relations.get(column.path[-1].relation.id)):
+                    target = "" if column.path[-1].as_value else relation.target
+                    return self.catalog.classes.get(relation.owner if column.path[-1].backward else target)
+                if isinstance(source, Members) and (of := self.catalog.classes.get(source.of.id)):
+                    return self.catalog.classes[of.base]
+                return self.class_at(source) if isinstance(source, Query) else None
+        return None
+
     def columns(self, of: Class) -> list[tuple[str, Relation]]:
         held = (each for each in self._owned[of.base] if each.value)
         return [(each.heading or each.label, each) for each in held]
@@ -79,6 +134,11 @@ class Names:
     def definitions(self, of: Class) -> list[tuple[str, Definition]]:
         owned = (each for each in self.catalog.definitions.values() if each.owner in (of.id, of.base))
         return [(name, each) for each in owned for name in (each.id, each.label)]
+
+    def as_defined(self, of: Class | None, node: Node) -> Defined | None:
+        """The definition that says the same of a class's rows, if there is one."""
+        same = (each for _, each in (self.definitions(of) if of else ()) if each.body == node)
+        return next((Defined(Term(each.id)) for each in same), None)
 
     def holds_figure(self, node: Node) -> bool:
         return any(

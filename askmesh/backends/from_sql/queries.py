@@ -1,17 +1,19 @@
 """Reads the clauses of a SELECT, set operations and subqueries."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from sqlglot import exp
 
-from askmesh.backends.from_sql.causes import Cause, SqlNotConvertedError
+from askmesh.backends.from_sql.causes import Cause, SqlNotConvertedError, check_clauses
 from askmesh.backends.from_sql.conditions import conjuncts, present_rows
+from askmesh.backends.from_sql.correlated import exists, figure_of
 from askmesh.backends.from_sql.expressions import Expressions
 from askmesh.backends.from_sql.idioms import combined
 from askmesh.backends.from_sql.joins import Joins
-from askmesh.backends.from_sql.names import named
-from askmesh.backends.from_sql.scope import OfRow, Result, Row, Scope, figures, rows_of
-from askmesh.backends.from_sql.shaping import UNCHOSEN, Shaping, finest, neighbours, over
+from askmesh.backends.from_sql.scope import AnyNeighbour, OfRow, Result, Row, Scope, cells, figures
+from askmesh.backends.from_sql.shaping import UNCHOSEN, Shaping
+from askmesh.backends.from_sql.tables import derived, read_table, renamed
 from askmesh.query.nodes import (
     Combination,
     Comparator,
@@ -19,7 +21,6 @@ from askmesh.query.nodes import (
     Condition,
     Exists,
     Order,
-    Output,
     Query,
     Select,
     Value,
@@ -39,20 +40,20 @@ _CLAUSES = _ORDERING | _FILTERING | {"distinct", "group", "having"}
 def read_query(sql: exp.Expr, outer: Scope, keeps_repeats: bool = False) -> Result:
     scope = outer.inner()
     if isinstance(sql, exp.Subquery):
-        _check_clauses(sql, {"this", "alias"})
+        check_clauses(sql, {"this", "alias"})
         return read_query(sql.this, outer, keeps_repeats)
     if isinstance(sql, exp.Select):
         return _Select(sql, scope).result(keeps_repeats)
     if type(sql) not in _COMBINATIONS:
         raise SqlNotConvertedError(Cause.SYNTAX, sql, "Give one SELECT.")
-    _check_clauses(sql, _ORDERING | {"this", "expression", "distinct"})
+    check_clauses(sql, _ORDERING | {"this", "expression", "distinct"})
     if not sql.args.get("distinct") and (keeps_repeats or not isinstance(sql, exp.Union)):
         raise SqlNotConvertedError(Cause.CLAUSE, f"{sql.key.upper()} ALL")
     _add_views(sql, scope)
     left, right = read_query(sql.this, scope), read_query(sql.expression, scope)
     query = combined(scope.names, _COMBINATIONS[type(sql)], left.query, right.query)
     if any(map(sql.args.get, ("order", "limit", "offset"))):
-        scope.rows.append(row := _derived("", Result(query, left.columns)))
+        scope.rows.append(row := derived(scope.names, "", Result(query, left.columns)))
         columns: list[tuple[str, Value | Query]] = list(row.outputs)
         draft = _ordered(Select(UNCHOSEN, tuple(each for _, each in columns)), sql, scope, columns)
         query = Shaping(scope.names, Joins(scope.names, [row], []), draft, False).select()
@@ -71,31 +72,12 @@ def read_subquery(sql: exp.Expr, outer: Scope) -> Node:
     return Exists(query) if isinstance(sql, exp.Exists) else query
 
 
-def _check_clauses(sql: exp.Expr, known: set[str]) -> None:
-    for name, clause in sql.args.items():
-        if clause and name not in known:
-            raise SqlNotConvertedError(Cause.CLAUSE, clause if isinstance(clause, exp.Expr) else name.upper())
-
-
 def _add_views(sql: exp.Expr, scope: Scope) -> None:
     if views := sql.args.get("with_"):
-        _check_clauses(views, {"expressions"})
+        check_clauses(views, {"expressions"})
         for view in views.expressions:
             result = read_query(view.this, scope, keeps_repeats=True)
-            scope.views[view.alias] = _renamed(result, view.alias_column_names)
-
-
-def _renamed(result: Result, names: list[str]) -> Result:
-    renamed = [(name, held) for name, (_, held) in zip(names, result.columns, strict=False)]
-    return Result(result.query, renamed + result.columns[len(renamed) :])
-
-
-def _derived(alias: str, result: Result) -> Row:
-    row = Row(alias, query=result.query)
-    row.outputs = [
-        (name, OfRow(row, Output(place), held)) for place, (name, held) in enumerate(result.columns)
-    ]
-    return row
+            scope.views[view.alias] = renamed(result, view.alias_column_names)
 
 
 def _ordered(draft: Select, sql: exp.Expr, scope: Scope, columns: list[tuple[str, Value | Query]]) -> Select:
@@ -104,7 +86,7 @@ def _ordered(draft: Select, sql: exp.Expr, scope: Scope, columns: list[tuple[str
         for each in (sql.args["order"].expressions if sql.args.get("order") else ())
     )
     places, skipped = _count(sql.args.get("limit")), _count(sql.args.get("offset"))
-    if (skipped and not places) or (sql.args.get("limit") and not places):
+    if (skipped and not order) or (sql.args.get("limit") and not places):
         raise SqlNotConvertedError(Cause.CLAUSE, sql.args.get("limit") or sql.args["offset"])
     if not draft.groups and figures(*draft.columns) and not skipped:
         return draft  # It has one row.
@@ -140,12 +122,15 @@ def _term(
 
 class _Select:
     def __init__(self, sql: exp.Select, scope: Scope) -> None:
-        _check_clauses(sql, _CLAUSES)
+        check_clauses(sql, _CLAUSES)
         _add_views(sql, scope)
         self._sql, self._scope, self._read = sql, scope, Expressions(scope, read_subquery)
         self._conditions: list[Condition] = []
-        if sql.args.get("from_"):
-            self._add_table(sql.args["from_"].this)
+        first = sql.args["from_"].this if sql.args.get("from_") else None
+        # LEFT JOINs from `(SELECT 1)` give a row though they find none.
+        self._is_from_nothing = bool(first and first.this == exp.select("1") and sql.args.get("joins"))
+        if first and not self._is_from_nothing:
+            self._add_table(first)
         joins = [(join, *self._add_join(join)) for join in sql.args.get("joins") or ()]
         scope.aliases = {each.alias: each.this for each in sql.expressions if isinstance(each, exp.Alias)}
         self._outer_joins: list[Condition] = []
@@ -168,23 +153,8 @@ class _Select:
             row.is_optional = False
 
     def _add_table(self, sql: exp.Expr) -> Row:
-        scope, alias = self._scope, sql.alias_or_name
-        if isinstance(sql, exp.Subquery):
-            row = _derived(
-                alias, _renamed(read_query(sql, scope, keeps_repeats=True), sql.alias_column_names)
-            )
-        elif (
-            not isinstance(sql, exp.Table)
-            or not isinstance(sql.this, exp.Identifier)
-            or sql.alias_column_names
-        ):
-            raise SqlNotConvertedError(Cause.UNKNOWN_TABLE, sql)
-        else:
-            _check_clauses(sql, {"this", "alias", "db"})
-            view = named(sql.name, scope.views.items())
-            row = _derived(alias, view) if view else Row(alias, scope.names.table(sql.name))
-        scope.rows.append(row)
-        return row
+        self._scope.rows.append(read_table(sql, self._scope, read_query))
+        return self._scope.rows[-1]
 
     def _add_join(self, join: exp.Join) -> tuple[Row, list[Condition]]:
         """The joined table, and the equalities of its USING."""
@@ -194,8 +164,6 @@ class _Select:
         earlier = [self._read.value(each) for each in using]
         row = self._add_table(join.this)
         row.is_optional = bool(join.side)
-        if any(each.query for each in self._scope.rows):
-            raise SqlNotConvertedError(Cause.JOIN, join, "Use the subquery with IN, or in a comparison.")
         equalities: list[Condition] = []
         for name, left in zip(using, earlier, strict=True):
             if not (right := self._scope.in_row(row, name.name)):
@@ -204,8 +172,8 @@ class _Select:
             equalities.append(Compare(Comparator.EQUAL, left, right))
         return row, equalities
 
-    def _joins(self, rows: list[Row]) -> Joins:
-        joins = Joins(self._scope.names, rows, self._conditions)
+    def _joins(self, rows: list[Row], outer: Row | None = None) -> Joins:
+        joins = Joins(self._scope.names, rows, self._conditions, outer)
         if any(each in joins.conditions for each in self._outer_joins):
             raise SqlNotConvertedError(Cause.JOIN, "LEFT JOIN", "Keep only the equal keys in its ON.")
         return joins
@@ -216,7 +184,7 @@ class _Select:
             if not each.is_star or isinstance(each, exp.Subquery):
                 columns.append((each.output_name, self._read.operand(each)))
                 continue
-            _check_clauses(each if isinstance(each, exp.Star) else each.this, set())
+            check_clauses(each if isinstance(each, exp.Star) else each.this, set())
             table = each.text("table")
             rows = [row for row in self._scope.rows if not table or row.is_called(table)]
             if not rows:
@@ -230,15 +198,17 @@ class _Select:
         sql, scope, columns = self._sql, self._scope, self._columns()
         described = [(name, each.relation if isinstance(each, OfRow) else None) for name, each in columns]
         values = tuple(each for _, each in columns)
+        if self._is_from_nothing:
+            raise SqlNotConvertedError(Cause.JOIN, sql.args["from_"])
         if not scope.rows:
             return Result(_without_table(sql, values), described)
         groups: list[Value] = []
         if group := sql.args.get("group"):
-            _check_clauses(group, {"expressions", "all"})
+            check_clauses(group, {"expressions", "all"})
             groups = [_term(each, scope, columns) for each in group.expressions]
             groups = groups or [each for each in values if isinstance(each, Value) and not figures(each)]
         if distinct := sql.args.get("distinct"):
-            _check_clauses(distinct, set())
+            check_clauses(distinct, set())
         having = self._read.condition(sql.args["having"].this) if sql.args.get("having") else None
         draft = Select(
             UNCHOSEN, values, groups=tuple(dict.fromkeys(groups)), having=having, distinct=bool(distinct)
@@ -247,36 +217,28 @@ class _Select:
         keeps_repeats = (keeps_repeats or draft.places + draft.rank > 2) and not distinct
         return Result(Shaping(scope.names, self._joins(scope.rows), draft, keeps_repeats).select(), described)
 
-    def of_outer_row(self, is_test: bool) -> OfRow | None:
+    def of_outer_row(self, is_test: bool) -> Node | None:
         """EXISTS, or a figure, of the outer row's neighbours. None, if no condition joins that row."""
         rows = self._scope.rows
-        outer = rows_of(*self._conditions).difference(rows)
+        used = cells(*(row.copied for row in rows), *self._conditions)
+        outer = dict.fromkeys(each.row for each in used if each.row not in rows)
         if not outer:
             return None
-        refusal = SqlNotConvertedError(Cause.CORRELATION, self._sql)
-        _check_clauses(self._sql, _FILTERING | ({"distinct"} if is_test else set()))
+        check_clauses(self._sql, _FILTERING | ({"distinct"} if is_test else set()))
         values = [value for _, value in self._columns()]
-        found = figures(*values)
-        if len(outer) > 1 or is_test == bool(found):
-            raise refusal
-        [start] = outer
-        try:
-            joins = self._joins([start, *rows])
-        except SqlNotConvertedError as error:
-            raise refusal from error
-        if len(joins.onward(start)) > 1 or start in rows_of(*joins.conditions):
-            raise refusal
-        if is_test:
-            return OfRow(start, joins.neighbours(joins.onward(start)[0], joins.conditions))
-        end = finest(joins, [row for row in rows if not row.is_optional], rows_of(*found))
-        if len(values) > 1 or not (reached := neighbours(joins, start, end, found)):
-            raise refusal
-        return OfRow(start, over(joins, start, end, reached[0], values[0]))
+        if is_test != bool(figures(*values)):
+            for start in outer:
+                with suppress(SqlNotConvertedError):
+                    joins = self._joins([start, *rows], start)
+                    if node := exists(joins, start) if is_test else figure_of(joins, start, values):
+                        defined = self._scope.names.as_defined(start.of, node)
+                        return node if isinstance(node, AnyNeighbour) else OfRow(start, node, defined=defined)
+        raise SqlNotConvertedError(Cause.CORRELATION, self._sql)
 
 
 def _without_table(sql: exp.Select, values: tuple[Value | Query, ...]) -> Query:
     """`SELECT EXISTS (...)`, or arithmetic on subqueries, which gives one row whatever its source."""
-    _check_clauses(sql, {"expressions", "with_"})
+    check_clauses(sql, {"expressions", "with_"})
     if len(values) == 1 and isinstance(values[0], Query):
         return values[0]
     first = next((node for each in values for node in each.walk() if isinstance(node, Query)), None)

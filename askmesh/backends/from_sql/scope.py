@@ -40,6 +40,21 @@ class Unfinished(Value):
     of: Value
 
 
+@dataclass(frozen=True)
+class Once(Unfinished):
+    """A figure for which, of a group's rows that are alike in these values, only one counts."""
+
+    alike: tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class AnyNeighbour(Condition):
+    """EXISTS, said with paths from the outer row. In `where` alone, any neighbour may pass."""
+
+    passing: Condition
+    reached: tuple["OfRow", ...]  # The neighbours, of which no other part of the query may speak.
+
+
 class Result(NamedTuple):
     query: Query
     columns: list[tuple[str, Relation | None]]  # Each one's name, and what it holds if it is a stored one.
@@ -54,6 +69,15 @@ class Row:
     query: Query | None = None
     outputs: list[tuple[str, "OfRow"]] = field(default_factory=list)  # A subquery's columns.
     is_optional: bool = False  # It is on the right of a LEFT JOIN.
+    pairs: Relation | None = None  # It is this relation's table of pairs, and stands for the value.
+    copied: "OfRow | None" = None  # It is `(SELECT o.amount)`, and stands for that value of an outer row.
+    thing: Class | None = None  # What a subquery's first column holds, if it is things.
+    numbering: str = ""  # The name of a column that numbers its rows.
+
+    @property
+    def is_whole_table(self) -> bool:
+        """Only then can a step lead to its rows from any row that they join."""
+        return bool(self.of and self.of.id == self.of.base)
 
     def is_called(self, name: str) -> bool:
         return name_key(name) == name_key(self.alias)
@@ -68,10 +92,20 @@ class OfRow(Value, Condition):
     heading: str = field(default="", compare=False)
     is_figure: bool = field(default=False, compare=False)  # It is a figure that the user has defined.
     addend: "OfRow | None" = field(default=None, compare=False)  # What such a sum adds up, if that is stored.
+    defined: Defined | None = field(default=None, compare=False)  # A definition that says the same.
 
     @property
     def is_own_column(self) -> bool:
         return bool(self.relation) and isinstance(self.node, Column) and len(self.node.path) == 1
+
+    @property
+    def is_numbering(self) -> bool:
+        return bool(self.heading) and self.heading == self.row.numbering
+
+    @property
+    def is_identity(self) -> bool:
+        of = self.row.of or self.row.thing
+        return bool(of and self.heading == of.identity and not self.relation)
 
     @property
     def is_always_there(self) -> bool:
@@ -130,6 +164,8 @@ def placed(node: _Node, paths: Mapping[Row, Path]) -> _Node:
             return None
         # These would find neighbours of their own, and not speak of the one that the rest of the query does.
         if is_many(paths[each.row]) and any(isinstance(n, Has | Only | Over) for n in parts([each.node])):
+            if each.defined:
+                return prefixed(each.defined, paths[each.row])
             raise SqlNotConvertedError(Cause.JOIN, each.row.alias, "Move that join into the subquery.")
         return prefixed(each.node, paths[each.row])
 
@@ -183,6 +219,8 @@ class Scope:
         return [(name, cell(row, each)) for name, each in own]
 
     def in_row(self, row: Row, name: str) -> OfRow | None:
+        if name == row.numbering:
+            return OfRow(row, Unfinished(Text(name)), heading=name)
         return self._in_class(row, row.of, (), name) if row.of else named(name, row.outputs)
 
     def _qualified(self, row: Row, qualifiers: list[str], name: str, is_of_table: bool) -> OfRow | None:

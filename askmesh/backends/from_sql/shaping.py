@@ -4,10 +4,22 @@ from dataclasses import dataclass, replace
 
 from askmesh.backends.from_sql.causes import Cause, SqlNotConvertedError
 from askmesh.backends.from_sql.conditions import conjuncts
-from askmesh.backends.from_sql.idioms import with_first_place
+from askmesh.backends.from_sql.counting import REPEAT_PROOF, Counting
+from askmesh.backends.from_sql.derived import with_one_column
+from askmesh.backends.from_sql.idioms import with_first_place, with_shares
 from askmesh.backends.from_sql.joins import Joins
-from askmesh.backends.from_sql.names import Names, is_many
-from askmesh.backends.from_sql.scope import OfRow, Row, cells, figures, parts, placed, rewritten, rows_of
+from askmesh.backends.from_sql.names import Names
+from askmesh.backends.from_sql.scope import (
+    OfRow,
+    Once,
+    Row,
+    cells,
+    figures,
+    parts,
+    placed,
+    rewritten,
+    rows_of,
+)
 from askmesh.query.nodes import (
     Aggregate,
     Column,
@@ -30,8 +42,6 @@ from askmesh.query.nodes import (
 )
 from askmesh.query.tree import Node
 
-# How often a join repeats a row does not change these.
-_REPEAT_PROOF = (Aggregate.LEAST, Aggregate.GREATEST, Aggregate.DISTINCT_COUNT)
 UNCHOSEN = Source()
 
 
@@ -45,6 +55,8 @@ class Shaping:
     keeps_repeats: bool  # Whether it matters how often a join repeats a row.
 
     def select(self) -> Select:
+        if self.joins.is_directed() or any(isinstance(each, Once) for each in parts(self._clauses())):
+            return self._from_first()
         self._prefer_keys()
         self._lacking_neighbours()
         self._follow_group()
@@ -54,6 +66,21 @@ class Shaping:
         return with_first_place(
             self.names, (thing and self._as_things(thing, source)) or self._finished(source)
         )
+
+    def _from_first(self) -> Select:
+        """The source is the first table from which paths lead to all the others, and figures must fit it."""
+        rows = [row for row in self.joins.rows if (row.of or row.query) and not row.is_optional]
+        source = next((row for row in rows if not any(k.is_closed for k in self.joins.links(row))), None)
+        if not source:
+            raise SqlNotConvertedError(
+                Cause.JOIN, self.joins.rows[-1].alias, "Use the subquery with IN, or in a comparison."
+            )
+        counting = Counting(self.joins, source, self.draft.groups, self._keyed_rows())
+        self.draft = self.draft.map_children(counting.checked)
+        if self.keeps_repeats and not self.draft.groups and not figures(*self._clauses()):
+            counting.check_repeats(rows_of(*self._clauses()))
+        self._check_grouping(self._group_by_thing())
+        return self._finished(source, is_counted=True)
 
     def _clauses(self) -> list[Node]:
         return list(self.draft.children())
@@ -97,14 +124,13 @@ class Shaping:
     def _group_by_thing(self) -> Row | None:
         """The table whose rows are the groups, if a key or name among the groups settles all the others."""
         grouped = rows_of(*self.draft.groups)
-        return next((row for row in self._keyed_rows() if grouped <= self._settled_by(row)), None)
+        return next((row for row in self._keyed_rows() if grouped <= self.joins.settled_by(row)), None)
 
     def _is_key(self, column: OfRow) -> bool:
         is_identifying = column.relation and column.is_own_column and self.names.identifies(column.relation)
-        return bool(is_identifying or column.node == Column()) and not column.row.is_optional
-
-    def _settled_by(self, row: Row) -> set[Row]:
-        return {other for other, path in self.joins.paths(row).items() if not is_many(path)}
+        return (
+            bool(column.row.of and (is_identifying or column.node == Column())) and not column.row.is_optional
+        )
 
     def _ungrouped(self) -> list[OfRow]:
         """The columns that are used outside both figures and groups."""
@@ -121,7 +147,7 @@ class Shaping:
     def _check_grouping(self, thing: Row | None) -> None:
         if not self.draft.groups and not figures(*self._clauses()):
             return
-        settled = {row for each in self._keyed_rows() for row in self._settled_by(each)}
+        settled = {row for each in self._keyed_rows() for row in self.joins.settled_by(each)}
         for column in self._ungrouped():
             if column.row not in settled:
                 raise SqlNotConvertedError(Cause.UNGROUPED, column.heading or column.row.alias)
@@ -134,7 +160,7 @@ class Shaping:
         found = figures(*self._clauses())
         candidates = [row for row in self.joins.rows if not row.is_optional]
         if (self.keeps_repeats and not found and not self.draft.groups) or any(
-            not isinstance(each, Figure) or each.aggregate not in _REPEAT_PROOF for each in found
+            not isinstance(each, Figure) or each.aggregate not in REPEAT_PROOF for each in found
         ):
             return finest(self.joins, candidates, rows_of(*(getattr(each, "of", each) for each in found)))
         wanted = [each.row for each in cells(*found, *self._clauses()) if each.row in self.joins.rows]
@@ -143,13 +169,13 @@ class Shaping:
             links = {link for end in wanted for link in self.joins.route(row, end)}
             many, backward = (
                 sum(link.is_many for link in links),
-                sum(link.path[-1].backward for link in links),
+                sum(link.is_backward for link in links),
             )
             return many, len(links), backward, [*wanted, row].index(row)
 
         return min(candidates, key=cost)
 
-    def _finished(self, source: Row) -> Select:
+    def _finished(self, source: Row, is_counted: bool = False) -> Select:
         draft, paths = self.draft, self.joins.paths(source)
         if (thing := self._group_by_thing()) and (thing is not source or self._ungrouped()):
             draft = replace(draft, groups=(OfRow(thing, Column()),))
@@ -160,9 +186,13 @@ class Shaping:
         shown = {each.row for each in parts(self._clauses(), stop=(Figure, Share)) if isinstance(each, OfRow)}
         optional = [link.end for link in self.joins.links(source) if link.is_many and link.end.is_optional]
         summed = (
-            each.of for each in found if isinstance(each, Figure) and each.aggregate not in _REPEAT_PROOF
+            each.of for each in found if isinstance(each, Figure) and each.aggregate not in REPEAT_PROOF
         )
-        if optional and not all(any(row.is_optional for row in rows_of(each)) for each in summed):
+        if (
+            optional
+            and not is_counted
+            and not all(any(row.is_optional for row in rows_of(each)) for each in summed)
+        ):
             advice = "After a LEFT JOIN, count or add up only the columns of the joined table."
             raise SqlNotConvertedError(Cause.JOIN, optional[0].alias, advice)
         with_empty = any(
@@ -171,12 +201,13 @@ class Shaping:
         # A cell that holds a list gives a row for each item, and SQL keeps the rows whose list is empty.
         with_empty |= any(each.relation and each.relation.is_many for each in cells(*self._clauses()))
         draft = draft.map_children(lambda clause: placed(self._plain_counts(clause, source), paths))
-        return replace(
+        select = replace(
             draft,
             source=source.query or Members(Term(source.of.id if source.of else "")),
             where=self.joins.where(source, self.joins.conditions, used, set() if with_empty else shown),
             with_empty=with_empty,
         )
+        return with_shares(with_one_column(select))
 
     def _plain_counts(self, clause: Node, source: Row) -> Node:
         """To count a column that is always there, or the distinct keys of the source, is to count rows."""
@@ -226,7 +257,13 @@ def finest(joins: Joins, candidates: list[Row], holders: set[Row]) -> Row:
         links = [link for link in joins.links(row) if link.end in candidates]
         many = sum(link.is_many for link in links)
         is_repeated = any(link.is_many and len(link.path) == 1 for link in links if link.start is row)
-        return many > 0, is_repeated, row not in holders, many, sum(link.path[0].backward for link in links)
+        return (
+            many > 0,
+            is_repeated,
+            row not in holders,
+            many,
+            sum(link.path[0].backward for link in links if link.path),
+        )
 
     return min(candidates, key=cost)
 

@@ -3,6 +3,8 @@
 They spell out what a tree does anyway: it keeps ties, and groups and combines text without case.
 """
 
+from typing import NamedTuple
+
 from sqlglot import exp
 
 # By the least and the greatest side that a row must be found on.
@@ -22,6 +24,22 @@ def respelt(sql: exp.Expr) -> exp.Expr:
             select.replace(combined)
     result: exp.Expr = whole.this.pop()
     return result
+
+
+class First(NamedTuple):
+    value: exp.Expr
+    alike: list[exp.Expr]
+
+
+def first_of_alike(sql: exp.Expr) -> First | None:
+    """`CASE WHEN ROW_NUMBER() OVER (PARTITION BY id ORDER BY x) = 1 THEN x END` gives x once for each id."""
+    window = sql.find(exp.Window) if isinstance(sql, exp.Case) else None
+    if not window or not isinstance(window.this, exp.RowNumber) or not window.args.get("order"):
+        return None
+    order = window.args["order"].expressions[0]
+    first = exp.If(this=exp.EQ(this=window.copy(), expression=exp.Literal.number(1)), true=order.this.copy())
+    is_first = sql == exp.Case(ifs=[first]) and not order.args.get("nulls_first")
+    return First(order.this, window.args.get("partition_by") or []) if is_first else None
 
 
 def _conjuncts(clause: exp.Expr | None) -> list[exp.Expr]:
@@ -56,7 +74,11 @@ def _limit_places(select: exp.Select) -> None:
             order = order or window.args.get("order")
             if not order or window != exp.Window(this=window.this.copy(), order=order.copy(), over="OVER"):
                 return
-            if isinstance(test, exp.LTE) and isinstance(window.this, exp.Rank):
+            if (
+                isinstance(test, exp.LTE)
+                and isinstance(window.this, exp.Rank)
+                and test.expression.to_py() > 0
+            ):
                 last = test.expression.to_py()
             elif (
                 isinstance(test, exp.GTE)
@@ -67,7 +89,14 @@ def _limit_places(select: exp.Select) -> None:
             else:
                 return
             tests.remove(test)
-    if not order or not 0 < first <= last or select.args.get("limit") or select.args.get("offset"):
+    if (
+        not order
+        or first < 1
+        or 0 < last < first
+        or (first, last) == (1, 0)
+        or select.args.get("limit")
+        or select.args.get("offset")
+    ):
         return
     sorted_by = list(order.expressions[0].walk())
     if all(
@@ -76,7 +105,9 @@ def _limit_places(select: exp.Select) -> None:
     ):
         select.set("qualify", None)
         select.set("order", order.copy())
-        select.limit(last - first + 1, copy=False).offset(first - 1, copy=False)
+        select.offset(first - 1, copy=False)
+        if last:
+            select.limit(last - first + 1, copy=False)
 
 
 def _set_operation(select: exp.Select) -> exp.Expr | None:
@@ -89,7 +120,8 @@ def _set_operation(select: exp.Select) -> exp.Expr | None:
         return None
     *names, marker = sides[0].named_selects
     marks = [side.expressions.pop().unalias().sql() for side in sides]
-    grouped = {column.name for each in _groups(select) for column in each.find_all(exp.Column)}
+    keys = _groups(select) or (select.expressions if select.args.get("distinct") else [])
+    grouped = {column.name for each in keys for column in each.find_all(exp.Column)}
     tests = tuple(
         f"{test.this.key} {test.expression.sql()}"
         if isinstance(test, exp.EQ) and [each.name for each in test.find_all(exp.Column)] == [marker]
@@ -105,7 +137,7 @@ def _set_operation(select: exp.Select) -> exp.Expr | None:
         return None
     combined = _SET_OPERATIONS[tests](this=sides[0].subquery(), expression=sides[1].subquery(), distinct=True)
     outer = select.copy()
-    for clause in ("group", "having"):
+    for clause in ("group", "having") if _groups(select) else ("distinct",):
         outer.set(clause, None)
     outer.args["from_"].this.set("this", combined)
     return outer
