@@ -1,12 +1,15 @@
 """A reading's tree gives the answers that its moves gave, however the graph shows the rows."""
 
 import random
+from contextlib import suppress
 
 import pytest
 
 from askmesh.answers import answer_key
+from askmesh.backends.from_sql import SqlNotConvertedError, from_sql
 from askmesh.backends.local.graph import LocalGraph
 from askmesh.home import Home
+from askmesh.query.nodes import Things
 from askmesh_ingest.sources import add_sources
 from askmesh_teach.corpora.generated.generator import generate
 from askmesh_teach.corpora.generated.phrasebook import Phrasebook
@@ -70,7 +73,7 @@ def both(rng):
 
 
 @pytest.mark.parametrize("make", [tables, triples, both])
-def test_a_tree_gives_the_answers_of_its_moves(make, tmp_path):
+def test_a_tree_gives_the_answers_of_its_moves_and_comes_back_from_its_sql(make, tmp_path):
     files = make(random.Random(1))
     for name, text in files.items():
         (tmp_path / name).write_text(text)
@@ -81,11 +84,18 @@ def test_a_tree_gives_the_answers_of_its_moves(make, tmp_path):
     backend = graph.backend
     queries = {example.query for example in generate(graph, Phrasebook(graph), 70, seed=0) if example.query}
     assert len(queries) > 35
+    came_back = 0
     for query in queries:
         result = graph.execute(query)
         names = [node.name for node in graph.describe(result.nodes).values() if node.name]
-        rows = backend.run(backend.as_tree(query)).rows
+        rows = backend.run(tree := backend.as_tree(query)).rows
         wanted = names if result.computed is None else [result.computed]
         assert {answer_key(row.cells[0]) for row in rows if row.cells[0]} == set(map(answer_key, wanted)), (
             query
         )
+        ids = [term.id for node in tree.walk() if isinstance(node, Things) for term in node.things]
+        with suppress(SqlNotConvertedError):
+            again = from_sql(backend.sql(tree), backend.catalog, "duckdb", backend.things(ids))
+            assert sorted(row.cells for row in backend.run(again).rows) == sorted(row.cells for row in rows)
+            came_back += 1
+    assert came_back >= 0.9 * len(queries)

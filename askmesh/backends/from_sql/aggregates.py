@@ -84,6 +84,8 @@ class Aggregates:
             figure = self._aggregated(aggregate, first.value)
             return Once(figure, tuple(map(self.value, first.alike))) if isinstance(figure, Figure) else None
         node, where, otherwise = self._choice(sql.unnest())
+        if aggregate is Aggregate.DISTINCT_COUNT and isinstance(node, OfRow) and node.is_name:
+            return None
         if (
             aggregate is Aggregate.DISTINCT_COUNT
             and isinstance(node, OfRow)

@@ -148,7 +148,7 @@ class Expressions:
         for row in self.scope.rows:
             names = [self.scope.in_row(row, name) for name in row.of.names] if row.of else []
             if separator == Text(" ") and parts == names:
-                return OfRow(row, Column())
+                return OfRow(row, Column(), is_name=True)
         return None
 
     def _cast(self, sql: exp.Cast) -> Node | None:
@@ -200,6 +200,8 @@ class Expressions:
                 return Matches(_MATCHINGS[type(sql)], self.value(sql.this), self._text(sql.expression))
             case _ if type(sql) in _COMPARATORS:
                 left, right = self.operand(sql.this), self.operand(sql.expression)
+                if all(isinstance(each, OfRow) and each.is_name for each in (left, right)):
+                    return None
                 if isinstance(sql, exp.EQ) and (things := self._things(left, [right])):
                     return things
                 # The first place may be shared, and then each of those that share it counts.

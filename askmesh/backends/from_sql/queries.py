@@ -209,6 +209,8 @@ class _Select:
             groups = groups or [each for each in values if isinstance(each, Value) and not figures(each)]
         if distinct := sql.args.get("distinct"):
             check_clauses(distinct, set())
+        is_nested = scope.outer and scope.outer.outer
+        _check_names([*groups, *(values if distinct or is_nested else ())], sql)
         having = self._read.condition(sql.args["having"].this) if sql.args.get("having") else None
         draft = Select(
             UNCHOSEN, values, groups=tuple(dict.fromkeys(groups)), having=having, distinct=bool(distinct)
@@ -234,6 +236,15 @@ class _Select:
                         defined = self._scope.names.as_defined(start.of, node)
                         return node if isinstance(node, AnyNeighbour) else OfRow(start, node, defined=defined)
         raise SqlNotConvertedError(Cause.CORRELATION, self._sql)
+
+
+def _check_names(compared: list[Value | Query], sql: exp.Select) -> None:
+    """Rows that are compared by their names alone would be told apart by a tree."""
+    own = [each for each in compared if isinstance(each, OfRow)]
+    if {each.row for each in own if each.is_name} - {
+        each.row for each in own if each.is_identity or each.is_stored_identity
+    }:
+        raise SqlNotConvertedError(Cause.EXPRESSION, sql, "Use the row's key beside its name.")
 
 
 def _without_table(sql: exp.Select, values: tuple[Value | Query, ...]) -> Query:

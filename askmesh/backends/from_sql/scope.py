@@ -93,6 +93,8 @@ class OfRow(Value, Condition):
     is_figure: bool = field(default=False, compare=False)  # It is a figure that the user has defined.
     addend: "OfRow | None" = field(default=None, compare=False)  # What such a sum adds up, if that is stored.
     defined: Defined | None = field(default=None, compare=False)  # A definition that says the same.
+    # It is a row's name, which a tree says with the row itself. Different rows may have the same name.
+    is_name: bool = field(default=False, compare=False)
 
     @property
     def is_own_column(self) -> bool:
@@ -108,6 +110,11 @@ class OfRow(Value, Condition):
         return bool(of and self.heading == of.identity and not self.relation)
 
     @property
+    def is_stored_identity(self) -> bool:
+        stored = self.relation and self.relation.value
+        return bool(self.is_own_column and stored and self.row.of and stored.column == self.row.of.identity)
+
+    @property
     def is_always_there(self) -> bool:
         return (
             bool(self.relation and self.relation.is_total) and self.is_own_column and not self.row.is_optional
@@ -115,9 +122,8 @@ class OfRow(Value, Condition):
 
 
 def cell(row: Row, relation: Relation, path: Path = ()) -> OfRow:
-    return OfRow(
-        row, Column((*path, step(relation, as_value=True))), relation, "" if path else relation.heading
-    )
+    heading = relation.heading or (relation.value.column if relation.value else "")
+    return OfRow(row, Column((*path, step(relation, as_value=True))), relation, "" if path else heading)
 
 
 def parts(nodes: Iterable[Node | None], stop: type | tuple[type, ...] = ()) -> Iterator[Node]:
@@ -261,6 +267,8 @@ class Scope:
         for reference in self.names.references(of):
             if [near for near, _ in reference.on] == [name]:
                 return OfRow(row, Column((*path, step(reference))), heading=name)
+        if (name,) == of.names:
+            return OfRow(row, Column(path), is_name=True)
         if name in self.names.joining_or_naming(of):
             return OfRow(row, Unfinished(Text(name)), heading=name)
         return None

@@ -207,7 +207,7 @@ class Shaping:
             where=self.joins.where(source, self.joins.conditions, used, set() if with_empty else shown),
             with_empty=with_empty,
         )
-        return with_shares(with_one_column(select))
+        return with_shares(with_one_column(self.names, select))
 
     def _plain_counts(self, clause: Node, source: Row) -> Node:
         """To count a column that is always there, or the distinct keys of the source, is to count rows."""
