@@ -151,6 +151,17 @@ def test_pdf_columns_that_are_drawn_row_by_row_are_read_in_order(tmp_path, rotat
     assert texts(path) == [f"{' '.join(left)}\n\n{' '.join(right)}"]
 
 
+def test_a_pdf_sentence_goes_on_past_a_footnote_and_a_page(tmp_path):
+    page = Canvas(str(path := tmp_path / "a.pdf"))
+    page.drawString(70, 200, "The old pier was built long ago by the")
+    page.setFontSize(7)
+    page.drawString(70, 150, "1 See the archive.")
+    page.showPage()
+    page.drawString(70, 700, "smith Ona Quill.")
+    page.save()
+    assert texts(path)[0].startswith("The old pier was built long ago by the smith Ona Quill.")
+
+
 def test_a_pdf_line_that_touches_a_table_stays_whole(tmp_path):
     page = Canvas(str(path := tmp_path / "a.pdf"))
     page.drawString(70, 700, "The pier opened in 1902.")
