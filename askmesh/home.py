@@ -13,7 +13,6 @@ from askmesh.storage.files import OWNER_ONLY, flush, locked, restrict_like
 from askmesh.storage.formats import FORMAT_VERSION, check_format, check_format_in
 from askmesh.storage.leases import wait_for_leases
 from askmesh.storage.manifest import Manifest, new_name, parse_manifest
-from askmesh.suggestions import drop_lost_suggestions
 
 __all__ = ["FORMAT_VERSION", "Home", "Manifest", "check_format", "check_format_in"]
 
@@ -129,6 +128,9 @@ class Home:
         if "graph" not in draft.parts:
             draft.parts.pop("lessons", None)
         draft.seal()
+        # Imported here, since suggestions are kept in a Home.
+        from askmesh.suggestions import drop_lost_suggestions
+
         drop_lost_suggestions(before, draft)
         draft.seal()
         for name in set(draft.parts.values()) - set(before.parts.values()):

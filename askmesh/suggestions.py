@@ -6,15 +6,12 @@ They quote the data, so each one goes when what it was made from does.
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING
 
+from askmesh.home import Home
 from askmesh.storage.damage import damage_in
 from askmesh.storage.formats import check_format
 from askmesh.storage.losses import Losses
 from askmesh.storage.manifest import Manifest
-
-if TYPE_CHECKING:
-    from askmesh.home import Home
 
 PART = "suggestions"
 _FILE = "suggestions.json"
@@ -43,7 +40,7 @@ def store_suggestions(draft: Manifest, questions: Iterable[str | Example]) -> No
     (draft.create(PART) / _FILE).write_text(json.dumps(stored, indent=1))
 
 
-def stored_suggestions(home: "Home") -> list[str]:
+def stored_suggestions(home: Home) -> list[str]:
     """The best first; none until `askmesh suggest` has run."""
     return [example.question for example in home.read(_examples)]
 
