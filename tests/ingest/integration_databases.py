@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from askmesh_ingest.meaning.facts import sql_name
+from askmesh.backends.quoting import sql_name
 
 
 @pytest.mark.parametrize("split", ["dev", "train"])

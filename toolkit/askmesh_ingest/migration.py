@@ -8,14 +8,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from askmesh.home import Manifest
-from askmesh.storage.damage import damage_in
+from askmesh.storage.damage import SOURCE_PREFIX, damage_in
 from askmesh_ingest.copies import find_copies
 from askmesh_ingest.mapping import Mapping, TableMapping, store_corrections, stored_corrections
 from askmesh_ingest.readers.partitions import is_part
 from askmesh_ingest.readers.staging import uncompressed_name
 from askmesh_ingest.staged import (
     ITEM_SEPARATOR,
-    PART_PREFIX,
     SOURCE_FILE,
     Layout,
     Source,
@@ -37,9 +36,9 @@ _FLOAT_NOISE = r"^0E-\d+$|\.\d*(99999|00000)\d{7}"
 def convert_sources(draft: Manifest) -> list[str]:
     """Return a line for each file that should be imported again. The account keeps these lines too."""
     advice = []
-    paths = [path for path in source_paths(draft) if draft.format_of(f"{PART_PREFIX}{path}") == 1]
+    paths = [path for path in source_paths(draft) if draft.format_of(f"{SOURCE_PREFIX}{path}") == 1]
     for path in paths:
-        if old := draft.folder(part := f"{PART_PREFIX}{path}"):
+        if old := draft.folder(part := f"{SOURCE_PREFIX}{path}"):
             folder = shutil.copytree(old, draft.convert(part), dirs_exist_ok=True)
             try:
                 advice += _convert(draft, path, folder)
@@ -53,7 +52,7 @@ def _settle_copies(draft: Manifest) -> list[str]:
     """Rows that two files shared used to count once, so a moved file could be there twice unnoticed."""
     copies = find_copies(staged_sources(draft), [], [])
     for path in copies.replaced:
-        del draft.parts[f"{PART_PREFIX}{path}"]
+        del draft.parts[f"{SOURCE_PREFIX}{path}"]
     lines = [f"Took out {path}, an exact copy of {source.path}." for path, source in copies.replaced.items()]
     for one, other in copies.doubtful:
         lines.append(

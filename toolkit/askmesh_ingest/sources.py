@@ -9,6 +9,7 @@ import duckdb
 
 from askmesh.errors import BadInputError, StorageError
 from askmesh.home import Manifest
+from askmesh.storage.damage import SOURCE_PREFIX
 from askmesh_ingest.account import Account, graph_folder, stored_account
 from askmesh_ingest.compiler import compile_graph
 from askmesh_ingest.copies import find_copies
@@ -17,7 +18,7 @@ from askmesh_ingest.listing import listed
 from askmesh_ingest.mapping import Mapping, read_mapping, store_corrections, stored_corrections
 from askmesh_ingest.readers.formats import NoFilesError, find_files, read_file
 from askmesh_ingest.readers.staging import Options, Progress, Staging, no_progress
-from askmesh_ingest.staged import PART_PREFIX, Source, file_names, source_paths, staged_sources
+from askmesh_ingest.staged import Source, file_names, source_paths, staged_sources
 from askmesh_ingest.withholding import withhold_secrets
 
 _FOR_DOCUMENTS = " Add documents with `askmesh index`."
@@ -103,7 +104,7 @@ def _compile(draft: Manifest, progress: Progress, has_new_corrections: bool = Fa
 
 def _drop(draft: Manifest, paths: Iterable[Path | str]) -> None:
     for path in paths:
-        draft.parts.pop(f"{PART_PREFIX}{path}", None)
+        draft.parts.pop(f"{SOURCE_PREFIX}{path}", None)
 
 
 def _drop_earlier_versions(draft: Manifest, found: list[tuple[Path, list[Path], list[Path]]]) -> list[str]:
@@ -165,7 +166,7 @@ def _no_longer_ignored(ignored: list[tuple[str, str]], account: Account) -> list
 def _stage(draft: Manifest, named: Path, file: Path, options: Options, progress: Progress) -> Staging:
     # A link in a folder goes by its place there, so that it leaves with that folder.
     path = str(named.resolve() / file.relative_to(named))
-    source = Source(path, draft.create(PART_PREFIX + path))
+    source = Source(path, draft.create(SOURCE_PREFIX + path))
     source.day_first, source.decimal_comma = options.day_first, options.decimal_comma
     staging = Staging(file, source, options, progress)
     read_file(staging)

@@ -14,8 +14,8 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from askmesh.home import Manifest
+from askmesh.storage.damage import SOURCE_PREFIX
 
-PART_PREFIX = "source:"
 SOURCE_FILE = "source.json"
 ITEM_SEPARATOR = "\x1f"  # Between the items of a cell that holds a list.
 PARENT_ROW = "parent_row"
@@ -83,14 +83,14 @@ _SOURCE = TypeAdapter(Source)
 def source_paths(manifest: Manifest) -> list[Path]:
     """Each source's file, in the order that numbers them in the snapshot. It reads no part."""
     return [
-        Path(part.removeprefix(PART_PREFIX))
+        Path(part.removeprefix(SOURCE_PREFIX))
         for part in sorted(manifest.parts)
-        if part.startswith(PART_PREFIX)
+        if part.startswith(SOURCE_PREFIX)
     ]
 
 
 def staged_sources(manifest: Manifest) -> list[Source]:
-    folders = (manifest.folder(f"{PART_PREFIX}{path}") for path in source_paths(manifest))
+    folders = (manifest.folder(f"{SOURCE_PREFIX}{path}") for path in source_paths(manifest))
     return [
         read_source(folder, json.loads((folder / SOURCE_FILE).read_bytes())) for folder in folders if folder
     ]

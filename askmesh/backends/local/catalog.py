@@ -7,6 +7,7 @@ from pathlib import Path
 from askmesh.backends.elements import NO_TYPE
 from askmesh.backends.local.definitions import load_definitions
 from askmesh.backends.local.snapshot import Snapshot
+from askmesh.backends.quoting import sql_name
 from askmesh.catalog.schema import Catalog, Class, Relation, StoredValue, Table, ValueKind
 from askmesh.catalog.tables import (
     NODE,
@@ -38,10 +39,6 @@ def row_relation(table: StoredTable, column: StoredColumn) -> str:
     return f"{table.type}.{column.heading}" if is_taken else column.relation
 
 
-def _name(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 class _Builder:
     def __init__(self, graph: Snapshot, stored: StoredTables) -> None:
         self._graph = graph
@@ -69,15 +66,15 @@ class _Builder:
         )
         if table.series:
             kept = (
-                _name(name)
+                sql_name(name)
                 for column in table.columns
                 if column.is_of_name
                 for name in filter(None, (column.name, column.written, column.utc, column.currency))
             )
-            rows = (_name(each.row) for each in table.references if _is_of_name(table, each))
-            parts = ", ".join(map(_name, names))
+            rows = (sql_name(each.row) for each in table.references if _is_of_name(table, each))
+            parts = ", ".join(map(sql_name, names))
             query = (
-                f"SELECT {ROW}, {', '.join([*kept, *rows])} FROM {_name(table.name)} "
+                f"SELECT {ROW}, {', '.join([*kept, *rows])} FROM {sql_name(table.name)} "
                 f"WHERE coalesce({parts}) IS NOT NULL "
                 f"QUALIFY {ROW} = min({ROW}) OVER (PARTITION BY {parts})"
             )
@@ -146,10 +143,10 @@ class _Builder:
         is_numbers = column.type == "DOUBLE[]"
         rows = [each.row for each in table.references if each.relation == column.relation]
         items = [
-            f"unnest({_name(column.name)}) AS {_ITEM}",
-            *(f"unnest({_name(row)}) AS target" for row in rows),
+            f"unnest({sql_name(column.name)}) AS {_ITEM}",
+            *(f"unnest({sql_name(row)}) AS target" for row in rows),
         ]
-        pairs = f"SELECT {_name(table.identity)} AS owner, {', '.join(items)} FROM {_name(table.name)}"
+        pairs = f"SELECT {sql_name(table.identity)} AS owner, {', '.join(items)} FROM {sql_name(table.name)}"
         return replace(
             relation,
             kind=ValueKind.NUMBER if is_numbers else ValueKind.TEXT,

@@ -8,6 +8,7 @@ from typing import Any
 import duckdb
 from grpc import StatusCode
 
+from askmesh.backends.quoting import sql_text
 from askmesh.calls import remaining_seconds
 from askmesh.errors import BadInputError, StorageError
 from askmesh.status import CallError
@@ -20,9 +21,8 @@ _INTERRUPT_SECONDS = 0.02
 class Database:
     def __init__(self, file: Path) -> None:
         self._connection = duckdb.connect(config=_SETTINGS)
-        quoted = str(file).replace("'", "''")
         try:
-            self._connection.execute(f"ATTACH '{quoted}' AS stored (READ_ONLY)")
+            self._connection.execute(f"ATTACH {sql_text(str(file))} AS stored (READ_ONLY)")
         except duckdb.IOException as error:
             raise StorageError(f"Cannot open {file}. Try again, or run `askmesh repair`.") from error
         self._connection.execute("SET enable_progress_bar = false; SET enable_external_access = false")

@@ -31,15 +31,6 @@ CREATE TABLE stated_currencies(subject TEXT, relation TEXT, currency TEXT, row B
 """
 
 
-def sql_text(text: str) -> str:
-    """A string for SQL that is put together, where a parameter cannot stand."""
-    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
-
-
-def sql_name(name: str) -> str:
-    return '"' + name.replace('"', '""').replace("\0", "") + '"'
-
-
 class Facts:
     def __init__(self, database: duckdb.DuckDBPyConnection, sources: list[Source]) -> None:
         self.database = database

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from askmesh.backends.quoting import sql_name
 from askmesh.english.words import identifier_words
 from askmesh.errors import BadInputError
 from askmesh_ingest.readers.records import (
@@ -67,10 +68,6 @@ def _opened(staging: Staging) -> Iterator[sqlite3.Connection]:
         yield connection
     if not takes_locks and path.stat().st_mtime_ns != changed_at:
         raise BadInputError(f"{staging.path} was changed while it was read. Import it again.")
-
-
-def _quoted(name: str) -> str:
-    return '"{}"'.format(name.replace('"', '""'))
 
 
 def _spelt(name: str, declared: list[str]) -> str:
@@ -136,12 +133,12 @@ class _Reader:
         return keys
 
     def _stage(self, table: _Declared, keys: set[str]) -> None:
-        rows = f"FROM {_quoted(table.name)} NOT INDEXED"  # An index would give them in its own order.
+        rows = f"FROM {sql_name(table.name)} NOT INDEXED"  # An index would give them in its own order.
         columns = [column for column in table.columns if self._is_computable(table.name, column)]
-        tests = ", ".join(f"max(typeof({_quoted(column)}) = 'blob')" for column in columns)
+        tests = ", ".join(f"max(typeof({sql_name(column)}) = 'blob')" for column in columns)
         selected, binary_ids = {}, set()
         for column, has_blobs in zip(columns, self.run(f"SELECT {tests} {rows}").fetchone(), strict=True):
-            sql = _quoted(column)
+            sql = sql_name(column)
             if has_blobs and (column in keys or names_an_id(column)):
                 binary_ids.add(column)
             elif has_blobs:
@@ -171,7 +168,7 @@ class _Reader:
     def _is_computable(self, table: str, column: str) -> bool:
         """A generated column may call a function that only the database's own program has."""
         try:
-            self.run(f"SELECT {_quoted(column)} FROM {_quoted(table)} NOT INDEXED LIMIT 0")
+            self.run(f"SELECT {sql_name(column)} FROM {sql_name(table)} NOT INDEXED LIMIT 0")
         except sqlite3.OperationalError as error:
             if "function" not in str(error):
                 raise

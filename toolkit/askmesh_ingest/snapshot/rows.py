@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from askmesh.backends.elements import Kind
 from askmesh.backends.local.relations import survey_relations
 from askmesh.backends.local.snapshot import Snapshot
+from askmesh.backends.quoting import sql_name, sql_text
 from askmesh.catalog.tables import (
     NODE,
     NODE_ROWS_FILE,
@@ -20,7 +21,7 @@ from askmesh.catalog.tables import (
     StoredTable,
     StoredTables,
 )
-from askmesh_ingest.meaning.facts import Facts, sql_name, sql_text
+from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.snapshot.column_types import ColumnTypes
 from askmesh_ingest.snapshot.graph_tables import write_graph_tables
 from askmesh_ingest.staged import ITEM_SEPARATOR

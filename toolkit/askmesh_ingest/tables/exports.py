@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import compress
 
 from askmesh.backends.elements import NodeType, Relation
+from askmesh.backends.quoting import sql_text
 from askmesh.english.nouns import singular_ending
 from askmesh_ingest.english import heading_words
 from askmesh_ingest.graph_headings import Heading, Role, are_graph_headings, parse_heading
@@ -108,7 +109,7 @@ class GraphExport:
         ids, node, prefix = file.headings[Role.ID], self._id(file, Role.ID), file.prefix(Role.ID)
         key = ids[0].name if len(ids) == 1 and ids[0].name else _KEY
         nodes = replace(file.piece, cells={key: node} | file.properties())
-        declared = ["'{}'".format(each.label.replace("'", "''")) for each in ids if each.label]
+        declared = [sql_text(each.label) for each in ids if each.label]
         listed = ", ".join(["''", *declared, *file.cells(Role.LABEL)])
         labels = f"regexp_extract_all(concat_ws(';', {listed}), '[^;:|]+')"
         condition = f"{node} <> ''"

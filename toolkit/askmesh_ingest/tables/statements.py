@@ -1,7 +1,8 @@
 """Turns tables, once they are understood, into nodes, names and facts."""
 
 from askmesh.backends.elements import Form, Kind, NodeType, Relation
-from askmesh_ingest.meaning.facts import Facts, sql_text
+from askmesh.backends.quoting import sql_text
+from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.tables.identity import is_alias
 from askmesh_ingest.tables.model import Column, Shape, Table
 from askmesh_ingest.tables.money import state_currencies

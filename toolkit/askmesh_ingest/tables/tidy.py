@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.parquet as pq
 
+from askmesh.backends.quoting import sql_text
 from askmesh.errors import BadInputError
 from askmesh_ingest.layout.asides import Labels, are_units, footer, rules, stray_headers
 from askmesh_ingest.layout.body import Body
@@ -148,7 +149,7 @@ class _Rows:
 def _choice(starts: list[int], names: list[str]) -> str:
     """SQL for the name that goes with the last start at or before a row. It halves the list at each step."""
     if len(names) == 1:
-        return "'{}'".format(names[0].replace("'", "''"))
+        return sql_text(names[0])
     half = len(names) // 2
     before, after = _choice(starts[:half], names[:half]), _choice(starts[half:], names[half:])
     return f"CASE WHEN file_row_number < {starts[half]} THEN {before} ELSE {after} END"
