@@ -50,6 +50,16 @@ class StoredValue:
 
 
 @dataclass(frozen=True)
+class Statistics:
+    """What a column holds, so that a question can be read without a look at the rows."""
+
+    distinct: int  # How many different values.
+    least: float | None  # Of numbers; of dates, the year.
+    greatest: float | None
+    values: tuple[str, ...]  # As text, commonest first: all of them if there are at most 12, or else 3.
+
+
+@dataclass(frozen=True)
 class Relation:
     """Either columns of its owner's table, or a table of pairs."""
 
@@ -75,6 +85,7 @@ class Relation:
     target_label: str = ""
     heading: str = ""  # The source's own name for its column, if it has one.
     synonyms: tuple[str, ...] = ()
+    statistics: Statistics | None = None  # Only a table's column has them.
 
 
 @dataclass(frozen=True)

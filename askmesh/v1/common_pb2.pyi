@@ -211,6 +211,34 @@ class Range(_message.Message):
 Global___Range: _TypeAlias = Range  # noqa: Y015
 
 @_typing.final
+class DatePart(_message.Message):
+    """One part of a date that comes round, such as "January" or "weekends"."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNIT_FIELD_NUMBER: _builtins.int
+    RANGE_FIELD_NUMBER: _builtins.int
+    unit: _builtins.str
+    """"quarter", "month", "day" (of the month), "weekday" (Monday is 1) or "hour"."""
+    @_builtins.property
+    def range(self) -> Global___Range:
+        """The values that the part may have: 6 to 7 for "weekends"."""
+
+    def __init__(
+        self,
+        *,
+        unit: _builtins.str = ...,
+        range: Global___Range | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["range", b"range"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["range", b"range", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DatePart: _TypeAlias = DatePart  # noqa: Y015
+
+@_typing.final
 class Candidate(_message.Message):
     """Something that a mention may refer to."""
 
@@ -220,14 +248,17 @@ class Candidate(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     TYPE_FIELD_NUMBER: _builtins.int
     PROBABILITY_FIELD_NUMBER: _builtins.int
+    RELATION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Id of the node or class."""
+    """Id of the node, class or definition."""
     name: _builtins.str
-    """Its name."""
+    """Its name; for a value of a table, the text as stored."""
     type: _builtins.str
     """Name of its type, if it has one."""
     probability: _builtins.float
     """Probability that the question refers to it."""
+    relation: _builtins.str
+    """For a value of a table: the catalog's id of the column that holds it."""
     def __init__(
         self,
         *,
@@ -235,10 +266,11 @@ class Candidate(_message.Message):
         name: _builtins.str = ...,
         type: _builtins.str = ...,
         probability: _builtins.float = ...,
+        relation: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "name", b"name", "probability", b"probability", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "name", b"name", "probability", b"probability", "relation", b"relation", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -270,6 +302,12 @@ class Mention(_message.Message):
         """A day, month, year or decade, or a time of day."""
         KIND_UNKNOWN_NAME: Mention._Kind.ValueType  # 6
         """A name that the graph does not hold."""
+        KIND_TEXT: Mention._Kind.ValueType  # 7
+        """A quoted string, whether the data holds it or not. The span leaves out the quotes."""
+        KIND_UNIT: Mention._Kind.ValueType  # 8
+        """A unit that the answer is asked in: "in km"."""
+        KIND_DEFINITION: Mention._Kind.ValueType  # 9
+        """One of the user's definitions."""
 
     class Kind(_Kind, metaclass=_KindEnumTypeWrapper):
         """What a mention refers to."""
@@ -288,6 +326,12 @@ class Mention(_message.Message):
     """A day, month, year or decade, or a time of day."""
     KIND_UNKNOWN_NAME: Mention.Kind.ValueType  # 6
     """A name that the graph does not hold."""
+    KIND_TEXT: Mention.Kind.ValueType  # 7
+    """A quoted string, whether the data holds it or not. The span leaves out the quotes."""
+    KIND_UNIT: Mention.Kind.ValueType  # 8
+    """A unit that the answer is asked in: "in km"."""
+    KIND_DEFINITION: Mention.Kind.ValueType  # 9
+    """One of the user's definitions."""
 
     SPAN_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
@@ -295,17 +339,21 @@ class Mention(_message.Message):
     CANDIDATES_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
     DATE_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The words themselves."""
     kind: Global___Mention.Kind.ValueType
     """What it refers to."""
+    unit: _builtins.str
+    """For a number with a unit, or a unit alone: the unit as the pint library names it, such as "kilometer"."""
     @_builtins.property
     def span(self) -> Global___Span:
         """Where it stands in the question; empty for a given topic that the question does not spell."""
 
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
-        """For an entity, class or value: what it may be, likeliest first."""
+        """For an entity, class, value or definition: what it may be, likeliest first."""
 
     @_builtins.property
     def number(self) -> Global___Range:
@@ -314,6 +362,10 @@ class Mention(_message.Message):
     @_builtins.property
     def date(self) -> Global___Range:
         """Its value as a date, if it can be one. "1998" is both."""
+
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___DatePart]:
+        """For a date that comes round, in place of date: every part that it must have. "jan 15" is month 1 and day 15."""
 
     def __init__(
         self,
@@ -324,10 +376,12 @@ class Mention(_message.Message):
         candidates: _abc.Iterable[Global___Candidate] | None = ...,
         number: Global___Range | None = ...,
         date: Global___Range | None = ...,
+        unit: _builtins.str = ...,
+        parts: _abc.Iterable[Global___DatePart] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["date", b"date", "number", b"number", "span", b"span"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "date", b"date", "kind", b"kind", "number", b"number", "span", b"span", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "date", b"date", "kind", b"kind", "number", b"number", "parts", b"parts", "span", b"span", "text", b"text", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -871,6 +925,8 @@ class Refusal(_message.Message):
         """The question asks for an opinion, or for advice that no document gives."""
         REASON_UNREACHABLE: Refusal._Reason.ValueType  # 6
         """No source replied; see the reply's unreachable."""
+        REASON_NOT_UNDERSTOOD: Refusal._Reason.ValueType  # 7
+        """The question has words that no reading uses; see words."""
 
     class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
         """The kinds of "I don't know"."""
@@ -889,10 +945,13 @@ class Refusal(_message.Message):
     """The question asks for an opinion, or for advice that no document gives."""
     REASON_UNREACHABLE: Refusal.Reason.ValueType  # 6
     """No source replied; see the reply's unreachable."""
+    REASON_NOT_UNDERSTOOD: Refusal.Reason.ValueType  # 7
+    """The question has words that no reading uses; see words."""
 
     REASON_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
     NEAREST_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
     reason: Global___Refusal.Reason.ValueType
     """The kind."""
     message: _builtins.str
@@ -901,16 +960,21 @@ class Refusal(_message.Message):
     def nearest(self) -> _containers.RepeatedCompositeFieldContainer[Global___Passage]:
         """The passages that come nearest to the question, if any text was found. None of them is an answer."""
 
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a question that was not understood: the words that no reading uses."""
+
     def __init__(
         self,
         *,
         reason: Global___Refusal.Reason.ValueType = ...,
         message: _builtins.str = ...,
         nearest: _abc.Iterable[Global___Passage] | None = ...,
+        words: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "nearest", b"nearest", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "nearest", b"nearest", "reason", b"reason", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

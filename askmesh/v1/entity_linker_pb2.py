@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from askmesh.v1 import common_pb2 as askmesh_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61skmesh/v1/entity_linker.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\"/\n\x0bLinkRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x06topics\x18\x02 \x03(\t\"G\n\x0cLinkResponse\x12%\n\x08mentions\x18\x01 \x03(\x0b\x32\x13.askmesh.v1.Mention\x12\x10\n\x08snapshot\x18\x02 \x01(\t2I\n\x0c\x45ntityLinker\x12\x39\n\x04Link\x12\x17.askmesh.v1.LinkRequest\x1a\x18.askmesh.v1.LinkResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61skmesh/v1/entity_linker.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\">\n\x0bLinkRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x06topics\x18\x02 \x03(\t\x12\r\n\x05today\x18\x03 \x01(\t\"G\n\x0cLinkResponse\x12%\n\x08mentions\x18\x01 \x03(\x0b\x32\x13.askmesh.v1.Mention\x12\x10\n\x08snapshot\x18\x02 \x01(\t2I\n\x0c\x45ntityLinker\x12\x39\n\x04Link\x12\x17.askmesh.v1.LinkRequest\x1a\x18.askmesh.v1.LinkResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,9 +33,9 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'askmesh.v1.entity_linker_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LINKREQUEST']._serialized_start=71
-  _globals['_LINKREQUEST']._serialized_end=118
-  _globals['_LINKRESPONSE']._serialized_start=120
-  _globals['_LINKRESPONSE']._serialized_end=191
-  _globals['_ENTITYLINKER']._serialized_start=193
-  _globals['_ENTITYLINKER']._serialized_end=266
+  _globals['_LINKREQUEST']._serialized_end=133
+  _globals['_LINKRESPONSE']._serialized_start=135
+  _globals['_LINKRESPONSE']._serialized_end=206
+  _globals['_ENTITYLINKER']._serialized_start=208
+  _globals['_ENTITYLINKER']._serialized_end=281
 # @@protoc_insertion_point(module_scope)

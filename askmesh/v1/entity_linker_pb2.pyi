@@ -27,8 +27,11 @@ class LinkRequest(_message.Message):
 
     QUESTION_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
+    TODAY_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     """The question as typed."""
+    today: _builtins.str
+    """The day that "last month" counts from, as YYYY-MM-DD; empty for the server's date."""
     @_builtins.property
     def topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids of its topic entities, if they are known. They come first, with probability 1."""
@@ -38,10 +41,11 @@ class LinkRequest(_message.Message):
         *,
         question: _builtins.str = ...,
         topics: _abc.Iterable[_builtins.str] | None = ...,
+        today: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["question", b"question", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["question", b"question", "today", b"today", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

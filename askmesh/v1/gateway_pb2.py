@@ -26,37 +26,37 @@ from askmesh.v1 import common_pb2 as askmesh_dot_v1_dot_common__pb2
 from askmesh.v1 import memory_ranker_pb2 as askmesh_dot_v1_dot_memory__ranker__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x61skmesh/v1/gateway.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\x1a\x1e\x61skmesh/v1/memory_ranker.proto\"\xd2\x01\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\"\n\x06source\x18\x02 \x01(\x0e\x32\x12.askmesh.v1.Source\x12\x0e\n\x06topics\x18\x03 \x03(\t\x12%\n\x08snippets\x18\x04 \x03(\x0b\x32\x13.askmesh.v1.Snippet\x12\x13\n\x0bmax_answers\x18\x05 \x01(\r\x12\x1e\n\x04\x66orm\x18\x06 \x01(\x0b\x32\x10.askmesh.v1.Form\x12\"\n\x06reader\x18\x07 \x01(\x0e\x32\x12.askmesh.v1.Reader\"\xf3\x02\n\x0b\x41skResponse\x12#\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12%\n\x08readings\x18\x02 \x03(\x0b\x32\x13.askmesh.v1.Reading\x12$\n\x07refusal\x18\x03 \x01(\x0b\x32\x13.askmesh.v1.Refusal\x12,\n\x0bunreachable\x18\x04 \x03(\x0b\x32\x17.askmesh.v1.Unreachable\x12%\n\x08mentions\x18\x05 \x03(\x0b\x32\x13.askmesh.v1.Mention\x12#\n\x07timings\x18\x06 \x03(\x0b\x32\x12.askmesh.v1.Timing\x12\x11\n\ttruncated\x18\x07 \x01(\x08\x12,\n\tattention\x18\x08 \x03(\x0b\x32\x19.askmesh.v1.WordAttention\x12#\n\x07\x63olumns\x18\t \x03(\x0b\x32\x12.askmesh.v1.Column\x12\x12\n\nconfidence\x18\n \x01(\x02\"\x82\x02\n\x13SendFeedbackRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0f\n\x07\x61nswers\x18\x02 \x03(\t\x12\x38\n\x07verdict\x18\x03 \x01(\x0e\x32\'.askmesh.v1.SendFeedbackRequest.Verdict\x12\x13\n\x0b\x63orrections\x18\x04 \x03(\t\"y\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_RIGHT\x10\x01\x12\x11\n\rVERDICT_WRONG\x10\x02\x12\x15\n\x11VERDICT_CORRECTED\x10\x03\x12\x18\n\x14VERDICT_UNANSWERABLE\x10\x04\"\x16\n\x14SendFeedbackResponse\"\x15\n\x13ListExamplesRequest\")\n\x14ListExamplesResponse\x12\x11\n\tquestions\x18\x01 \x03(\t\";\n\x0f\x41skBatchRequest\x12(\n\x08requests\x18\x01 \x03(\x0b\x32\x16.askmesh.v1.AskRequest\":\n\x10\x41skBatchResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.askmesh.v1.AskResult\"g\n\tAskResult\x12(\n\x05reply\x18\x01 \x01(\x0b\x32\x17.askmesh.v1.AskResponseH\x00\x12%\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x14.askmesh.v1.AskErrorH\x00\x42\t\n\x07outcome\")\n\x08\x41skError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t*e\n\x06Source\x12\x16\n\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSOURCE_AUTO\x10\x01\x12\x10\n\x0cSOURCE_GRAPH\x10\x02\x12\x0f\n\x0bSOURCE_TEXT\x10\x03\x12\x0f\n\x0bSOURCE_BOTH\x10\x04\x32\xe6\x02\n\x07Gateway\x12\x36\n\x03\x41sk\x12\x16.askmesh.v1.AskRequest\x1a\x17.askmesh.v1.AskResponse\x12\x45\n\x08\x41skBatch\x12\x1b.askmesh.v1.AskBatchRequest\x1a\x1c.askmesh.v1.AskBatchResponse\x12\x36\n\x03Run\x12\x16.askmesh.v1.RunRequest\x1a\x17.askmesh.v1.RunResponse\x12Q\n\x0cSendFeedback\x12\x1f.askmesh.v1.SendFeedbackRequest\x1a .askmesh.v1.SendFeedbackResponse\x12Q\n\x0cListExamples\x12\x1f.askmesh.v1.ListExamplesRequest\x1a .askmesh.v1.ListExamplesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x61skmesh/v1/gateway.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\x1a\x1e\x61skmesh/v1/memory_ranker.proto\"\x91\x02\n\nAskRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\"\n\x06source\x18\x02 \x01(\x0e\x32\x12.askmesh.v1.Source\x12\x0e\n\x06topics\x18\x03 \x03(\t\x12%\n\x08snippets\x18\x04 \x03(\x0b\x32\x13.askmesh.v1.Snippet\x12\x13\n\x0bmax_answers\x18\x05 \x01(\r\x12\x1e\n\x04\x66orm\x18\x06 \x01(\x0b\x32\x10.askmesh.v1.Form\x12\"\n\x06reader\x18\x07 \x01(\x0e\x32\x12.askmesh.v1.Reader\x12\r\n\x05today\x18\x08 \x01(\t\x12\x1b\n\x0emin_confidence\x18\t \x01(\x02H\x00\x88\x01\x01\x42\x11\n\x0f_min_confidence\"\xf3\x02\n\x0b\x41skResponse\x12#\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12%\n\x08readings\x18\x02 \x03(\x0b\x32\x13.askmesh.v1.Reading\x12$\n\x07refusal\x18\x03 \x01(\x0b\x32\x13.askmesh.v1.Refusal\x12,\n\x0bunreachable\x18\x04 \x03(\x0b\x32\x17.askmesh.v1.Unreachable\x12%\n\x08mentions\x18\x05 \x03(\x0b\x32\x13.askmesh.v1.Mention\x12#\n\x07timings\x18\x06 \x03(\x0b\x32\x12.askmesh.v1.Timing\x12\x11\n\ttruncated\x18\x07 \x01(\x08\x12,\n\tattention\x18\x08 \x03(\x0b\x32\x19.askmesh.v1.WordAttention\x12#\n\x07\x63olumns\x18\t \x03(\x0b\x32\x12.askmesh.v1.Column\x12\x12\n\nconfidence\x18\n \x01(\x02\"\x82\x02\n\x13SendFeedbackRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0f\n\x07\x61nswers\x18\x02 \x03(\t\x12\x38\n\x07verdict\x18\x03 \x01(\x0e\x32\'.askmesh.v1.SendFeedbackRequest.Verdict\x12\x13\n\x0b\x63orrections\x18\x04 \x03(\t\"y\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_RIGHT\x10\x01\x12\x11\n\rVERDICT_WRONG\x10\x02\x12\x15\n\x11VERDICT_CORRECTED\x10\x03\x12\x18\n\x14VERDICT_UNANSWERABLE\x10\x04\"\x16\n\x14SendFeedbackResponse\"\x15\n\x13ListExamplesRequest\")\n\x14ListExamplesResponse\x12\x11\n\tquestions\x18\x01 \x03(\t\";\n\x0f\x41skBatchRequest\x12(\n\x08requests\x18\x01 \x03(\x0b\x32\x16.askmesh.v1.AskRequest\":\n\x10\x41skBatchResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.askmesh.v1.AskResult\"g\n\tAskResult\x12(\n\x05reply\x18\x01 \x01(\x0b\x32\x17.askmesh.v1.AskResponseH\x00\x12%\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x14.askmesh.v1.AskErrorH\x00\x42\t\n\x07outcome\")\n\x08\x41skError\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t*e\n\x06Source\x12\x16\n\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSOURCE_AUTO\x10\x01\x12\x10\n\x0cSOURCE_GRAPH\x10\x02\x12\x0f\n\x0bSOURCE_TEXT\x10\x03\x12\x0f\n\x0bSOURCE_BOTH\x10\x04\x32\xe6\x02\n\x07Gateway\x12\x36\n\x03\x41sk\x12\x16.askmesh.v1.AskRequest\x1a\x17.askmesh.v1.AskResponse\x12\x45\n\x08\x41skBatch\x12\x1b.askmesh.v1.AskBatchRequest\x1a\x1c.askmesh.v1.AskBatchResponse\x12\x36\n\x03Run\x12\x16.askmesh.v1.RunRequest\x1a\x17.askmesh.v1.RunResponse\x12Q\n\x0cSendFeedback\x12\x1f.askmesh.v1.SendFeedbackRequest\x1a .askmesh.v1.SendFeedbackResponse\x12Q\n\x0cListExamples\x12\x1f.askmesh.v1.ListExamplesRequest\x1a .askmesh.v1.ListExamplesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'askmesh.v1.gateway_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SOURCE']._serialized_start=1304
-  _globals['_SOURCE']._serialized_end=1405
+  _globals['_SOURCE']._serialized_start=1367
+  _globals['_SOURCE']._serialized_end=1468
   _globals['_ASKREQUEST']._serialized_start=98
-  _globals['_ASKREQUEST']._serialized_end=308
-  _globals['_ASKRESPONSE']._serialized_start=311
-  _globals['_ASKRESPONSE']._serialized_end=682
-  _globals['_SENDFEEDBACKREQUEST']._serialized_start=685
-  _globals['_SENDFEEDBACKREQUEST']._serialized_end=943
-  _globals['_SENDFEEDBACKREQUEST_VERDICT']._serialized_start=822
-  _globals['_SENDFEEDBACKREQUEST_VERDICT']._serialized_end=943
-  _globals['_SENDFEEDBACKRESPONSE']._serialized_start=945
-  _globals['_SENDFEEDBACKRESPONSE']._serialized_end=967
-  _globals['_LISTEXAMPLESREQUEST']._serialized_start=969
-  _globals['_LISTEXAMPLESREQUEST']._serialized_end=990
-  _globals['_LISTEXAMPLESRESPONSE']._serialized_start=992
-  _globals['_LISTEXAMPLESRESPONSE']._serialized_end=1033
-  _globals['_ASKBATCHREQUEST']._serialized_start=1035
-  _globals['_ASKBATCHREQUEST']._serialized_end=1094
-  _globals['_ASKBATCHRESPONSE']._serialized_start=1096
-  _globals['_ASKBATCHRESPONSE']._serialized_end=1154
-  _globals['_ASKRESULT']._serialized_start=1156
-  _globals['_ASKRESULT']._serialized_end=1259
-  _globals['_ASKERROR']._serialized_start=1261
-  _globals['_ASKERROR']._serialized_end=1302
-  _globals['_GATEWAY']._serialized_start=1408
-  _globals['_GATEWAY']._serialized_end=1766
+  _globals['_ASKREQUEST']._serialized_end=371
+  _globals['_ASKRESPONSE']._serialized_start=374
+  _globals['_ASKRESPONSE']._serialized_end=745
+  _globals['_SENDFEEDBACKREQUEST']._serialized_start=748
+  _globals['_SENDFEEDBACKREQUEST']._serialized_end=1006
+  _globals['_SENDFEEDBACKREQUEST_VERDICT']._serialized_start=885
+  _globals['_SENDFEEDBACKREQUEST_VERDICT']._serialized_end=1006
+  _globals['_SENDFEEDBACKRESPONSE']._serialized_start=1008
+  _globals['_SENDFEEDBACKRESPONSE']._serialized_end=1030
+  _globals['_LISTEXAMPLESREQUEST']._serialized_start=1032
+  _globals['_LISTEXAMPLESREQUEST']._serialized_end=1053
+  _globals['_LISTEXAMPLESRESPONSE']._serialized_start=1055
+  _globals['_LISTEXAMPLESRESPONSE']._serialized_end=1096
+  _globals['_ASKBATCHREQUEST']._serialized_start=1098
+  _globals['_ASKBATCHREQUEST']._serialized_end=1157
+  _globals['_ASKBATCHRESPONSE']._serialized_start=1159
+  _globals['_ASKBATCHRESPONSE']._serialized_end=1217
+  _globals['_ASKRESULT']._serialized_start=1219
+  _globals['_ASKRESULT']._serialized_end=1322
+  _globals['_ASKERROR']._serialized_start=1324
+  _globals['_ASKERROR']._serialized_end=1365
+  _globals['_GATEWAY']._serialized_start=1471
+  _globals['_GATEWAY']._serialized_end=1829
 # @@protoc_insertion_point(module_scope)

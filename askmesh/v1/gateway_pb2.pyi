@@ -66,6 +66,8 @@ class AskRequest(_message.Message):
     MAX_ANSWERS_FIELD_NUMBER: _builtins.int
     FORM_FIELD_NUMBER: _builtins.int
     READER_FIELD_NUMBER: _builtins.int
+    TODAY_FIELD_NUMBER: _builtins.int
+    MIN_CONFIDENCE_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     """The question as typed."""
     source: Global___Source.ValueType
@@ -74,6 +76,10 @@ class AskRequest(_message.Message):
     """The most answers to return; 0 means 1,000."""
     reader: _common_pb2.Reader.ValueType
     """How text is read."""
+    today: _builtins.str
+    """The day that "last month" counts from, as YYYY-MM-DD; empty for the server's date."""
+    min_confidence: _builtins.float
+    """The least confidence, from 0 to 1, at which to reply and not refuse; absent for the default."""
     @_builtins.property
     def topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids of its topic entities, if they are known."""
@@ -96,12 +102,16 @@ class AskRequest(_message.Message):
         max_answers: _builtins.int = ...,
         form: _common_pb2.Form | None = ...,
         reader: _common_pb2.Reader.ValueType = ...,
+        today: _builtins.str = ...,
+        min_confidence: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["form", b"form"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_min_confidence", b"_min_confidence", "form", b"form", "min_confidence", b"min_confidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["form", b"form", "max_answers", b"max_answers", "question", b"question", "reader", b"reader", "snippets", b"snippets", "source", b"source", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_confidence", b"_min_confidence", "form", b"form", "max_answers", b"max_answers", "min_confidence", b"min_confidence", "question", b"question", "reader", b"reader", "snippets", b"snippets", "source", b"source", "today", b"today", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__min_confidence: _TypeAlias = _typing.Literal["min_confidence"]  # noqa: Y015
+    _WhichOneofArgType__min_confidence: _TypeAlias = _typing.Literal["_min_confidence", b"_min_confidence"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_confidence) -> _WhichOneofReturnType__min_confidence | None: ...
 
 Global___AskRequest: _TypeAlias = AskRequest  # noqa: Y015
 

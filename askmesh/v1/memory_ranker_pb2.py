@@ -26,25 +26,25 @@ from askmesh.v1 import common_pb2 as askmesh_dot_v1_dot_common__pb2
 from askmesh.v1 import query_pb2 as askmesh_dot_v1_dot_query__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61skmesh/v1/memory_ranker.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\x1a\x16\x61skmesh/v1/query.proto\"m\n\x0bRankRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12%\n\x08mentions\x18\x02 \x03(\x0b\x32\x13.askmesh.v1.Mention\x12\x10\n\x08snapshot\x18\x03 \x01(\t\x12\x13\n\x0bmax_answers\x18\x04 \x01(\r\"?\n\rWordAttention\x12\x1e\n\x04span\x18\x01 \x01(\x0b\x32\x10.askmesh.v1.Span\x12\x0e\n\x06weight\x18\x02 \x01(\x02\"\x8c\x02\n\x0cRankResponse\x12%\n\x08readings\x18\x01 \x03(\x0b\x32\x13.askmesh.v1.Reading\x12#\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12$\n\x07refusal\x18\x03 \x01(\x0b\x32\x13.askmesh.v1.Refusal\x12,\n\tattention\x18\x04 \x03(\x0b\x32\x19.askmesh.v1.WordAttention\x12#\n\x07timings\x18\x05 \x03(\x0b\x32\x12.askmesh.v1.Timing\x12#\n\x07\x63olumns\x18\x06 \x03(\x0b\x32\x12.askmesh.v1.Column\x12\x12\n\nconfidence\x18\x07 \x01(\x02\"Z\n\nRunRequest\x12%\n\x05query\x18\x01 \x01(\x0b\x32\x16.askmesh.v1.query.Node\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"\x83\x02\n\x0bRunResponse\x12#\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x12.askmesh.v1.Column\x12#\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12$\n\x07reading\x18\x03 \x01(\x0b\x32\x13.askmesh.v1.Reading\x12\r\n\x05total\x18\x04 \x01(\r\x12\x17\n\x0fnext_page_token\x18\x05 \x01(\t\x12&\n\x08\x63overage\x18\x06 \x01(\x0b\x32\x14.askmesh.v1.Coverage\x12\x0f\n\x07sources\x18\x07 \x03(\t\x12#\n\x07timings\x18\x08 \x03(\x0b\x32\x12.askmesh.v1.Timing2I\n\x0cMemoryRanker\x12\x39\n\x04Rank\x12\x17.askmesh.v1.RankRequest\x1a\x18.askmesh.v1.RankResponse2E\n\x0bQueryRunner\x12\x36\n\x03Run\x12\x16.askmesh.v1.RunRequest\x1a\x17.askmesh.v1.RunResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x61skmesh/v1/memory_ranker.proto\x12\naskmesh.v1\x1a\x17\x61skmesh/v1/common.proto\x1a\x16\x61skmesh/v1/query.proto\"\xac\x01\n\x0bRankRequest\x12\x10\n\x08question\x18\x01 \x01(\t\x12%\n\x08mentions\x18\x02 \x03(\x0b\x32\x13.askmesh.v1.Mention\x12\x10\n\x08snapshot\x18\x03 \x01(\t\x12\x13\n\x0bmax_answers\x18\x04 \x01(\r\x12\r\n\x05today\x18\x05 \x01(\t\x12\x1b\n\x0emin_confidence\x18\x06 \x01(\x02H\x00\x88\x01\x01\x42\x11\n\x0f_min_confidence\"M\n\rWordAttention\x12\x1e\n\x04span\x18\x01 \x01(\x0b\x32\x10.askmesh.v1.Span\x12\x0e\n\x06weight\x18\x02 \x01(\x02\x12\x0c\n\x04part\x18\x03 \x01(\t\"\x8c\x02\n\x0cRankResponse\x12%\n\x08readings\x18\x01 \x03(\x0b\x32\x13.askmesh.v1.Reading\x12#\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12$\n\x07refusal\x18\x03 \x01(\x0b\x32\x13.askmesh.v1.Refusal\x12,\n\tattention\x18\x04 \x03(\x0b\x32\x19.askmesh.v1.WordAttention\x12#\n\x07timings\x18\x05 \x03(\x0b\x32\x12.askmesh.v1.Timing\x12#\n\x07\x63olumns\x18\x06 \x03(\x0b\x32\x12.askmesh.v1.Column\x12\x12\n\nconfidence\x18\x07 \x01(\x02\"Z\n\nRunRequest\x12%\n\x05query\x18\x01 \x01(\x0b\x32\x16.askmesh.v1.query.Node\x12\x11\n\tpage_size\x18\x02 \x01(\r\x12\x12\n\npage_token\x18\x03 \x01(\t\"\x83\x02\n\x0bRunResponse\x12#\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x12.askmesh.v1.Column\x12#\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x12.askmesh.v1.Answer\x12$\n\x07reading\x18\x03 \x01(\x0b\x32\x13.askmesh.v1.Reading\x12\r\n\x05total\x18\x04 \x01(\r\x12\x17\n\x0fnext_page_token\x18\x05 \x01(\t\x12&\n\x08\x63overage\x18\x06 \x01(\x0b\x32\x14.askmesh.v1.Coverage\x12\x0f\n\x07sources\x18\x07 \x03(\t\x12#\n\x07timings\x18\x08 \x03(\x0b\x32\x12.askmesh.v1.Timing2I\n\x0cMemoryRanker\x12\x39\n\x04Rank\x12\x17.askmesh.v1.RankRequest\x1a\x18.askmesh.v1.RankResponse2E\n\x0bQueryRunner\x12\x36\n\x03Run\x12\x16.askmesh.v1.RunRequest\x1a\x17.askmesh.v1.RunResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'askmesh.v1.memory_ranker_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_RANKREQUEST']._serialized_start=95
-  _globals['_RANKREQUEST']._serialized_end=204
-  _globals['_WORDATTENTION']._serialized_start=206
-  _globals['_WORDATTENTION']._serialized_end=269
-  _globals['_RANKRESPONSE']._serialized_start=272
-  _globals['_RANKRESPONSE']._serialized_end=540
-  _globals['_RUNREQUEST']._serialized_start=542
-  _globals['_RUNREQUEST']._serialized_end=632
-  _globals['_RUNRESPONSE']._serialized_start=635
-  _globals['_RUNRESPONSE']._serialized_end=894
-  _globals['_MEMORYRANKER']._serialized_start=896
-  _globals['_MEMORYRANKER']._serialized_end=969
-  _globals['_QUERYRUNNER']._serialized_start=971
-  _globals['_QUERYRUNNER']._serialized_end=1040
+  _globals['_RANKREQUEST']._serialized_start=96
+  _globals['_RANKREQUEST']._serialized_end=268
+  _globals['_WORDATTENTION']._serialized_start=270
+  _globals['_WORDATTENTION']._serialized_end=347
+  _globals['_RANKRESPONSE']._serialized_start=350
+  _globals['_RANKRESPONSE']._serialized_end=618
+  _globals['_RUNREQUEST']._serialized_start=620
+  _globals['_RUNREQUEST']._serialized_end=710
+  _globals['_RUNRESPONSE']._serialized_start=713
+  _globals['_RUNRESPONSE']._serialized_end=972
+  _globals['_MEMORYRANKER']._serialized_start=974
+  _globals['_MEMORYRANKER']._serialized_end=1047
+  _globals['_QUERYRUNNER']._serialized_start=1049
+  _globals['_QUERYRUNNER']._serialized_end=1118
 # @@protoc_insertion_point(module_scope)

@@ -30,12 +30,18 @@ class RankRequest(_message.Message):
     MENTIONS_FIELD_NUMBER: _builtins.int
     SNAPSHOT_FIELD_NUMBER: _builtins.int
     MAX_ANSWERS_FIELD_NUMBER: _builtins.int
+    TODAY_FIELD_NUMBER: _builtins.int
+    MIN_CONFIDENCE_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     """The question as typed."""
     snapshot: _builtins.str
     """The version of the data that Link used; empty for the newest."""
     max_answers: _builtins.int
     """The most answers to return; 0 means 1,000."""
+    today: _builtins.str
+    """The day that "last month" counts from, as YYYY-MM-DD; empty for the server's date."""
+    min_confidence: _builtins.float
+    """The least confidence, from 0 to 1, at which to reply and not refuse; absent for the default."""
     @_builtins.property
     def mentions(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Mention]:
         """Any number of mentions, none included. Ids that the graph lacks count as unknown names."""
@@ -47,12 +53,16 @@ class RankRequest(_message.Message):
         mentions: _abc.Iterable[_common_pb2.Mention] | None = ...,
         snapshot: _builtins.str = ...,
         max_answers: _builtins.int = ...,
+        today: _builtins.str = ...,
+        min_confidence: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_min_confidence", b"_min_confidence", "min_confidence", b"min_confidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_answers", b"max_answers", "mentions", b"mentions", "question", b"question", "snapshot", b"snapshot"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_confidence", b"_min_confidence", "max_answers", b"max_answers", "mentions", b"mentions", "min_confidence", b"min_confidence", "question", b"question", "snapshot", b"snapshot", "today", b"today"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__min_confidence: _TypeAlias = _typing.Literal["min_confidence"]  # noqa: Y015
+    _WhichOneofArgType__min_confidence: _TypeAlias = _typing.Literal["_min_confidence", b"_min_confidence"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_confidence) -> _WhichOneofReturnType__min_confidence | None: ...
 
 Global___RankRequest: _TypeAlias = RankRequest  # noqa: Y015
 
@@ -64,8 +74,11 @@ class WordAttention(_message.Message):
 
     SPAN_FIELD_NUMBER: _builtins.int
     WEIGHT_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
     weight: _builtins.float
     """Its weight; the weights add up to 1."""
+    part: _builtins.str
+    """The part of the reading that the word led to, in plain words; empty if it led to none."""
     @_builtins.property
     def span(self) -> _common_pb2.Span:
         """The word's place in the question."""
@@ -75,10 +88,11 @@ class WordAttention(_message.Message):
         *,
         span: _common_pb2.Span | None = ...,
         weight: _builtins.float = ...,
+        part: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["span", b"span"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["span", b"span", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["part", b"part", "span", b"span", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
