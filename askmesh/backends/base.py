@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from askmesh.backends.values import Values
 from askmesh.catalog.schema import Catalog, ValueKind
 from askmesh.query.nodes import Query
 
@@ -41,6 +42,9 @@ class Backend(Protocol):
 
     @property
     def catalog(self) -> Catalog: ...
+
+    @property
+    def values(self) -> Values: ...
 
     def things(self, ids: Sequence[str]) -> dict[str, Thing]:
         """Those of these ids that exist."""

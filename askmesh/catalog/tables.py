@@ -16,7 +16,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from askmesh.catalog.schema import Statistics
+
 ROWS_FILE = "rows.duckdb"
+VALUES_FILE = "values.sqlite"
 NODE_ROWS_FILE = "node_rows.npy"  # For the node of a row whose identity is ROW, that number.
 _FILE = "catalog.json"
 # Every table has these columns too: the row's place from 1, and its file's place in `StoredTables.sources`.
@@ -36,6 +39,7 @@ class StoredColumn(BaseModel):
     is_unique: bool  # No two rows have the same value.
     is_total: bool  # Every row has a value.
     is_of_name: bool  # Rows of one name have the same value, which the graph has once.
+    statistics: Statistics | None = None
     # The names of further columns, where they are needed.
     written: str = ""  # The value as the source wrote it.
     utc: str = ""  # The same moment in UTC, if times name their zones.

@@ -13,6 +13,7 @@ from askmesh.backends.local.paths import Paths
 from askmesh.backends.local.relations import survey_relations
 from askmesh.backends.local.snapshot import Snapshot
 from askmesh.backends.local.trees import as_tree
+from askmesh.backends.local.values import LocalValues
 from askmesh.backends.sql import readable_sql, run_query
 from askmesh.catalog.checking import resolve, thing_ids
 from askmesh.catalog.schema import Catalog
@@ -38,6 +39,10 @@ class LocalBackend:
     @cached_property
     def catalog(self) -> Catalog:
         return build_catalog(self._snapshot, self._stored, self._folder)
+
+    @cached_property
+    def values(self) -> LocalValues:
+        return LocalValues(self._folder, self._stored)
 
     def things(self, ids: Sequence[str]) -> dict[str, Thing]:
         nodes = self._snapshot.find(ids)

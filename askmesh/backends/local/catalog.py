@@ -136,6 +136,7 @@ class _Builder:
             is_many_back=not column.is_unique,
             is_total=column.is_total,
             heading=column.heading,
+            statistics=column.statistics,
         )
         if not column.type.endswith("[]"):
             return relation

@@ -6,11 +6,9 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from askmesh.backends.elements import Form
 from askmesh.backends.local.snapshot import Snapshot
+from askmesh.backends.local.vocabulary import Vocabulary, search_phrase
 from askmesh.backends.names import Name
 from askmesh.english.words import FUNCTION_WORDS
 from askmesh.profiles import Profile
@@ -29,7 +27,7 @@ class LocalNames:
         self._corrects_known_words = profile.corrects_known_words and len(graph.kinds) <= _MANY_NODES
         self.containing = lru_cache(maxsize=10_000)(self._containing)
         self.corrections = lru_cache(maxsize=10_000)(self._corrections)
-        self._words_of_length = lru_cache(maxsize=64)(self._read_words)
+        self._vocabulary = Vocabulary(graph.rows)
 
     def exact(self, keys: Sequence[str]) -> list[Name]:
         rows = self._graph.select(
@@ -49,7 +47,7 @@ class LocalNames:
         rows = self._graph.rows(
             "SELECT node FROM names WHERE rank IN "
             "(SELECT rowid FROM name_words WHERE name_words MATCH ? LIMIT ?)",
-            _quoted(phrase),
+            search_phrase(phrase),
             _NODES_PER_PHRASE,
         )
         return {node for (node,) in rows}
@@ -65,30 +63,15 @@ class LocalNames:
         rows = self._graph.rows(
             "SELECT key, node, form, rank FROM names WHERE rank IN "
             "(SELECT rowid FROM name_words WHERE name_words MATCH ? ORDER BY rowid LIMIT ?)",
-            " ".join(map(_quoted, words)),
+            " ".join(map(search_phrase, words)),
             _NAMES_PER_WORD,
         )
         return [Name(*row) for row in rows]
 
     def _corrections(self, word: str) -> list[str]:
-        # A number, in digits or in Roman numerals, is never a slip for another.
-        if len(word) < 3 or not word.isalpha() or not word.strip("ivx"):
-            return []
         if not self._corrects_known_words and self.containing(word):
             return []
-        slips = 1 if len(word) < 7 else 2
-        found = [
-            (distance, other[0] != word[0], other)
-            for length in range(max(len(word) - slips, 3), len(word) + slips + 1)
-            for other, distance, _ in process.extract(
-                word, self._words_of_length(length), scorer=OSA.distance, score_cutoff=slips, limit=8
-            )
-            if distance
-        ]
-        return [other for *_, other in sorted(found)[:4]]
-
-    def _read_words(self, length: int) -> list[str]:
-        return [word for (word,) in self._graph.rows("SELECT word FROM words WHERE length = ?", length)]
+        return self._vocabulary.corrections(word)
 
     @cached_property
     def _by_initials(self) -> dict[str, list[Name]]:
@@ -101,8 +84,3 @@ class LocalNames:
                 if len(short) > 1 and len(names := index.setdefault(short, [])) < 2:
                     names.append(name)
         return index
-
-
-def _quoted(phrase: str) -> str:
-    """As a phrase of FTS5's query language."""
-    return '"{}"'.format(phrase.replace('"', '""'))

@@ -17,8 +17,6 @@ and a group's targets are sorted and distinct.
 """
 
 import json
-import sqlite3
-import threading
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -30,12 +28,13 @@ from numpy.typing import NDArray
 
 from askmesh.backends.elements import NO_TYPE, Kind, Node, NodeType, Relation
 from askmesh.backends.ids import Ids, among, distinct, spread
+from askmesh.backends.local.sqlite_file import SqliteFile
 
 _FEW_NODES = 12
 _MANY_NODES = 1000
 
 
-class Snapshot:
+class Snapshot(SqliteFile):
     def __init__(self, folder: Path) -> None:
         def mapped(name: str) -> NDArray[Any]:
             # A plain view indexes several times faster than the memmap subclass.
@@ -63,11 +62,7 @@ class Snapshot:
         self.type_members: Ids = mapped("type_members")  # Sorted; subclasses' members included.
         # For single look-ups, which cost a tenth as much here as through numpy.
         self._adjacency = self.group_offsets.data, self.group_steps.data, self.edge_offsets.data
-        self.database = sqlite3.connect(
-            f"{(folder / 'graph.sqlite').resolve().as_uri()}?immutable=1", uri=True, check_same_thread=False
-        )
-        self._lock = threading.Lock()
-        self.rows("PRAGMA mmap_size = 17179869184")
+        super().__init__(folder / "graph.sqlite")
         self.relations = [
             Relation(key, label, owner, tuple(json.loads(synonyms)))
             for key, label, owner, synonyms in self.rows(
@@ -90,14 +85,6 @@ class Snapshot:
         ends = np.zeros(2 * len(self.relations), dtype=self.targets.dtype)
         ends[self.group_steps] = self.targets[self.edge_offsets[:-1]]
         return ends
-
-    def rows(self, sql: str, *parameters: str | int) -> list[Any]:
-        with self._lock:
-            return self.database.execute(sql, parameters).fetchall()
-
-    def select(self, sql: str, values: Sequence[str | int]) -> list[Any]:
-        """Run a query whose one parameter is a list, written `IN {}`."""
-        return self.rows(sql.format("(SELECT value FROM json_each(?))"), json.dumps(values))
 
     def describe(self, nodes: Iterable[int]) -> dict[int, Node]:
         rows = self.select("SELECT node, id, name FROM nodes WHERE node IN {}", [int(node) for node in nodes])

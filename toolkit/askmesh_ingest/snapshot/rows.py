@@ -23,6 +23,7 @@ from askmesh.catalog.tables import (
 )
 from askmesh_ingest.meaning.facts import Facts
 from askmesh_ingest.snapshot.column_types import ColumnTypes
+from askmesh_ingest.snapshot.contents import Contents
 from askmesh_ingest.snapshot.graph_tables import write_graph_tables
 from askmesh_ingest.staged import ITEM_SEPARATOR
 from askmesh_ingest.tables.cells import Cells
@@ -45,13 +46,14 @@ def write_rows(facts: Facts, cells: Cells, export: GraphExport, folder: Path) ->
     with_facts = write_graph_tables(
         facts, graph, numbers, {key for t in plain for key in (t.name, type_id(t))}
     )
-    types = ColumnTypes(facts)
+    types, contents = ColumnTypes(facts), Contents()
     tables = [
-        _TableWriter(cells, table, types).write(
+        _TableWriter(cells, table, types, contents).write(
             table not in plain, table in plain and table.number in with_facts
         )
         for table in cells.tables
     ]
+    contents.write(folder)
     stored = {table.name: table for table in tables}
     for table in tables:
         for reference in table.references:
@@ -100,8 +102,8 @@ def _check_join(facts: Facts, table: StoredTable, reference: StoredReference, ta
 
 
 class _TableWriter:
-    def __init__(self, cells: Cells, table: Table, types: ColumnTypes) -> None:
-        self._facts, self._table, self._types = cells.facts, table, types
+    def __init__(self, cells: Cells, table: Table, types: ColumnTypes, contents: Contents) -> None:
+        self._facts, self._table, self._types, self._contents = cells.facts, table, types, contents
         texts = ", ".join(
             f"CASE WHEN NOT is_missing(trim(c{n})) THEN c{n} END AS c{n}" for n in range(len(table.columns))
         )
@@ -126,7 +128,7 @@ class _TableWriter:
             self._add(NODE, self._lend(found["node"].take(pc.index_in(self._rows["row"], found["row"]))))
         kept = [column for column in table.columns if not column.is_left_out]
         names = {column: self._add(column.heading, "") for column in kept}
-        columns = [self._column(column, names[column]) for column in kept]
+        columns = [self._column(column, names[column], is_graph) for column in kept]
         references = [
             self._reference(
                 column_relation(column).id, column.relation, [column], column.target.table, [column.target]
@@ -189,7 +191,7 @@ class _TableWriter:
     def _cell(self, column: Column) -> str:
         return f"c{self._table.columns.index(column)}"
 
-    def _column(self, column: Column, name: str) -> StoredColumn:
+    def _column(self, column: Column, name: str, is_graph: bool) -> StoredColumn:
         cell, worded = self._cell(column), column_relation(column)
         relation, rows = worded.id, self._table.rows
         kind, sql_type = self._types.of(relation, column)
@@ -207,6 +209,7 @@ class _TableWriter:
             }
         )
         value, written = f"{cell}::{sql_type}", cell
+        texts, magnitudes = self._rows[cell], None
         if column.is_list or column.values > column.filled:
             separator = SEPARATOR if column.is_list else ITEM_SEPARATOR
             value = f"regexp_split_to_array({cell}, {sql_text(f'{ITEM_SEPARATOR}|{separator}')})"
@@ -217,12 +220,16 @@ class _TableWriter:
                     f"list_transform({value}, lambda t: point_number(bare_number(t)))",
                     "DOUBLE[]",
                 )
+            with self._facts.lent("listed", **{cell: texts}):
+                items = self._facts.table(f"SELECT unnest({value}) AS item FROM listed")["item"]
+            texts, magnitudes = items.cast(pa.large_string()), items if kind is Kind.NUMBER else None
         elif kind is not Kind.TEXT:
             values = self._types.read(relation, self._rows[cell], self._rows["source"])
-            stored.is_total = not values["magnitude"].null_count
+            magnitudes = values["magnitude"]
+            stored.is_total = not magnitudes.null_count
             # "5" and "5.0" are two texts, but one value.
             stored.is_unique &= column.are_plain_integers
-            value = self._types.cast(self._lend(values["magnitude"]), kind, sql_type)
+            value = self._types.cast(self._lend(magnitudes), kind, sql_type)
             if values["utc"].null_count < len(values):
                 utc = self._lend(pc.coalesce(values["utc"], values["magnitude"]))
                 stored.utc = self._add(f"{name} (UTC)", f"moment_of({utc})")
@@ -236,6 +243,7 @@ class _TableWriter:
         elif stored.is_unique:  # Text compares without case.
             stored.is_unique = pc.count_distinct(pc.utf8_lower(self._rows[cell])).as_py() == column.filled
         self._selected[name] = value
+        stored.statistics = self._contents.add(stored, texts, magnitudes, is_asked=not is_graph)
         if stored.type != "VARCHAR" and not (stored.type == "BIGINT" and column.are_plain_integers):
             stored.written = self._add(f"{name} (written)", written)
         return stored
