@@ -1,0 +1,1 @@
+"""Reads questions to tables. It sees only the catalog, and runs only the best few readings."""

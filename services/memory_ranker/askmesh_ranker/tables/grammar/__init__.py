@@ -1,0 +1,1 @@
+"""How a query grows: each function offers the choices that may come next, and builds what was chosen."""

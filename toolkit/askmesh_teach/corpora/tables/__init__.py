@@ -1,0 +1,1 @@
+"""Questions to tables, each with the program that answers it."""
