@@ -15,8 +15,9 @@ from askmesh.english.words import FUNCTION_WORDS, Word, name_key, split_words
 from askmesh.models.encoder import shared_encoder
 from askmesh.models.labels import Labels
 from askmesh.models.signatures import Runner
-from askmesh.v1.common_pb2 import Mention, Span
+from askmesh.v1.common_pb2 import Mention
 from askmesh_linker.features import Features, extract_features
+from askmesh_linker.labelled import LabelFinder, mention_at
 from askmesh_linker.matching import Match, Spelling, find_matches
 from askmesh_linker.offloading import Offloader
 from askmesh_linker.predictor import PREDICT, predictor_inputs
@@ -50,9 +51,7 @@ class Scan:
 
 
 def _mention(question: str, first: Word, last: Word, kind: Mention.Kind.ValueType) -> Mention:
-    return Mention(
-        span=Span(start=first.start, end=last.end), text=question[first.start : last.end], kind=kind
-    )
+    return mention_at(question, first.start, last.end, kind)
 
 
 class MentionFinder:
@@ -64,11 +63,7 @@ class MentionFinder:
         self._schema_words = (
             set(name_key(" ".join(schema)).split()) if graph.profile.knows_schema_words else set()
         )
-        self._classes = {
-            name_key(name): node_type
-            for node_type in graph.types
-            for name in (node_type.label, *node_type.synonyms)
-        }
+        self._classes = LabelFinder(graph.types, Mention.KIND_CLASS)
 
     def link(self, question: str, topics: Sequence[str] = ()) -> list[Mention]:
         return self.mentions(self.scan(question), topics) if split_words(question) else []
@@ -78,7 +73,7 @@ class MentionFinder:
         with _offloader.started(partial(shared_encoder().in_context, question, words)) as encoded:
             matches = find_matches(self.graph.names, question, words)
             nodes = self.graph.describe(match.name.node for match in matches)
-            classes, amounts = list(self._class_mentions(question, words)), list(quantities(question))
+            classes, amounts = list(self._classes.mentions(question, words)), list(quantities(question))
             features = extract_features(self.graph, self.labels, question, words, matches, encoded)
         return Scan(question, words, matches, nodes, classes, amounts, features)
 
@@ -149,20 +144,6 @@ class MentionFinder:
                 yield _mention(
                     scan.question, scan.words[places[0]], scan.words[places[-1]], Mention.KIND_UNKNOWN_NAME
                 )
-
-    def _class_mentions(self, question: str, words: Sequence[Word]) -> Iterator[Mention]:
-        keys = [word.key for word in words]
-        for last, key in enumerate(keys):
-            endings = [] if key in FUNCTION_WORDS else [key, *related_forms(key)]
-            for first in range(max(last - 2, 0), last + 1):
-                phrases = (" ".join([*keys[first:last], ending]) for ending in endings)
-                if found := next(filter(None, map(self._classes.get, phrases)), None):
-                    mention = _mention(question, words[first], words[last], Mention.KIND_CLASS)
-                    mention.candidates.add(
-                        id=found.id, name=found.label, probability=_CEILINGS[Spelling.EXACT]
-                    )
-                    yield mention
-                    break
 
 
 def _overlap(one: Match, other: Match) -> bool:
