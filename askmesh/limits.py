@@ -18,6 +18,7 @@ BATCH_SIDE_BY_SIDE = 16
 FEEDBACK_CHARACTERS = 200_000
 QUERY_BYTES = 200_000
 MESSAGE_BYTES = 64 * 2**20
+MOST_COUNTED = 2**32 - 1  # The largest count of rows that a message can hold.
 
 STATED = {
     "question_characters": QUESTION_CHARACTERS,

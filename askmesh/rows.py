@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from askmesh.backends.base import Heading
+from askmesh.backends.base import Heading, Row
 from askmesh.errors import BadInputError
 from askmesh.query.nodes import Order
 from askmesh.query.wire import from_message
@@ -14,6 +14,14 @@ from askmesh.v1.memory_ranker_pb2 import RankResponse, RunResponse
 def row_text(cells: Iterable[str]) -> str:
     """An answer's `text`."""
     return ", ".join(cells)
+
+
+def add_row(reply: RankResponse | RunResponse, row: Row, confidence: float, is_selected: bool) -> Answer:
+    text = row_text(row.cells)
+    answer = reply.answers.add(text=text, cells=row.cells, confidence=confidence, selected=is_selected)
+    for name, value in row.beside:
+        answer.beside.add(name=name, value=value)
+    return answer
 
 
 def column_of(heading: Heading) -> Column:

@@ -33,9 +33,12 @@ class Checked(NamedTuple):
         return tuple(Heading(name, found.kind) for name, found in named)
 
 
-def check(query: n.Query, catalog: Catalog, things: Mapping[str, Thing] | None = None) -> Checked:
+def check(
+    query: n.Query, catalog: Catalog, things: Mapping[str, Thing] | None = None, is_well_formed: bool = False
+) -> Checked:
     """Raises BadInputError if the query cannot be run. Without `things`, their ids are taken on trust."""
-    check_form(query)
+    if not is_well_formed:
+        check_form(query)
     namer = _Namer(catalog, things)
     unfolded = query = namer.named(query)
     uses: dict[int, n.Defined] = {}
@@ -63,11 +66,9 @@ def headings(query: n.Query, catalog: Catalog) -> tuple[Heading, ...]:
 
 
 def thing_ids(query: n.Query) -> list[str]:
-    """The things that a back end must look up to run the query."""
-    check_form(query)
-    return list(
-        dict.fromkeys(t.id for node in query.walk() if isinstance(node, n.Things) for t in node.things)
-    )
+    """The things that a back end must look up to run the query, which must be well formed."""
+    nodes = query.walk(lambda node: isinstance(node, n.Column | n.Things))
+    return list(dict.fromkeys(t.id for node in nodes if isinstance(node, n.Things) for t in node.things))
 
 
 def check_definition(definition: Definition, catalog: Catalog) -> None:

@@ -23,14 +23,14 @@ def unfold(node: Node, definitions: Mapping[str, Definition], uses: dict[int, De
         if isinstance(body, Condition) and not isinstance(body, Value) and not figures([body]):
             # It is true or false of a whole row, whichever of its neighbours the query goes on to use.
             body = Has((), body)
-        moved = _moved(body, node.path) if node.path else copy(body)
+        moved = moved_along(body, node.path) if node.path else copy(body)
         uses[id(moved)] = node
         return moved
 
     return node.transform(unfolded)
 
 
-def _moved(node: Node, path: Path) -> Node:
+def moved_along(node: Node, path: Path) -> Node:
     """The node as seen from the rows at the start of the path."""
     match node:
         case Column():
@@ -41,4 +41,4 @@ def _moved(node: Node, path: Path) -> Node:
             return At(path, node)
         case Query():
             return node
-    return node.map_children(lambda child: _moved(child, path))
+    return node.map_children(lambda child: moved_along(child, path))

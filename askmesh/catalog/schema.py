@@ -36,6 +36,10 @@ class Class:
     # columns, and share its relations. A table's class is its own base.
     base: str
     synonyms: tuple[str, ...] = ()
+    # The files that its rows came from, by number. If there are several, `file_column` has each row's.
+    files: Mapping[int, str] = field(default_factory=dict, compare=False)
+    file_column: str = ""
+    part_of: str = ""  # If its rows only add details to those of another table: the relation to them.
 
 
 @dataclass(frozen=True)

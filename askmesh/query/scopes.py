@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from askmesh.query.nodes import (
+    And,
     Column,
     Condition,
     Figure,
@@ -55,6 +56,15 @@ def branches(found: Iterable[Path]) -> list[Path]:
     """Each beginning of these paths that ends in a step to several, once."""
     ends = (path[: end + 1] for path in found for end, step in enumerate(path) if step.many)
     return list(dict.fromkeys(ends))
+
+
+def conjuncts(condition: Condition | None) -> Iterator[Condition]:
+    """The conditions that must all be true."""
+    if isinstance(condition, And):
+        for each in condition.conditions:
+            yield from conjuncts(each)
+    elif condition is not None:
+        yield condition
 
 
 def uses_row(node: Node) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from askmesh.backends.base import Page, Thing
+from askmesh.backends.base import Thing
 from askmesh.backends.local import moves
 from askmesh.backends.local.catalog import build_catalog
 from askmesh.backends.local.origins import Origins
@@ -14,19 +14,19 @@ from askmesh.backends.local.relations import survey_relations
 from askmesh.backends.local.snapshot import Snapshot
 from askmesh.backends.local.trees import as_tree
 from askmesh.backends.local.values import LocalValues
-from askmesh.backends.sql import readable_sql, run_query
-from askmesh.catalog.checking import resolve, thing_ids
+from askmesh.backends.sql.backend import SqlBackend
 from askmesh.catalog.schema import Catalog
 from askmesh.catalog.tables import ROWS_FILE, StoredTables
 from askmesh.errors import NoDataError
-from askmesh.query.nodes import Query
+from askmesh.query.nodes import Query, Term
 
 if TYPE_CHECKING:
     from askmesh.backends.local.database import Database
 
 
-class LocalBackend:
+class LocalBackend(SqlBackend):
     def __init__(self, folder: Path, snapshot: Snapshot | None = None) -> None:
+        super().__init__("duckdb")
         self._snapshot = snapshot or Snapshot(folder)
         self._folder = folder
         if StoredTables.is_in(folder):
@@ -49,11 +49,8 @@ class LocalBackend:
         described = self._snapshot.describe(nodes.values())
         return {key: self._paths.thing(node, key, described[node].name) for key, node in nodes.items()}
 
-    def resolve(self, query: Query) -> Query:
-        return resolve(query, self.catalog, self.things(thing_ids(query)))
-
-    def sql(self, query: Query) -> str:
-        return readable_sql(query, self.catalog, self.things(thing_ids(query)))
+    def terms(self, things: Sequence[Thing]) -> list[Term]:
+        return self._paths.terms(things)
 
     def sources(self, query: Query) -> list[str]:
         return self._origins.of(query)
@@ -62,9 +59,8 @@ class LocalBackend:
     def _origins(self) -> Origins:
         return Origins(self._snapshot, self.catalog, self._stored)
 
-    def run(self, query: Query, offset: int = 0, limit: int | None = None) -> Page:
-        things = self.things(thing_ids(query))
-        return run_query(self._database.execute, query, self.catalog, things, offset, limit)
+    def execute(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._database.execute(sql)
 
     @cached_property
     def _database(self) -> "Database":

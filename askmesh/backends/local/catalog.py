@@ -12,6 +12,7 @@ from askmesh.catalog.schema import Catalog, Class, Relation, StoredValue, Table,
 from askmesh.catalog.tables import (
     NODE,
     ROW,
+    SOURCE,
     GraphRelation,
     StoredColumn,
     StoredReference,
@@ -61,9 +62,11 @@ class _Builder:
     def _classes_of(self, table: StoredTable) -> Iterator[Class]:
         columns = {column.heading: column for column in table.columns}
         names = [columns[heading].written or columns[heading].name for heading in table.names or table.key]
-        yield self._class(
+        own = self._class(
             table.type, table.noun, Table(table.name), table.rows, table.identity, names or [ROW]
         )
+        files = {number: self._graph.sources[number] for number in table.sources}
+        yield replace(own, files=files, file_column=SOURCE * (len(files) > 1), part_of=table.owner)
         if table.series:
             kept = (
                 sql_name(name)

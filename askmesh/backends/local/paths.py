@@ -8,6 +8,7 @@ import numpy as np
 
 from askmesh.backends.base import Thing
 from askmesh.backends.elements import NO_TYPE, Kind
+from askmesh.backends.ids import Ids
 from askmesh.backends.local import moves
 from askmesh.backends.local.catalog import node_relation
 from askmesh.backends.local.snapshot import Snapshot
@@ -42,6 +43,7 @@ class Paths:
         }
         file = folder / NODE_ROWS_FILE
         self._node_rows = np.load(file, mmap_mode="r") if file.exists() else np.zeros(0, np.int32)
+        self._row_nodes: dict[str, Ids] = {}
 
     def base_of(self, key: str) -> str:
         return self._catalog.classes[key].base
@@ -136,3 +138,34 @@ class Paths:
         value = key.removeprefix(f"{table.name}/")
         is_number = any(column.name == table.identity and column.type == "BIGINT" for column in table.columns)
         return Thing(name, own, int(value) if is_number else value)
+
+    def terms(self, things: Sequence[Thing]) -> list[Term]:
+        """The other way: from things to their ids."""
+        keys = [self._key(thing) for thing in things]
+        found = self._graph.find([key for key in keys if isinstance(key, str)])
+        nodes = [found.get(key, -1) if isinstance(key, str) else key for key in keys]
+        described = self._graph.describe(nodes)
+        terms = []
+        for thing, node in zip(things, nodes, strict=True):
+            of = self._catalog.classes[thing.of]
+            place = f"#{thing.identity}" if of.identity == ROW else thing.identity
+            key, name = described.get(node, (f"{of.table.name}/{place}", ""))
+            terms.append(Term(key, name or f"{of.label} {place}" * (thing.of in self._tables)))
+        return terms
+
+    def _key(self, thing: Thing) -> str | int:
+        """Its id if its identity tells that, or else its node, which is -1 if it has none."""
+        table = self._tables.get(thing.of)
+        if not table:
+            return int(thing.identity)
+        if self._catalog.classes[thing.of].identity != ROW:
+            return f"{table.name}/{thing.identity}"
+        if thing.of not in self._row_nodes:
+            by_row = np.full(table.rows + 1, -1, np.int32)
+            for number, each in enumerate(self._graph.types):
+                if each.id == thing.of and not table.owner:
+                    nodes = self._graph.members(number)
+                    nodes = nodes[nodes < len(self._node_rows)]
+                    by_row[self._node_rows[nodes]] = nodes
+            self._row_nodes[thing.of] = by_row
+        return int(self._row_nodes[thing.of][int(thing.identity)])

@@ -33,7 +33,8 @@ class Result:
     order: list[Sorted] = field(default_factory=list)
     ties: list[Sql] = field(default_factory=list)  # They put the rows that tie in one order, for paging.
     keep: Sql | None = None  # A condition on a row's place in the order.
-    covered: Sql | None = None
+    covered: Sql | None = None  # How many rows its figures were computed from.
+    covered_each: Sql | None = None  # The same for one row's figures.
     is_grouped: bool = False
 
     def select(self, columns: Sequence[Sql]) -> exp.Select:

@@ -165,7 +165,7 @@ class Place:
         if relation.pairs:
             joins.append(pairs := block.add(relation.pairs))
             pairs.on = [_equal(sql.column(pairs.alias, relation.pair_owner), self.cell.value)]
-        holder = joins[0].alias if joins else self._row()
+        holder = joins[0].alias if joins else self.row()
         if not is_followed:
             return Place(block, _stored(block.context, relation, holder), joins)
         target = block.add(classes[relation.target].table)
@@ -176,7 +176,7 @@ class Place:
 
     def _backward(self, relation: Relation, is_followed: bool, block: Block) -> "Place":
         context, owner = block.context, block.context.catalog.classes[relation.owner]
-        own = self._row() if is_followed else ""
+        own = self.row() if is_followed else ""
         holder = block.add(relation.pairs or owner.table)
         if is_followed:
             holder.on = _references(context, relation, holder.alias, own)
@@ -190,7 +190,7 @@ class Place:
         place.joins.insert(0, holder)
         return place
 
-    def _row(self) -> str:
+    def row(self) -> str:
         """The alias of the thing's table. A subquery gives only a thing's identity and name."""
         if not self.alias:
             of = self.block.context.catalog.classes[self.cell.type.base]

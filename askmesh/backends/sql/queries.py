@@ -61,6 +61,7 @@ class Compiler(Context):
         outer.order = [Sorted(cell.map(lift), descending) for cell, descending in inner.order]
         outer.ties = [lift(tie) for tie in inner.ties]
         outer.covered = inner.covered and lift(inner.covered, "covered")
+        outer.covered_each = inner.covered_each and lift(inner.covered_each, "covered")
         if keep:
             subquery.block.conditions.append(lift(keep, "kept"))
         return subquery, outer
@@ -87,7 +88,8 @@ class Compiler(Context):
         subquery, result = self.nested(self.query(self._as_query(source)))
         return Rows.of_subquery(subquery, result.cells), result
 
-    def _rows(self, select: n.Select) -> tuple[Rows, Result]:
+    def rows(self, select: n.Select) -> tuple[Rows, Result]:
+        """Those that pass its `where`, and the order that they come in."""
         rows, source = self._source(select.source)
         rows.join(branches(paths(shown(select))), select.with_empty)
         rows.restrict(select.where)
@@ -97,7 +99,7 @@ class Compiler(Context):
         has_groups = is_grouped(select)
         if has_groups and not select.groups and not figures(shown(select)):
             return self._constants(select)
-        rows, source = self._rows(select)
+        rows, source = self.rows(select)
         level: Level = rows
         if has_groups:
             level, result = self._grouped(select, rows, with_covered)
@@ -128,16 +130,14 @@ class Compiler(Context):
         ungrouped = n.Select(select.source, where=select.where, with_empty=select.with_empty)
         # A row that is in several groups would be counted in each.
         is_summed = counter is not None and not branches(paths(select.groups))
-        groups = Groups(
-            rows, select.groups, figures([*shown(select), counter if is_summed else None]), ungrouped
-        )
+        groups = Groups(rows, select.groups, figures([*shown(select), counter]), ungrouped)
         groups.having = groups.condition(select.having) if select.having else None
         result = Result(groups.select, [], ties=self._ties(groups.keys), is_grouped=True)
-        if counter and is_summed:
-            count = groups.value(counter).value
+        result.covered_each = count = counter and groups.value(counter).value
+        if count and is_summed:
             result.covered = syntax.window(self.sql("sum", count)) if select.groups else count
         elif counter and not select.having:
-            whole = Groups(self._rows(select)[0], (), [counter])
+            whole = Groups(self.rows(select)[0], (), [counter])
             result.covered = exp.Subquery(this=whole.select([whole.value(counter).value]))
         return groups, result
 

@@ -1,6 +1,6 @@
 """Values and conditions of rows, whose paths become joins and subqueries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from sqlglot import exp
 
@@ -12,7 +12,7 @@ from askmesh.backends.sql.syntax import Sql
 from askmesh.backends.sql.values import Level
 from askmesh.catalog.schema import ValueKind
 from askmesh.query import nodes as n
-from askmesh.query.scopes import At, branches, figures, paths
+from askmesh.query.scopes import At, branches, conjuncts, figures, paths
 
 
 class Rows(Level):
@@ -64,7 +64,7 @@ class Rows(Level):
 
     def restrict(self, condition: n.Condition | None) -> None:
         """Keep the rows that pass."""
-        for part in self._independent(list(_conjuncts(condition))):
+        for part in self._independent(list(conjuncts(condition))):
             # Where a missing neighbour fails the condition anyway, a plain join says the same.
             for path in sorted(_needed(part), key=_ids):
                 if all(branch in self.joined for branch in branches([path])):
@@ -86,7 +86,7 @@ class Rows(Level):
             return self.condition(condition)
         if isinstance(condition, n.Or):
             return syntax.any_of([self.passes(each) for each in condition.conditions])
-        if len(parts := self._independent(list(_conjuncts(condition)))) > 1:
+        if len(parts := self._independent(list(conjuncts(condition)))) > 1:
             return syntax.all_of([self.passes(each) for each in parts])
         inner = Rows(Block(self.context, self.block), self.root, self._outputs, self._is_present)
         inner.joined.update(self.joined)
@@ -166,14 +166,6 @@ def _ids(path: n.Path) -> list[tuple[str, bool]]:
 
 def _exists(block: Block) -> Sql:
     return exp.Exists(this=block.select([syntax.number(1)]))
-
-
-def _conjuncts(condition: n.Condition | None) -> Iterator[n.Condition]:
-    if isinstance(condition, n.And):
-        for each in condition.conditions:
-            yield from _conjuncts(each)
-    elif condition is not None:
-        yield condition
 
 
 def _needed(node: n.Condition | n.Value | n.Query) -> set[n.Path]:

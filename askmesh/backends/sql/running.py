@@ -5,6 +5,7 @@ from typing import Any
 
 from askmesh.backends.base import Page, Thing
 from askmesh.backends.sql.statements import Statement, compile_query
+from askmesh.catalog.checking import check
 from askmesh.catalog.schema import Catalog
 from askmesh.errors import BadInputError
 from askmesh.query.nodes import Query
@@ -23,9 +24,13 @@ def run_query(
     dialect: str = "duckdb",
 ) -> Page:
     """`execute` gives the rows of one SQL statement. `things` has those that the query names."""
+    statement = compile_query(check(query, catalog, things), catalog, things, dialect)
+    return run_statement(execute, statement, offset, limit)
+
+
+def run_statement(execute: Execute, statement: Statement, offset: int, limit: int | None) -> Page:
     if not (0 <= offset <= _MAX_PLACE and 0 <= (limit or 0) <= _MAX_PLACE):
         raise BadInputError("A page's offset and limit must be counts of rows, from 0.")
-    statement = compile_query(query, catalog, things, dialect)
     _check_data(execute, statement)
     rows = execute(statement.sql(offset, limit))
     # A page past the end has no row to carry the counts, so the first row is asked for them.

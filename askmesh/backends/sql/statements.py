@@ -2,29 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlglot import exp
 
 from askmesh.backends.base import Heading, Row, Thing
 from askmesh.backends.sql import syntax
-from askmesh.backends.sql.cells import Cell
 from askmesh.backends.sql.context import Result
-from askmesh.backends.sql.formats import formatted
 from askmesh.backends.sql.joins import Subquery
+from askmesh.backends.sql.outputs import Output, Selected
 from askmesh.backends.sql.queries import Compiler
 from askmesh.backends.sql.syntax import Sql, number
-from askmesh.catalog.checking import check
+from askmesh.catalog.checking import Checked, check
 from askmesh.catalog.headings import heading_names, value_name
-from askmesh.catalog.schema import Catalog, ValueKind
+from askmesh.catalog.schema import Catalog
 from askmesh.query import nodes as n
+from askmesh.query.keys import keyed
 
 
 def readable_sql(
     query: n.Query, catalog: Catalog, things: Mapping[str, Thing], dialect: str = "duckdb"
 ) -> str:
     """It selects exactly the asked columns, as typed values."""
-    checked = check(query, catalog, things)
+    return checked_sql(check(query, catalog, things), catalog, things, dialect)
+
+
+def checked_sql(checked: Checked, catalog: Catalog, things: Mapping[str, Thing], dialect: str) -> str:
     compiler = Compiler(catalog, things, dialect, is_executed=False)
     compiler.with_written = any(isinstance(node, n.Matches) for node in checked.unfolded.walk(_is_path))
     result = compiler.query(checked.unfolded)
@@ -55,20 +58,6 @@ def _in_order(select: exp.Select, ordering: list[Sql]) -> exp.Select:
     return select
 
 
-class _Output(NamedTuple):
-    cell: Cell
-    place: int  # Of its value among the selected columns. Its spelling, if it has one, comes next.
-
-    def text(self, row: Sequence[Any]) -> str:
-        if (
-            self.cell.written
-            and self.cell.type.kind is not ValueKind.THING
-            and row[self.place + 1] is not None
-        ):
-            return str(row[self.place + 1])
-        return formatted(row[self.place], self.cell)
-
-
 @dataclass(frozen=True)
 class Statement:
     """A query ready to execute, and what must be asked of the data before its rows can be trusted."""
@@ -81,8 +70,9 @@ class Statement:
     _select: exp.Select
     _result: Result
     _compiler: Compiler
-    _cells: list[_Output]
-    _beside: list[tuple[str, _Output]]
+    _cells: list[Output]  # The asked ones, and then the keys.
+    _covered_each: int | None
+    _beside: list[tuple[str, Output]]
 
     def sql(self, offset: int = 0, limit: int | None = None) -> str:
         limited = exp.Limit(expression=number(2**62 if limit is None else limit))
@@ -97,37 +87,28 @@ class Statement:
         return self._compiler.sql.write(rows.block.select([syntax.count_rows()]))
 
     def row(self, selected: Sequence[Any]) -> Row:
-        beside = tuple((name, output.text(selected)) for name, output in self._beside)
-        return Row(tuple(output.text(selected) for output in self._cells), beside)
+        return Row(
+            tuple([output.text(selected) for output in self._cells[: len(self.columns)]]),
+            tuple([(name, output.text(selected)) for name, output in self._beside]),
+            tuple([output.value(selected) for output in self._cells]),
+            None if self._covered_each is None else int(selected[self._covered_each]),
+        )
 
 
-def compile_query(
-    query: n.Query, catalog: Catalog, things: Mapping[str, Thing], dialect: str = "duckdb"
-) -> Statement:
-    checked = check(query, catalog, things)
+def compile_query(checked: Checked, catalog: Catalog, things: Mapping[str, Thing], dialect: str) -> Statement:
     compiler = Compiler(catalog, things, dialect, is_executed=True)
-    result = compiler.query(checked.unfolded, with_covered=True)
+    result = compiler.query(keyed(checked.unfolded), with_covered=True)
     # Groups and places are counted on the way, so that they are found once. Plain rows are cheaper apart.
     is_counted = result.is_grouped or result.keep is not None
     if result.keep:
         result = compiler.nested(result)[1]  # The rows must be counted after some are kept.
-    selected: list[Sql] = []
-
-    def select(value: Sql) -> int:
-        selected.append(value)
-        return len(selected) - 1
-
-    def output(cell: Cell) -> _Output:
-        place = select(cell.shown)
-        if cell.written and cell.type.kind is not ValueKind.THING:
-            select(cell.written)
-        return _Output(cell, place)
-
-    cells, asked = [output(cell) for cell in result.cells], {id(cell.value) for cell in result.cells}
+    selected = Selected()
+    cells = list(map(selected.cell, result.cells))
+    asked = {id(cell.value) for cell in result.cells[: len(checked.types)]}
     sorted_by = zip(_order_names(checked.query), result.order, strict=False)
-    beside = [(name, output(each.cell)) for name, each in sorted_by if id(each.cell.value) not in asked]
-    total = select(syntax.window(syntax.count_rows())) if is_counted else None
-    covered = select(result.covered) if result.covered else None
+    beside = [(name, selected.cell(by.cell)) for name, by in sorted_by if id(by.cell.value) not in asked]
+    total = selected.place(syntax.window(syntax.count_rows())) if is_counted else None
+    covered, own = (selected.place(each) if each else None for each in (result.covered, result.covered_each))
     ordering = compiler.ordering(result.order) + [syntax.ordered(tie) for tie in result.ties]
     write = compiler.sql.write
     currencies = dict.fromkeys(
@@ -135,10 +116,9 @@ def compile_query(
         for each in compiler.currency_checks
     )
     singles = [write(each.select([number(1)]).limit(2, copy=False)) for each in compiler.single_values]
-    whole = _in_order(result.select(selected), ordering)
-    return Statement(
-        checked.headings, singles, list(currencies), total, covered, whole, result, compiler, cells, beside
-    )
+    whole = _in_order(result.select(selected.columns), ordering)
+    checks = singles, list(currencies)
+    return Statement(checked.headings, *checks, total, covered, whole, result, compiler, cells, own, beside)
 
 
 def _order_names(query: n.Query | n.Source) -> list[str]:

@@ -64,6 +64,9 @@ class Syntax:
         parts = [each for other in others for each in (self("nul"), other)]
         return exp.Anonymous(this="CONCAT", expressions=[first, *parts]) if parts else first
 
+    def literal(self, value: str | int) -> Sql:
+        return self.text(value) if isinstance(value, str) else number(value)
+
     def write(self, statement: Sql) -> str:
         if _is_too_large(statement):
             raise BadInputError(TOO_LARGE)

@@ -143,7 +143,7 @@ class Level(ABC):
             case n.Between():
                 return self._between(self.value(node.value), self.value(node.low), self.value(node.high))
             case n.In():
-                return self._in(self.value(node.value), node.options)
+                return self.is_in(self.value(node.value), node.options)
             case n.Matches():
                 return self._matches(node)
             case n.Missing():
@@ -167,7 +167,7 @@ class Level(ABC):
         at_least = compared(n.Comparator.AT_LEAST, key(above), key(start))
         return syntax.all_of([at_least, compared(n.Comparator.AT_MOST, key(below), key(end))])
 
-    def _in(self, cell: Cell, options: Sequence[n.Value | n.Things | n.Query]) -> Sql:
+    def is_in(self, cell: Cell, options: Sequence[n.Value | n.Things | n.Query]) -> Sql:
         alternatives = []
         lists: dict[object, tuple[Sql, list[Sql]]] = {}
         is_checked = False
@@ -193,8 +193,7 @@ class Level(ABC):
         return syntax.any_of(alternatives)
 
     def _thing(self, thing: Thing) -> Cell:
-        identity = thing.identity
-        value = self.sql.text(identity) if isinstance(identity, str) else number(identity)
+        value = self.sql.literal(thing.identity)
         if not self.context.is_executed and _HARMLESS_NAME.fullmatch(thing.name):
             value.add_comments([thing.name])  # A row's number alone tells a reader nothing.
         return Cell(Type(ValueKind.THING, thing.of), value, self.sql.text(thing.name))

@@ -50,7 +50,7 @@ class Explainer:
         except BadInputError:
             # The search has its answers even if Run would refuse the tree, as it does a very costly one.
             tree, headings, reading = with_names(tree, catalog), (), Reading()
-        reading.words = in_english(_marked(tree, marks))
+        reading.words = in_english(with_marks(tree, marks))
         return Explained(reading, list(map(column_of, headings)), _ranked_by(tree), list(marks.values()))
 
 
@@ -63,7 +63,7 @@ def _ranked_by(query: Query) -> str:
     return value_name(value, query)
 
 
-def _marked(query: Query, marks: Mapping[str, tuple[str, str]]) -> Query:
+def with_marks(query: Query, marks: Mapping[str, tuple[str, str]]) -> Query:
     """With "Kingston (Jamaica)" for "Kingston", so that two readings do not read the same."""
 
     def mark(node: Node) -> Node:

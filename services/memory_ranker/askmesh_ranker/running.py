@@ -7,17 +7,16 @@ from askmesh.backends.base import Page
 from askmesh.backends.served import ServedBackend
 from askmesh.errors import NoDataError
 from askmesh.home import Home
-from askmesh.limits import MESSAGE_BYTES, answer_limit
+from askmesh.limits import MESSAGE_BYTES, MOST_COUNTED, answer_limit
 from askmesh.query.english import in_english
 from askmesh.query.wire import from_message, to_message
-from askmesh.rows import column_of, row_text
+from askmesh.rows import add_row, column_of
 from askmesh.v1.common_pb2 import Reading
 from askmesh.v1.memory_ranker_pb2 import RunRequest, RunResponse
 from askmesh_ranker.paging import Pages
 
 # A page of long rows ends early, so that it fits in a message.
 _PAGE_BYTES = MESSAGE_BYTES // 2
-_MOST_COUNTED = 2**32 - 1
 
 
 class QueryRunner:
@@ -52,18 +51,15 @@ class QueryRunner:
 
 
 def _response(page: Page, reading: Reading) -> RunResponse:
-    total = min(page.total, _MOST_COUNTED)
+    total = min(page.total, MOST_COUNTED)
     response = RunResponse(columns=map(column_of, page.columns), reading=reading, total=total)
     size = 0
     for row in page.rows:
-        answer = response.answers.add(text=row_text(row.cells), cells=row.cells, confidence=1, selected=True)
-        for name, value in row.beside:
-            answer.beside.add(name=name, value=value)
-        size += answer.ByteSize()
+        size += add_row(response, row, confidence=1, is_selected=True).ByteSize()
         if size > _PAGE_BYTES:
             break
     response.reading.total = total
     response.reading.truncated = len(response.answers) < total
     if page.covered is not None:
-        response.coverage.rows = min(page.covered, _MOST_COUNTED)
+        response.coverage.rows = min(page.covered, MOST_COUNTED)
     return response

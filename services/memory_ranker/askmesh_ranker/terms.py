@@ -6,7 +6,7 @@ from askmesh.backends.evidence import IS_A, Statement
 from askmesh.backends.graph import Graph
 from askmesh.v1.common_pb2 import Fact, Term
 
-_IS_A = Term(id="http://www.w3.org/1999/02/22-rdf-syntax-ns#type", name="type")
+IS_A_TERM = Term(id="http://www.w3.org/1999/02/22-rdf-syntax-ns#type", name="type")
 
 
 class Terms:
@@ -25,7 +25,7 @@ class Terms:
         is_a = statement.relation == IS_A
         return Fact(
             subject=self.nodes[statement.subject],
-            relation=_IS_A if is_a else self._relation(statement.relation),
+            relation=IS_A_TERM if is_a else self._relation(statement.relation),
             object=self._type(statement.object) if is_a else self.nodes[statement.object],
             source=self.graph.sources[statement.source],
         )
