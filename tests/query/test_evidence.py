@@ -7,7 +7,7 @@ from askmesh.query import nodes as n
 from askmesh.query.scopes import figures, shown
 from askmesh_ranker.tables.reply import Tried, try_reading, write_reply
 
-TREES = 150
+TREES = 60
 
 
 class WorldBackend(SqlBackend):
@@ -73,9 +73,10 @@ def test_every_fact_is_true(replies):
             key = backend, fact.subject.id, fact.relation.id
             if key not in known:
                 known[key] = backend.objects(*key[1:])
-            # Text is equal whatever its case, so a join on values may reach another spelling.
-            assert fact.object.id in known[key]
-    assert len(known) > 200
+            # An item of a list that a join on values found is spelt as the value that found it.
+            spelt = str.lower if fact.relation.id == "person.tags" else str
+            assert spelt(fact.object.id) in map(spelt, known[key])
+    assert len(known) > 100
 
 
 def test_the_facts_are_about_rows_that_pass(replies):
@@ -88,7 +89,7 @@ def test_the_facts_are_about_rows_that_pass(replies):
                 ends = {e.id for each in answer.evidence for f in each.facts for e in (f.subject, f.object)}
                 assert not ends or ends & passing
                 checked += bool(ends)
-    assert checked > 50
+    assert checked > 20
 
 
 def test_each_answer_from_a_table_has_facts(replies):

@@ -91,7 +91,7 @@ def test_a_stored_value_is_shown_as_written_and_a_computed_one_plainly(run):
 
 def test_the_first_places_keep_ties_and_say_what_they_were_ranked_by(run):
     page = run(of_bills(order=(Order(WEIGHT, descending=True),), places=1), 0, 1)
-    assert (page.rows, page.total) == ([(("b",), (("weight", "0.2"),))], 2)
+    assert ([row[:2] for row in page.rows], page.total) == ([(("b",), (("weight", "0.2"),))], 2)
     assert cells(run(of_bills(order=(Order(WEIGHT),), places=9))) == ["a", "b", "c"]
     assert run(of_bills(WEIGHT, order=(Order(WEIGHT),))).rows[0].beside == ()
 

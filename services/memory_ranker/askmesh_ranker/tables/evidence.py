@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from askmesh.backends.base import Backend, Row, Sample, Sampled, Thing
 from askmesh.catalog.checking import check
+from askmesh.catalog.kinds import is_followed
 from askmesh.query import nodes as n
 from askmesh.query.scopes import branches
 from askmesh.v1.common_pb2 import Answer, Fact, Term
@@ -28,11 +29,11 @@ class _Statement(NamedTuple):
 
 
 class _Link(NamedTuple):
-    """A step that a sample's rows took, with the places of its two ends among their columns."""
+    """A step that a sample's rows took, with the paths to its two ends."""
 
-    subject: int
+    subject: n.Path
     relation: n.Term
-    object: int
+    object: n.Path
 
 
 class Evidence:
@@ -48,8 +49,22 @@ class Evidence:
         self._most = max(1, min(_MOST_WITNESSES, _WITNESSES_IN_ALL // max(1, len(rows))))
         self.samples = [self._sample(plan) for plan in self._plans]
 
+    def _links(self, plan: Witnesses) -> list[_Link]:
+        links = []
+        for path in dict.fromkeys(each[: end + 1] for each in plan.paths for end in range(len(each))):
+            step = path[-1]
+            if not step.backward:
+                links.append(_Link(path[:-1], step.relation, path))
+            elif step.many_back or is_followed(step, self._backend.catalog.relations[step.relation.id]):
+                links.append(_Link(path, step.relation, path[:-1]))
+            else:  # A row that was found by a value may spell it in its own way.
+                links.append(_Link(path, step.relation, (*path, n.Step(step.relation, False, step.as_value))))
+        return links
+
     def _sample(self, plan: Witnesses) -> Sample:
-        ends = dict.fromkeys(path[:end] for path in (*plan.own, *plan.paths) for end in range(len(path) + 1))
+        ends = dict.fromkeys(
+            [*plan.own, *(end for link in self._links(plan) for end in (link.subject, link.object))]
+        )
         query = replace(plan.rows, columns=(*plan.keys.values(), *map(n.Column, ends)))
         each = 1 if plan.is_single else self._most
         if not plan.is_single and not set(branches(plan.paths)) <= set(plan.own):
@@ -66,7 +81,7 @@ class Evidence:
         chains: list[dict[Hashable, list[list[_Statement]]]] = [{} for _ in answers]
         for plan, sample, sampled in zip(self._plans, self.samples, found, strict=True):
             by_key: dict[tuple[Hashable, ...], list[tuple[Hashable, list[_Statement]]]] = {}
-            for key, witness, facts in _witnesses(plan, sample, sampled):
+            for key, witness, facts in _witnesses(plan, self._links(plan), sample, sampled):
                 by_key.setdefault(key, []).append((witness, facts))
             for row, own in zip(self._rows, chains, strict=True):
                 for witness, facts in by_key.get(_key([row.values[place] for place in plan.keys]), ()):
@@ -92,15 +107,15 @@ def _folded(value: Hashable) -> str:
 
 
 def _witnesses(
-    plan: Witnesses, sample: Sample, sampled: Sequence[_Cells]
+    plan: Witnesses, links: list[_Link], sample: Sample, sampled: Sequence[_Cells]
 ) -> Iterator[tuple[tuple[Hashable, ...], Hashable, list[_Statement]]]:
     """For each row of the sample: its key, which witness it is of, and its facts."""
     columns = sample.query.columns
     places = {c.path: place for place, c in enumerate(columns) if isinstance(c, n.Column)}
-    links = dict.fromkeys(_link(path[: end + 1], places) for path in plan.paths for end in range(len(path)))
+    placed = [(places[subject], relation, places[end]) for subject, relation, end in links]
     own = [places[path] for path in plan.own]
     for cells in sorted(sampled, key=lambda cells: [_rank(cells[place].value) for place in places.values()]):
-        facts = [fact for link in links if (fact := _statement(link, cells))]
+        facts = [fact for a, relation, b in placed if (fact := _statement(cells[a], relation, cells[b]))]
         if not facts and isinstance(row := cells[own[0]].value, Thing):
             facts = [_Statement(_thing(cells[own[0]]) or row, None, row.of, cells[own[0]].file)]
         if facts:
@@ -114,22 +129,16 @@ def _rank(value: Hashable) -> tuple[int, str]:
     return len(text), text
 
 
-def _link(path: n.Path, places: dict[n.Path, int]) -> _Link:
-    near, far, step = places[path[:-1]], places[path], path[-1]
-    return _Link(far, step.relation, near) if step.backward else _Link(near, step.relation, far)
-
-
 def _thing(cell: Sampled) -> Thing | None:
     return cell.whole or (cell.value if isinstance(cell.value, Thing) else None)
 
 
-def _statement(link: _Link, cells: _Cells) -> _Statement | None:
-    holder, end = cells[link.subject], cells[link.object]
+def _statement(holder: Sampled, relation: n.Term, end: Sampled) -> _Statement | None:
     subject, target = _thing(holder), _thing(end) or end.text
     is_own_details = target == subject and holder.value != end.value
     if subject is None or target == "" or is_own_details:
         return None
-    return _Statement(subject, link.relation, target, holder.file)
+    return _Statement(subject, relation, target, holder.file)
 
 
 def _merged(parts: list[list[_Statement]]) -> list[_Statement]:

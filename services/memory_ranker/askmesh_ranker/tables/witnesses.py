@@ -100,38 +100,39 @@ def _kept(select: n.Select) -> list[n.Condition]:
 def _of_rows(select: n.Select, keys: Mapping[int, n.Value], kept: list[n.Condition]) -> Iterator[Witnesses]:
     joined = branches(paths(shown(select)))
     tests = [*kept, *(_present(n.Column(branch)) for branch in joined if not select.with_empty)]
-    for counted, passes, order in _figure_parts(select):
-        asked = [*(each.value for each in select.order), select.having, *select.groups, *select.columns]
-        read = [each for each in own_nodes(asked, filters=False) if isinstance(each, n.Column)]
-        filters = [*conjuncts(select.where), *passes]
-        rows = n.Select(select.source, (), _all([*filters, *tests, *counted]), order=order, with_empty=True)
-        is_single = (not figures(shown(select)) and bool(keys)) or bool(order)
-        own = Witnesses(rows, keys, (*paths(filters), *(c.path for c in read)), ((), *joined), is_single)
-        found = list(_neighbours(own, [*filters, *asked], ()))
+    asked = [*(each.value for each in select.order), select.having, *select.groups, *select.columns]
+    # A share's witnesses are of the whole, and show whether they are in its part.
+    parts = [node.where for node in own_nodes(asked, filters=False) if isinstance(node, n.Share)]
+    read = [*(path for path in paths(parts) if set(branches([path])) <= set(joined)), *paths(asked)]
+    for counted in _counted(select):
+        filters = [*conjuncts(select.where), *conjuncts(counted.where)]
+        where = _all([*filters, *tests, counted.has_value])
+        rows = n.Select(select.source, (), where, order=counted.order, with_empty=True)
+        is_single = bool(counted.order or (keys and not figures(shown(select))))
+        own = Witnesses(rows, keys, (*paths(filters), *read), ((), *joined), is_single)
         # Where every row has such a neighbour, the samples of neighbours show the rows as well.
-        if not any(isinstance(each, n.Has | n.Only) for each in filters) or not found:
+        if not any(isinstance(each, n.Has | n.Only) for each in filters):
             yield own
-        yield from found
+        yield from _neighbours(own, [*filters, *asked], ())
 
 
-def _figure_parts(
-    select: n.Select,
-) -> list[tuple[tuple[n.Condition, ...], tuple[n.Condition, ...], tuple[n.Order, ...]]]:
-    """For each different set of rows that a figure is of: that they count, their filters, and the best."""
+class _Counted(NamedTuple):
+    """The rows that a figure is of."""
+
+    where: n.Condition | None = None
+    has_value: n.Condition | None = None
+    order: tuple[n.Order, ...] = ()  # If one row decides the figure, this puts it first.
+
+
+def _counted(select: n.Select) -> list[_Counted]:
     found = []
-    for node in _outermost(select.columns) or _outermost(shown(select)):
-        figure = node.of if isinstance(node, n.Share) else node
-        passes = (*conjuncts(figure.where), *(conjuncts(node.where) if node is not figure else ()))
-        counted = (_present(figure.of),) if figure.of != n.Column() and not select.with_empty else ()
-        best = _EXTREMES.get(figure.aggregate)
-        found.append((counted, passes, () if best is None else (n.Order(figure.of, best),)))
-    return list(dict.fromkeys(found)) or [((), (), select.order if select.distinct else ())]
-
-
-def _outermost(nodes: Sequence[Node | None]) -> list[n.Figure | n.Share]:
-    found = [node for node in own_nodes(nodes, filters=False) if isinstance(node, n.Figure | n.Share)]
-    shared = {id(node.of) for node in found if isinstance(node, n.Share)}
-    return [node for node in found if id(node) not in shared]
+    for figure in figures(select.columns) or figures(shown(select)):
+        # A group may be an answer although none of its rows has a value.
+        has_value = _present(figure.of) if figure.of != n.Column() and not select.groups else None
+        from_top = _EXTREMES.get(figure.aggregate)
+        order = () if from_top is None else (n.Order(figure.of, from_top),)
+        found.append(_Counted(figure.where, has_value, order))
+    return list(dict.fromkeys(found)) or [_Counted(order=select.order if select.distinct else ())]
 
 
 def _neighbours(own: Witnesses, nodes: Sequence[Node | None], start: n.Path) -> Iterator[Witnesses]:
