@@ -46,7 +46,7 @@ class Sample(NamedTuple):
     query: Select  # Made from the parts of a checked query, with its definitions unfolded.
     keys: int
     each: int  # The most rows with the same keys: the first in the query's order.
-    among: Sequence[Sequence[Hashable]] | None = None  # The keys that are wanted, as `Row.values` has them.
+    among: Sequence[Sequence[Hashable]]  # The keys that are wanted, as `Row.values` has them.
 
 
 class Sampled(NamedTuple):

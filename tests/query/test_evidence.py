@@ -2,6 +2,7 @@
 
 import pytest
 
+from askmesh.backends.sql import samples
 from askmesh.backends.sql.backend import SqlBackend
 from askmesh.query import nodes as n
 from askmesh.query.scopes import figures, shown
@@ -45,14 +46,20 @@ class WorldBackend(SqlBackend):
 
 @pytest.fixture(scope="module")
 def replies(worlds):
-    backends, found = [WorldBackend(world) for world in worlds], []
+    with pytest.MonkeyPatch.context() as patch:
+        return list(_replies(worlds, patch))
+
+
+def _replies(worlds, patch):
+    backends = [WorldBackend(world) for world in worlds]
     for seed in range(TREES):
+        # Large tables are sampled in another way.
+        patch.setattr(samples, "MANY_ROWS", 100 * (seed % 2))
         backend = backends[seed % len(backends)]
         query, page = try_reading(backend, worlds[0].query(seed), 1000)
         before = backend.statements
-        found.append((backend, query, write_reply(backend, [Tried(query, page, 0.9)], None, 1000)))
+        yield backend, query, write_reply(backend, [Tried(query, page, 0.9)], None, 1000)
         assert backend.statements <= before + 1
-    return found
 
 
 def test_the_answers_are_the_rows_that_are_not_wholly_missing(replies):

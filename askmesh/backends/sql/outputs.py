@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
+from sqlglot import exp
+
 from askmesh.backends.base import Thing
 from askmesh.backends.sql.cells import Cell
 from askmesh.backends.sql.formats import formatted
@@ -35,13 +37,14 @@ class Selected:
 
     def __init__(self) -> None:
         self.columns: list[Sql] = []
-        self._places: dict[int, int] = {}
+        self._places: dict[Hashable, int] = {}
 
     def place(self, value: Sql) -> int:
-        if id(value) not in self._places:
-            self._places[id(value)] = len(self.columns)
+        key = (value.table, value.name) if isinstance(value, exp.Column) else id(value)
+        if key not in self._places:
+            self._places[key] = len(self.columns)
             self.columns.append(value)
-        return self._places[id(value)]
+        return self._places[key]
 
     def cell(self, cell: Cell) -> Output:
         return Output(cell, self.place(cell.value), self.place(cell.written) if cell.written else None)

@@ -1,6 +1,7 @@
 """A few rows of each of several queries, fetched with one statement."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from copy import copy
 from datetime import date, time
 from decimal import Decimal
 from functools import partial
@@ -13,7 +14,7 @@ from askmesh.backends.base import Sample, Sampled, Thing
 from askmesh.backends.sql import syntax
 from askmesh.backends.sql.cells import Cell, compared
 from askmesh.backends.sql.context import Sorted
-from askmesh.backends.sql.joins import Block, Join, Subquery
+from askmesh.backends.sql.joins import Block, Join, Place, Subquery
 from askmesh.backends.sql.outputs import Output, Selected
 from askmesh.backends.sql.queries import Compiler
 from askmesh.backends.sql.rows import Rows
@@ -21,6 +22,9 @@ from askmesh.backends.sql.running import Execute
 from askmesh.backends.sql.syntax import Sql, number
 from askmesh.catalog.schema import Catalog, ValueKind
 from askmesh.query import nodes as n
+from askmesh.query.scopes import At, own_nodes, shown
+
+MANY_ROWS = 20_000  # From a table with more, a sample has one row for each key.
 
 
 class _Reader(NamedTuple):
@@ -82,30 +86,60 @@ def _part(compiler: Compiler, sample: Sample) -> _Part:
     rows, _ = compiler.rows(query)
     readers = [_reader(rows, column, selected) for column in query.columns]
     keys = [reader.own.cell for reader in readers[: sample.keys]]
-    for place, key in enumerate(keys if sample.among is not None else ()):
-        rows.block.conditions.append(_among(rows, key, {each[place] for each in sample.among or ()}))
-    # The identities make the sample the same each time. Those of neighbours lead, to mix the rows.
-    identities = [place.cell.value for place in (*reversed(rows.joined.values()), rows.root)]
+    wanted = [_among(rows, key, {each[place] for each in sample.among}) for place, key in enumerate(keys)]
+    # Their identities make the sample the same each time. Those of neighbours lead, to mix the rows.
+    places = [*reversed(rows.joined.values()), rows.root]
     order = [Sorted(rows.value(each.value), each.descending) for each in query.order]
-    ordering = compiler.ordering(order) + list(map(syntax.ordered, identities))
-    is_one_each = set(map(id, identities)) <= {id(key.value) for key in keys} and not rows.root.is_numbered
+    ordering = compiler.ordering(order) + [syntax.ordered(place.cell.value) for place in places]
+    has_several = any(place.is_numbered or place.cell not in keys for place in places)
+    if keys and has_several and _is_large(rows) and places[0].alias and not order[1:]:
+        wanted = [_first_of_each(rows, places[0], keys, order, wanted)]
+    rows.block.conditions += wanted
     columns, block = selected.columns, rows.block
-    if keys and not is_one_each:
-        # Through a subquery, since a key may hold a window, and those cannot nest.
-        inner = Subquery(compiler, rows.select)
-        columns = list(map(inner.lift, columns))
-        alike = [inner.lift(compiler.cells.key(key)) for key in keys]
-        ordering = [syntax.ordered(inner.lift(each.this), bool(each.args["desc"])) for each in ordering]
-        place = syntax.window(exp.RowNumber(), alike, ordering)
-        outer = Subquery(compiler, inner.block.select)
-        columns = list(map(outer.lift, columns))
-        outer.block.conditions.append(compared(n.Comparator.AT_MOST, outer.lift(place), number(sample.each)))
-        block = outer.block
+    if keys and has_several:
+        alike = [compiler.cells.key(key) for key in keys]
+        if any(isinstance(node, n.Query | n.Over | At) for node in own_nodes(shown(query))):
+            inner = Subquery(compiler, block.select)  # DuckDB allows no window in a subquery of a window.
+            columns, alike, block = list(map(inner.lift, columns)), list(map(inner.lift, alike)), inner.block
+            ordering = [syntax.ordered(inner.lift(each.this), bool(each.args["desc"])) for each in ordering]
+        outer = Subquery(compiler, block.select)
+        columns, block = list(map(outer.lift, columns)), outer.block
+        numbered = outer.lift(syntax.window(exp.RowNumber(), alike, ordering))
+        block.conditions.append(compared(n.Comparator.AT_MOST, numbered, number(sample.each)))
     select = block.select([compiler.sql.named(each, f"c{place}") for place, each in enumerate(columns)])
     if not keys:
         select.set("order", exp.Order(expressions=ordering))
         select.set("limit", exp.Limit(expression=number(sample.each)))
     return _Part(select, readers)
+
+
+def _is_large(rows: Rows) -> bool:
+    classes = rows.context.catalog.classes
+    bases = [place.cell.type.base for place in (rows.root, *rows.joined.values())]
+    return any(classes[base].size > MANY_ROWS for base in bases if base)
+
+
+def _first_of_each(rows: Rows, place: Place, keys: list[Cell], order: list[Sorted], wanted: list[Sql]) -> Sql:
+    """Keeps one thing for each key. Numbering the rows sorts them all, and takes ten times as long."""
+    sql, identity = rows.sql, place.cell.value
+    passing = copy(rows.block)
+    passing.conditions = [*rows.block.conditions, *wanted]
+    inner = Subquery(rows.context, passing.select)
+    first = sql("least", inner.lift(identity))
+    for cell, descending in order if sql.can("least by") else ():
+        best = sql(
+            "greatest by" if descending else "least by",
+            inner.lift(identity),
+            inner.lift(rows.cells.sort_key(cell)),
+        )
+        first = syntax.or_else(best, first)
+    group = exp.Group(expressions=[inner.lift(key.value) for key in keys])
+    firsts = inner.block.select([first])
+    firsts.set("group", group)
+    is_first = exp.In(this=identity, query=exp.Subquery(this=firsts))
+    if place.is_in_every_row:
+        return is_first
+    return syntax.any_of([is_first, syntax.all_of([syntax.is_null(identity), *wanted])])
 
 
 def _reader(rows: Rows, column: n.Value | n.Query, selected: Selected) -> _Reader:

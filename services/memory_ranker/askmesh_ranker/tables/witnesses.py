@@ -56,7 +56,7 @@ def _of_select(select: n.Select, links: _Links, is_top: bool) -> Iterator[Witnes
     keys = {place: each for place, each in columns.items() if isinstance(each, n.Value) and is_plain(each)}
     if any(map(uses_row, filter(None, shown(select)))):
         if isinstance(select.source, n.Members | n.Things) or any(paths([*shown(select), select.where])):
-            yield from _of_rows(select, keys, [] if is_top else _kept(select))
+            yield from _of_rows(select, keys, is_top)
         yield from _of_source(select, keys)
     yield from _of_subqueries(select, keys)
 
@@ -97,16 +97,21 @@ def _kept(select: n.Select) -> list[n.Condition]:
     return [n.In(key, (n.Select(whole, (n.Output(whole.columns.index(key)),)),)) for key in row_keys(select)]
 
 
-def _of_rows(select: n.Select, keys: Mapping[int, n.Value], kept: list[n.Condition]) -> Iterator[Witnesses]:
+def _of_rows(select: n.Select, keys: Mapping[int, n.Value], is_top: bool) -> Iterator[Witnesses]:
     joined = branches(paths(shown(select)))
-    tests = [*kept, *(_present(n.Column(branch)) for branch in joined if not select.with_empty)]
+    tests = [] if is_top else _kept(select)
+    tests += [_present(n.Column(branch)) for branch in joined if not select.with_empty]
     asked = [*(each.value for each in select.order), select.having, *select.groups, *select.columns]
     # A share's witnesses are of the whole, and show whether they are in its part.
     parts = [node.where for node in own_nodes(asked, filters=False) if isinstance(node, n.Share)]
     read = [*(path for path in paths(parts) if set(branches([path])) <= set(joined)), *paths(asked)]
+    needed = list(conjuncts(select.where))
+    if is_top and n.Column() in keys.values():
+        # The rows are known to pass. Only the conditions that choose among their neighbours are needed again.
+        needed = [each for each in needed if branches(paths([each]))]
     for counted in _counted(select):
         filters = [*conjuncts(select.where), *conjuncts(counted.where)]
-        where = _all([*filters, *tests, counted.has_value])
+        where = _all([*needed, counted.where, *tests, counted.has_value])
         rows = n.Select(select.source, (), where, order=counted.order, with_empty=True)
         is_single = bool(counted.order or (keys and not figures(shown(select))))
         own = Witnesses(rows, keys, (*paths(filters), *read), ((), *joined), is_single)
