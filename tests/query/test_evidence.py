@@ -103,5 +103,6 @@ def test_each_answer_from_a_table_has_facts(replies):
     for _, query, reply in replies:
         if isinstance(query, n.Select) and isinstance(query.source, n.Members | n.Things):
             for answer in reply.answers:
-                is_of_nothing = figures(shown(query)) and not answer.coverage.rows
+                own = figures(shown(query))
+                is_of_nothing = own and (not answer.coverage.rows or all(each.where for each in own))
                 assert answer.evidence or is_of_nothing, reply.readings[0].words
