@@ -9,6 +9,10 @@ class BadInputError(AskmeshError):
     """A question, file or option that cannot be used."""
 
 
+class MixedCurrenciesError(BadInputError):
+    """A query would add or compare amounts in different currencies."""
+
+
 class NoDataError(AskmeshError):
     """There is nothing to answer from yet."""
 

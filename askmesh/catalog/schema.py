@@ -39,6 +39,7 @@ class Class:
     # The files that its rows came from, by number. If there are several, `file_column` has each row's.
     files: Mapping[int, str] = field(default_factory=dict, compare=False)
     file_column: str = ""
+    is_of_graph: bool = False  # Whether it came as a graph, and not as a table.
     part_of: str = ""  # If its rows only add details to those of another table: the relation to them.
 
 
@@ -110,3 +111,12 @@ class Catalog:
     classes: Mapping[str, Class]
     relations: Mapping[str, Relation]
     definitions: Mapping[str, Definition] = field(default_factory=dict)
+
+    @property
+    def has_tables(self) -> bool:
+        return not all(each.is_of_graph for each in self.classes.values())
+
+    @property
+    def has_graph(self) -> bool:
+        """Whether some facts came as a graph."""
+        return any(self.classes[each.owner].is_of_graph for each in self.relations.values())

@@ -22,7 +22,7 @@ def one_thread() -> onnxruntime.SessionOptions:
     return options
 
 
-def cpu_session(graph: Path, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
+def cpu_session(graph: Path | bytes, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 

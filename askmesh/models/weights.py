@@ -10,11 +10,29 @@ from askmesh.errors import StorageError
 from askmesh.models.signatures import Array
 
 Weights = dict[str, Array]
+_LARGE_MATRIX = 100_000
+_SCALES = ".scales"
 
 
 def write_weights(weights: Weights, path: Path) -> None:
-    halved = {name: array.astype(np.float16) for name, array in weights.items()}
-    path.write_bytes(save(halved))  # save_file would leave it unreadable to a service's own user.
+    """In half precision, or for a large matrix, as int8 with a scale for each row."""
+    stored: Weights = {}
+    for name, array in weights.items():
+        if array.ndim == 2 and array.size >= _LARGE_MATRIX:
+            stored[name + _SCALES] = scales = np.abs(array).max(axis=1, keepdims=True).clip(1e-8) / 127
+            stored[name] = np.rint(array / scales).astype(np.int8)
+        else:
+            stored[name] = array.astype(np.float16)
+    path.write_bytes(save(stored))  # save_file would leave it unreadable to a service's own user.
+
+
+def _widened(path: Path) -> Weights:
+    stored = load_file(path)
+    return {
+        name: array.astype(np.float32) * stored.get(name + _SCALES, np.float32(1))
+        for name, array in stored.items()
+        if not name.endswith(_SCALES)
+    }
 
 
 def adapted_or_shipped(shipped: Path, lessons: Path | None) -> Path:
@@ -25,14 +43,14 @@ def read_weights(shipped: Path, lessons: Path | None = None) -> Weights:
     """The weights adapted to a graph if its lessons hold any, else the shipped ones."""
     path = adapted_or_shipped(shipped, lessons)
     try:
-        expected = load_file(shipped)
-        weights = expected if path == shipped else load_file(path)
+        expected = _widened(shipped)
+        weights = expected if path == shipped else _widened(path)
     except (OSError, SafetensorError) as error:
         raise _unreadable(path, " ".join(str(error).split())[:300]) from error
     for name, array in expected.items():
         if (shape := weights[name].shape if name in weights else None) != array.shape:
             raise _unreadable(path, f"{name} has the shape {shape}, and the network's is {array.shape}")
-    return {name: weights[name].astype(np.float32) for name in expected}
+    return {name: weights[name] for name in expected}
 
 
 def _unreadable(path: Path, cause: str) -> StorageError:

@@ -50,7 +50,9 @@ class _Builder:
         self._thing = THING
         while self._thing in self.classes or self._thing in self._types:
             self._thing += "_"
-        self.classes |= {each.id: each for each in self._graph_classes(bool(stored.graph))}
+        self.classes |= {
+            each.id: replace(each, is_of_graph=True) for each in self._graph_classes(bool(stored.graph))
+        }
         relations = [each for table in self._tables.values() for each in self._relations_of(table)]
         self.relations = {each.id: each for each in (*relations, *map(self._graph_relation, stored.graph))}
 

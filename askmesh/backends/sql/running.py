@@ -7,7 +7,7 @@ from askmesh.backends.base import Page, Thing
 from askmesh.backends.sql.statements import Statement, compile_query
 from askmesh.catalog.checking import check
 from askmesh.catalog.schema import Catalog
-from askmesh.errors import BadInputError
+from askmesh.errors import BadInputError, MixedCurrenciesError
 from askmesh.query.nodes import Query
 
 Execute = Callable[[str], Sequence[Sequence[Any]]]
@@ -59,7 +59,7 @@ def _check_data(execute: Execute, statement: Statement) -> None:
         mixed = set().union(*(each for each in found if across_rows or len(each) > 1))
         if len(mixed) > 1:
             *others, last = sorted(mixed)
-            raise BadInputError(
+            raise MixedCurrenciesError(
                 f"The amounts are in {', '.join(others)} and {last}, so they cannot be added or compared. "
                 "Ask for one currency, or group by currency."
             )

@@ -17,7 +17,7 @@ _LEVELS = 255
 
 
 @cache  # The GPU's copy is made anew after each lack of memory.
-def _checkpoint() -> Checkpoint:
+def encoder_checkpoint() -> Checkpoint:
     """The CPU's own int8 weights, widened."""
     graph = onnx.load(MINILM.file(MINILM_GRAPH)).graph
     stored = {one.name: onnx.numpy_helper.to_array(one) for one in graph.initializer}
@@ -40,7 +40,7 @@ class TorchEncoder(Transformer):
     """Rounds as the CPU does, in single precision. Otherwise, or in half, over 1% of answers would differ."""
 
     def __init__(self, device: str) -> None:
-        super().__init__(_checkpoint(), device, torch.float32)
+        super().__init__(encoder_checkpoint(), device, torch.float32)
 
     def encode(self, tokens: Tensor, mask: Tensor, shares: Tensor) -> tuple[Tensor]:
         return (shares @ self.states(tokens, torch.zeros_like(tokens), mask),)

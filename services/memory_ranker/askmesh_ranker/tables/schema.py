@@ -71,18 +71,10 @@ class Hop:
 Route = tuple[Hop, ...]
 
 
-def has_tables(catalog: Catalog) -> bool:
-    return any(map(_is_table, catalog.classes.values()))
-
-
-def _is_table(of: Class) -> bool:
-    return of.table.name != "things" if of.table.query and of.base == of.id else of.base == of.id
-
-
 class Schema:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        tables = {key: each for key, each in catalog.classes.items() if _is_table(each)}
+        tables = {key: each for key, each in catalog.classes.items() if not each.is_of_graph}
         self.columns: dict[str, list[Field]] = {key: [] for key in tables}
         self.hops: dict[str, list[Hop]] = {key: [] for key in tables}
         for relation in catalog.relations.values():

@@ -20,6 +20,10 @@ from askmesh_linker.network import TopicPredictor
 from askmesh_ranker import question
 from askmesh_ranker.model import memory, scorer
 from askmesh_ranker.model.network import RankingNetwork
+from askmesh_ranker.tables.model import features as table_features
+from askmesh_ranker.tables.model import scorer as table_scorer
+from askmesh_ranker.tables.model.decisions import CUES
+from askmesh_ranker.tables.model.network import TableNetwork
 
 _OPSET = 20
 
@@ -105,9 +109,34 @@ def trace_ranker(folder: Path) -> None:
     _trace(network, scorer.LATER_ROUND, [understood, *inputs], folder)
 
 
+@torch.no_grad()
+def trace_tables(folder: Path) -> None:
+    network = _distinct(TableNetwork())
+    tokens, words, fields, hops, literals, readings = 7, 5, 9, 3, 4, 2
+    inputs = [_blank(tokens, WIDTH), _blank(tokens, dtype=bool), _blank(words, tokens), _blank(words, WIDTH)]
+    inputs += [_blank(words, table_features.WORD_FEATURES), _blank(words, dtype=bool), _blank(fields, WIDTH)]
+    inputs += [
+        _blank(fields, table_features.FIELD_FEATURES),
+        _blank(fields, dtype=bool),
+        _blank(fields, dtype=int),
+    ]
+    inputs += [_blank(words, fields, table_features.PAIR_FEATURES), _blank(fields, fields, dtype=int)]
+    inputs += [
+        _blank(hops, 3, dtype=int),
+        _blank(literals, words),
+        _blank(literals, table_features.LITERAL_FEATURES),
+    ]
+    _, hidden, *memory = _trace(network, table_scorer.READ, inputs, folder)
+    options = memory[-1].shape[1]
+    inputs = [_blank(readings, options), _blank(readings, dtype=int), _blank(readings, options, CUES)]
+    inputs += [_blank(readings, size) for size in (hidden.shape[1], memory[0].shape[2], words, words)]
+    _trace(network, table_scorer.DECIDE, [*inputs, *memory], folder)
+
+
 if __name__ == "__main__":
     # Built before the file is opened, since the encoder has it mapped.
     table = shared_encoder().common_words()
     np.save(COMMON_WORDS, table)
     trace_linker(predictor.GRAPHS)
     trace_ranker(scorer.GRAPHS)
+    trace_tables(table_scorer.GRAPHS)

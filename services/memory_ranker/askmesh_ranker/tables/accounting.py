@@ -1,0 +1,96 @@
+"""Which words a reading uses, for what, and which it leaves out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from askmesh.english.words import FUNCTION_WORDS
+from askmesh.models.signatures import Array
+from askmesh_ranker.tables.grammar.choices import Keyword, Option, Role
+from askmesh_ranker.tables.literals import Literal
+from askmesh_ranker.tables.schema import Field, Hop, Kind
+from askmesh_ranker.tables.search import Found, Reading
+
+# Keywords that only join the others say nothing to people.
+_IN_WORDS = {
+    Keyword.EXISTS: "yes or no",
+    Keyword.UNIQUE: "each once",
+    Keyword.ISNT: "is not",
+    Keyword.ATLEAST: "at least",
+    Keyword.ATMOST: "at most",
+    Keyword.UP: "lowest first",
+    Keyword.DOWN: "highest first",
+    Keyword.FIRST: "only the first",
+    Keyword.NTH: "place",
+    Keyword.DISTINCT: "how many different",
+    Keyword.COUNT: "how many",
+    Keyword.SUM: "total",
+    Keyword.MEAN: "average",
+    Keyword.DEVIATION: "standard deviation",
+    Keyword.SHARE_OF_ALL: "share",
+    Keyword.EVERYTHING: "every column",
+    Keyword.TRUE: "yes",
+    Keyword.FALSE: "no",
+} | dict.fromkeys(
+    map(Keyword, ("show", "where", "row", "value", "end", "is", "compare", "sub", "arrive", "sort", "by")), ""
+)
+_PURPOSES = {Role.TESTED: "test {}", Role.FLAG: "test {}", Role.SORTED: "sort by {}", Role.GROUP: "per {}"}
+_PURPOSES |= {Role.FIRST: "show {}", Role.SHOWN: "show {}", Role.HOP: "through {}"}
+_CLEAR_SHARE = 0.3
+
+
+class WordUse(NamedTuple):
+    weight: float
+    part: str
+
+
+def word_uses(found: Found, reading: Reading) -> list[WordUse]:
+    """For each word, its share in all the choices, and the parts of the query that it clearly led to."""
+    words = found.question.words
+    weights, parts = np.full(len(words), 1e-6), [list[str]() for _ in words]
+    for choice in reading.choices:
+        if not (name := _name(choice.option)):
+            continue
+        shares = choice.words
+        if isinstance(literal := choice.option, Literal):
+            shares = np.array([literal.overlaps(word.start, word.end) for word in words], float)
+        weights += shares / max(shares.sum(), 1)
+        part = _PURPOSES.get(choice.decision.role, "{}") if not isinstance(choice.option, Keyword) else "{}"
+        for place in np.flatnonzero(shares >= _CLEAR_SHARE).tolist():
+            parts[place].append(part.format(name))
+    return [
+        WordUse(weight, ", ".join(dict.fromkeys(own)))
+        for weight, own in zip((weights / weights.sum()).tolist(), parts, strict=True)
+    ]
+
+
+def _name(option: Option) -> str:
+    if isinstance(option, Keyword):
+        return _IN_WORDS.get(option, option)
+    if isinstance(option, Literal):
+        return f"the value “{option.text}”"
+    return (option.reference if isinstance(option, Hop) else option).labels[0]
+
+
+def left_out(found: Found, reading: Reading) -> list[tuple[Literal, float]]:
+    """The literals that the reading does not use, each with the probability that the right one does."""
+    used = [each.option for each in reading.choices if isinstance(each.option, Literal)]
+    return [
+        (literal, float(found.priors[found.question.places[literal]]))
+        for literal in found.question.context.literals
+        if not any(literal.overlaps(each.start, each.end) for each in used)
+    ]
+
+
+def unexplained(found: Found, reading: Reading) -> Array:
+    """For each word, from 0 to 1: how far it is in no literal, and like no label, that the reading uses."""
+    question, chosen = found.question, [each.option for each in reading.choices]
+    places = {field.id: place for place, field in enumerate(question.context.fields)}
+    fields = [each for each in chosen if isinstance(each, Field)]
+    tables = {each.table for each in fields} | {each.end for each in chosen if isinstance(each, Hop)}
+    columns = [places[key] for key in (*tables, *(each.id for each in fields if each.kind is not Kind.TABLE))]
+    explained: Array = question.likeness[:, columns].max(1, initial=0)
+    for place, word in enumerate(question.words):
+        is_said = any(isinstance(each, Literal) and each.overlaps(word.start, word.end) for each in chosen)
+        explained[place] = 1 if is_said or word.key in FUNCTION_WORDS else explained[place]
+    return 1 - explained

@@ -1,0 +1,153 @@
+"""From the search's readings to a decision: which to give, how surely, or why none."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from askmesh.backends.base import Backend, Page
+from askmesh.english.words import FUNCTION_WORDS
+from askmesh.errors import BadInputError, MixedCurrenciesError
+from askmesh.query.nodes import Exists, Query
+from askmesh.v1.common_pb2 import Refusal
+from askmesh_ranker.tables.accounting import left_out
+from askmesh_ranker.tables.confidence import Signals, confidence, signals
+from askmesh_ranker.tables.reply import answer_rows, try_reading
+from askmesh_ranker.tables.search import Found, Reading
+
+# Chosen on the development sets, where it makes about 85 of 100 replies right.
+LEAST_CONFIDENCE = 0.55
+_MOST_RUN = 3
+_NEGLIGIBLE = 0.01  # Beside the probability of a reading that has rows.
+_LIKELY = 0.5
+
+
+@dataclass
+class Candidate:
+    """A reading that has been run, standing for all that give its rows."""
+
+    reading: Reading
+    query: Query  # Resolved.
+    page: Page
+    probability: float
+    signals: Signals = field(default_factory=dict)
+    confidence: float = 0
+    unused: list[str] = field(default_factory=list)
+
+
+class Decision(NamedTuple):
+    candidates: list[Candidate]  # The likeliest first.
+    refusal: Refusal | None  # If None, the first is the reply.
+
+
+def candidates_of(found: Found, backend: Backend, limit: int) -> list[Candidate]:
+    """Runs the best few readings. Raises MixedCurrenciesError if the best adds unlike amounts."""
+    candidates = _run(found.readings, backend, limit)
+    for each in candidates:
+        rival = max((other.probability for other in candidates if other is not each), default=0)
+        each.signals = signals(found, each.reading, each.page, each.probability, rival)
+        each.unused = _unused(found, each.reading)
+    return candidates
+
+
+def decide(
+    found: Found, candidates: list[Candidate], weights: Mapping[str, float], least: float = LEAST_CONFIDENCE
+) -> Decision:
+    chances = [confidence(each.signals, weights) for each in candidates]
+    for each, chance in zip(candidates, chances, strict=True):
+        each.confidence = chance / max(sum(chances), 1)
+    ranked = sorted(candidates, key=lambda each: -each.confidence)
+    return Decision(ranked, _refusal(found, ranked, least))
+
+
+def _run(readings: list[Reading], backend: Backend, limit: int) -> list[Candidate]:
+    probabilities: dict[Query, float] = {}
+    first: dict[Query, Reading] = {}
+    for each in readings:
+        first.setdefault(each.built.query, each)
+        probabilities[each.built.query] = probabilities.get(each.built.query, 0) + math.exp(
+            each.log_probability
+        )
+    pooled: dict[object, Candidate] = {}
+    runs = 0
+    for query, probability in sorted(probabilities.items(), key=lambda pair: -pair[1]):
+        best = max((each.probability for each in pooled.values() if each.page.rows), default=0)
+        if runs == _MOST_RUN or probability < _NEGLIGIBLE * best:
+            break
+        try:
+            resolved, page = try_reading(backend, query, limit)
+        except MixedCurrenciesError:
+            if not runs:
+                raise
+            continue
+        except BadInputError:
+            continue  # The grammar allows a few trees that the catalog's check does not.
+        runs += 1
+        # Readings that find nothing, or say only yes or no, agree by accident.
+        is_telling = answer_rows(page) and not isinstance(query, Exists) and page.rows[0].cells != ("0",)
+        same = frozenset(tuple(sorted(row.cells)) for row in page.rows) if is_telling else query
+        pooled.setdefault(same, Candidate(first[query], resolved, page, 0)).probability += probability
+    return list(pooled.values())
+
+
+def _blamed(found: Found) -> list[str]:
+    """The stretches of the question for which the data most likely has nothing."""
+    if found.blame.sum() < _LIKELY:
+        return []
+    words, spans = found.question.words, list[list[int]]()
+    places = np.flatnonzero(found.blame >= found.blame.max() / 4).tolist()
+    for place in [each for each in places if words[each].key not in FUNCTION_WORDS] or places:
+        if spans and words[place - 1].end == spans[-1][1]:
+            spans[-1][1] = words[place].end
+        else:
+            spans.append([words[place].start, words[place].end])
+    return [found.question.text[start:end] for start, end in spans]
+
+
+def _unused(found: Found, reading: Reading) -> list[str]:
+    needed = [literal for literal, chance in left_out(found, reading) if chance > _LIKELY]
+    widest = [
+        each.text
+        for each in needed
+        if not any(
+            other.start <= each.start and each.end <= other.end for other in needed if other is not each
+        )
+    ]
+    blamed = _blamed(found)
+    return [*blamed, *(text for text in widest if not any(text in each or each in text for each in blamed))]
+
+
+def _refusal(found: Found, candidates: list[Candidate], least: float) -> Refusal | None:
+    best = candidates[0] if candidates else None
+    unused = best.unused if best else _blamed(found)
+    # A value that is stored in some other column is a known name, and the test on it just fails.
+    unknown = [each.text for each in best.reading.built.unknown if not each.stored] if best else []
+    text, literals = found.question.text, found.question.context.literals
+    names = [
+        each.text
+        for each in literals
+        if each.start
+        and text[each.start].isupper()
+        and each.is_bare
+        and any(one in each.text for one in unused)
+    ]
+    if unknown := [max(names, key=len)] if names else [] if unused else unknown:
+        message = f"The data has nothing named {_listed(unknown)}."
+        return Refusal(reason=Refusal.REASON_UNKNOWN_NAME, message=message, words=unknown)
+    if unused or best is None:
+        message = (
+            f"No reading of the question uses {_listed(unused)}." if unused else "No query fits the question."
+        )
+        return Refusal(reason=Refusal.REASON_NOT_UNDERSTOOD, message=message, words=unused)
+    if not answer_rows(best.page) and best.probability > _LIKELY:
+        return Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message="Nothing in the data matches.")
+    if best.confidence < least or not answer_rows(best.page):
+        message = "No reading of the question is likely enough."
+        return Refusal(reason=Refusal.REASON_LOW_CONFIDENCE, message=message)
+    return None
+
+
+def _listed(texts: list[str]) -> str:
+    return " or ".join(f"“{text}”" for text in texts)
