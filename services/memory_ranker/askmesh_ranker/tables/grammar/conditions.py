@@ -66,6 +66,9 @@ class Conditions:
             return Test(
                 n.Compare(COMPARATORS[Keyword.IS if is_true else Keyword.ISNT], value.node, field.truth)
             )
+        if field.kind is Kind.NUMBER:  # As in "in stock", "late" or "free".
+            comparator = n.Comparator.ABOVE if is_true else n.Comparator.AT_MOST
+            return Test(n.Compare(comparator, value.node, n.Number(0)), value.is_figure)
         assert isinstance(value.node, n.Defined)
         return Test(value.node if is_true else n.Not(value.node), value.is_figure)
 
@@ -92,7 +95,7 @@ class Conditions:
 
 
 def _is_flag(field: Field) -> bool:
-    return field.truth is not None or field.kind is Kind.CONDITION
+    return field.truth is not None or field.kind in (Kind.CONDITION, Kind.NUMBER)
 
 
 def _comparable(value: Typed) -> frozenset[Kind]:
