@@ -1,6 +1,7 @@
 """Clients of a running gateway. A failed call raises an `askmesh.errors.AskmeshError`."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from datetime import date
 from typing import Any, Literal, Self, TypedDict, Unpack
 
 from askmesh.channels import AsyncConnection, Connection
@@ -34,6 +35,8 @@ class AskOptions(TypedDict, total=False):
     max_answers: int
     reader: Literal["neural", "shapaqa", "snippets", "sentences"] | None
     form: Form | None
+    today: date | str | None
+    min_confidence: float | None
 
 
 def ask_request(question: str, **options: Unpack[AskOptions]) -> AskRequest:
@@ -45,7 +48,7 @@ def ask_request(question: str, **options: Unpack[AskOptions]) -> AskRequest:
 def _unchecked(question: str, options: AskOptions) -> AskRequest:
     if unknown := options.keys() - AskOptions.__optional_keys__:
         raise TypeError(f"unexpected option {min(unknown)!r}")
-    snippets = options.get("snippets", ())
+    snippets, today = options.get("snippets", ()), options.get("today")
     try:
         return AskRequest(
             question=question,
@@ -55,6 +58,8 @@ def _unchecked(question: str, options: AskOptions) -> AskRequest:
             max_answers=options.get("max_answers", 0),
             reader=f"READER_{(options.get('reader') or 'unspecified').upper()}",  # type: ignore[arg-type]
             form=options.get("form"),
+            today=f"{today:%Y-%m-%d}" if isinstance(today, date) else today,
+            min_confidence=options.get("min_confidence"),
         )
     except UnicodeError:
         raise BadInputError("The question is not valid Unicode. Give it as UTF-8.") from None

@@ -3,6 +3,7 @@
 from typing import Any
 
 from askmesh.errors import BadInputError
+from askmesh.today import read_today
 
 QUESTION_CHARACTERS = 1_000
 FORM_BYTES = 2_000
@@ -63,6 +64,10 @@ def check_request(request: Any) -> None:
     for number, snippet in enumerate(getattr(request, "snippets", None) or (), 1):
         _at_most(f"Snippet {number}", len(snippet.text), SNIPPET_CHARACTERS, "characters", "Split it.")
     _at_most("The request", getattr(request, "max_answers", 0), MAX_ANSWERS, "max_answers", "Ask for fewer.")
+    if today := getattr(request, "today", None):
+        read_today(today)
+    if not 0 <= (least := getattr(request, "min_confidence", 0)) <= 1:
+        raise BadInputError(f"min_confidence is {least:g}. Give a probability from 0 to 1, such as 0.9.")
     if hasattr(request, "query"):
         _at_most("The query", request.query.ByteSize(), QUERY_BYTES, "bytes", "Write it more simply.")
         _at_most("The page", request.page_size, MAX_ANSWERS, "rows", "Ask for a smaller page_size.")

@@ -30,6 +30,7 @@ _EXPECTED = {
     "answers": "a list of strings, or of lists of spellings",
     "rows": "a list of rows, each a list of values",
     "places": "a list of whole numbers",
+    "today": "a string such as 2024-03-14",
     "topics": "a list of strings",
     "snippets": 'a list of objects, each with a "text"',
 }
@@ -96,6 +97,8 @@ class Question:
     passage: str | None = None
     # A query that gives the right table. Some data sets keep a parse of it here, which is of no use.
     sql: Annotated[str | None, BeforeValidator(_text_or_none)] = None
+    # The day that its relative dates count from, as YYYY-MM-DD.
+    today: str = ""
 
     @property
     def labelled(self) -> bool:

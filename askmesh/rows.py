@@ -6,9 +6,11 @@ from askmesh.backends.base import Heading, Row
 from askmesh.errors import BadInputError
 from askmesh.query.nodes import Order
 from askmesh.query.wire import from_message
-from askmesh.v1.common_pb2 import Answer, Column, Reading
+from askmesh.v1.common_pb2 import Answer, Column, Reading, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
 from askmesh.v1.memory_ranker_pb2 import RankResponse, RunResponse
+
+_NEAREST_READINGS = 3
 
 
 def row_text(cells: Iterable[str]) -> str:
@@ -38,6 +40,12 @@ def reading_of(reply: AskResponse | RankResponse) -> Reading | None:
     # A replacement ranker may point at a reading that it did not send.
     has_reading = first.HasField("reading") and first.reading < len(reply.readings)
     return reply.readings[first.reading] if has_reading else None
+
+
+def nearest_readings(reply: AskResponse) -> list[Reading]:
+    """What to offer in place of a question that was not understood."""
+    is_offered = reply.refusal.reason == Refusal.REASON_NOT_UNDERSTOOD
+    return [each for each in reply.readings if each.words and is_offered][:_NEAREST_READINGS]
 
 
 def is_ordered(reply: AskResponse | RankResponse | RunResponse) -> bool:

@@ -4,6 +4,7 @@
 
 FOLDER has NAME.sqlite and NAME.jsonl for each database, which is imported once and kept in WORK. A text that
 is compared for equality must be a candidate in a column of that name, or a part of a named row's name.
+"Other text" is what its column does not store as text: a flag, a date, or a value that no row has.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from sqlglot import exp
 
 from askmesh.backends.local.graph import LocalGraph
 from askmesh.catalog.schema import Catalog
+from askmesh.english.words import name_key
 from askmesh.home import Home
 from askmesh.v1.common_pb2 import Mention
 from askmesh_ingest.account import graph_folder
@@ -49,15 +51,15 @@ def literals(sql: str) -> Iterator[tuple[str, str, str]]:
 
 
 def is_found(kind: str, column: str, text: str, mentions: list[Mention], catalog: Catalog) -> bool:
-    text = text.lower().strip("% " if kind == "piece" else " ")
+    key = name_key(text)
     for mention in mentions:
         for each in mention.candidates:
-            if each.relation and each.name.lower().strip() == text:
+            if each.relation and name_key(each.name) == key:
                 if kind == "piece" or catalog.relations[each.relation].heading.lower() == column:
                     return True
-            elif mention.kind == Mention.KIND_ENTITY and text in each.name.lower().split():
+            elif mention.kind == Mention.KIND_ENTITY and key in name_key(each.name).split():
                 return True
-        if kind == "piece" and mention.text.lower() == text:
+        if kind == "piece" and name_key(mention.text) == key:
             return True
         if kind == "number" and mention.HasField("number") and mention.number.low == float(text):
             return True
@@ -79,7 +81,8 @@ def main() -> None:
     counts: Counter[str] = Counter()
     seconds = 0.0
     for file in sorted(options.folder.glob("*.sqlite")):
-        catalog = imported(file, options.work).catalog
+        backend = imported(file, options.work)
+        catalog = backend.catalog
         linker = TableLinker(LocalGraph(graph_folder(Home(options.work / "homes" / file.name).current())))
         linker.link("Is everything loaded?", date.today())
         for line in map(json.loads, file.with_suffix(".jsonl").read_text().splitlines()[:: options.every]):
@@ -88,11 +91,16 @@ def main() -> None:
             seconds += time.process_time() - started
             counts.update(questions=1, values=sum(each.kind == Mention.KIND_VALUE for each in mentions))
             for kind, column, text in literals(line["sql"]):
+                holders = (
+                    catalog.relations[each.relation] for each in backend.values.exact([name_key(text)])
+                )
+                if kind == "text" and all(each.heading.lower() != column for each in holders):
+                    kind = "other text"
                 found = is_found(kind, column, text, mentions, catalog)
                 counts.update({kind: 1, f"found {kind}": found})
                 if options.misses and not found:
                     print(f"{file.stem} | {kind} {column} = {text!r} | {line['question']}")
-    for kind in ("text", "number", "piece", "date"):
+    for kind in ("text", "other text", "number", "piece", "date"):
         print(f"{kind}: {counts[f'found {kind}']} of {counts[kind]}")
     questions = counts["questions"]
     print(f"{questions} questions, each {1000 * seconds / questions:.2f} CPU ms")

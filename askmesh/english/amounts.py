@@ -15,10 +15,19 @@ _DIGITS = re.compile(
     re.ASCII,
 )
 _SCALES = SCALES | {"dozen": 12, "mil": 1e6, "mn": 1e6, "trillion": 1e12}
-_SHORT_SCALES = {"m": 1e6, "b": 1e9}  # Only straight after digits, or in an amount of money.
+_SHORT_SCALES = {"m": 1e6, "b": 1e9}  # For money; "m" also straight after any digits.
 _SCALE = re.compile(rf" ?({'|'.join(_SCALES | _SHORT_SCALES)})\b")
 _UNIT = re.compile(rf"[ -]?({UNIT_PATTERN})")
-_PHRASES = {"once": 1, "twice": 2, "thrice": 3, "single": 1, "a single": 1, "a couple": 2, "a pair": 2}
+_PHRASES = {
+    "once": 1,
+    "twice": 2,
+    "thrice": 3,
+    "single": 1,
+    "a single": 1,
+    "a couple": 2,
+    "a pair": 2,
+    "multiple": 2,
+}
 _FRACTIONS = {"a": 1, "an": 1, "half a": 0.5, "half an": 0.5, "a half": 0.5, "a quarter of an": 0.25}
 _PHRASE = re.compile(rf"\b(?:{'|'.join(sorted(_PHRASES | _FRACTIONS, key=len, reverse=True))})\b")
 _AND_A_HALF = " and a half"
@@ -50,21 +59,32 @@ def joins_range(text: str, start: int, end: int, next_start: int) -> bool:
     return bool(_TO.fullmatch(between) or (between in (" and ", " & ") and _BETWEEN.search(text[:start])))
 
 
-def find_amounts(text: str) -> list[Amount]:
-    """The text is `lowered`. "2.5m" gives two amounts, since it may be millions or metres."""
-    found = [*_in_digits(text), *_in_words(text)]
-    singles = sorted(
-        (each for each in found if not any(_is_inside(each, other) for other in found)),
-        key=lambda each: each.start,
+def plain_amounts(text: str, has_metres: bool = False) -> list[Amount]:
+    """The numbers of a `lowered` text, in order. "2.5m" is millions, unless the data `has_metres`."""
+    spelt = (
+        _amount(text, number.start, number.end, number.value)
+        for number in spelt_numbers(text)
+        if not text.startswith(("first name", "second name"), number.start)
     )
+    return _outermost([*_in_digits(text, has_metres), *spelt])
+
+
+def find_amounts(text: str, has_metres: bool = False) -> list[Amount]:
+    """The same with those that other words imply, such as "twice" or "an hour", and then the ranges."""
+    singles = _outermost([*plain_amounts(text, has_metres), *_implied(text)])
     return singles + list(_ranges(text, singles))
 
 
-def _is_inside(one: Amount, other: Amount) -> bool:
-    return other.start <= one.start and one.end <= other.end and one[:2] != other[:2]
+def _outermost(amounts: list[Amount]) -> list[Amount]:
+    """In order, and without any that starts inside another."""
+    kept: list[Amount] = []
+    for amount in sorted(amounts, key=lambda each: (each.start, -each.end)):
+        if not kept or kept[-1].end <= amount.start:
+            kept.append(amount)
+    return kept
 
 
-def _in_digits(text: str) -> Iterator[Amount]:
+def _in_digits(text: str, has_metres: bool) -> Iterator[Amount]:
     for match in _DIGITS.finditer(text):
         start, end = match.span()
         value = float(match["digits"].replace(",", ""))
@@ -75,21 +95,16 @@ def _in_digits(text: str) -> Iterator[Amount]:
                 value = -value
         is_money = bool(match["sign"].strip("-−"))
         scale = _SCALE.match(text, end)
-        if scale and scale[1] in _SHORT_SCALES and (is_money or scale.start(1) == end):
-            yield _amount(text, start, scale.end(), value * _SHORT_SCALES[scale[1]])
-            if is_money or scale[1] not in SPELLINGS:
-                continue
+        if scale and scale[1] in _SHORT_SCALES:
+            is_unit = has_metres and scale[1] == "m"
+            if is_money or (scale.start(1) == end and not is_unit and scale[1] != "b"):
+                end, value = scale.end(), value * _SHORT_SCALES[scale[1]]
         yield _amount(text, start, end, value)
 
 
-def _in_words(text: str) -> Iterator[Amount]:
-    for number in spelt_numbers(text):
-        if not text.startswith(("first name", "second name"), number.start):
-            yield _amount(text, number.start, number.end, number.value)
+def _implied(text: str) -> Iterator[Amount]:
     for match in _PHRASE.finditer(text):
         start, end = match.span()
-        if match[0] == "a half" and text.endswith(" and ", 0, start):
-            continue
         if match[0] in _PHRASES:
             yield _amount(text, start, end, _PHRASES[match[0]])
         elif (scale := _SCALE.match(text, end)) and len(scale[1]) > 2:
@@ -127,7 +142,7 @@ def _ranges(text: str, singles: list[Amount]) -> Iterator[Amount]:
         low = one.low
         # In "between 2 and 3 million", the scale is for both.
         scale = re.search(r"[a-z]+$", text[other.start : other.end])
-        size = (_SCALES | _SHORT_SCALES).get(scale[0], 1) if scale and scale[0] not in SPELLINGS else 1
+        size = (_SCALES | _SHORT_SCALES).get(scale[0], 1) if scale and not other.unit else 1
         if low * size < other.low:
             low *= size
         if low < other.low or (low > other.low and text[one.end : other.start].endswith("and ")):

@@ -5,7 +5,7 @@ The dateparser library gives only moments, with missing parts filled in, so it c
 
 import calendar
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -102,11 +102,11 @@ def blanked(text: str, start: int, end: int) -> str:
 
 
 def read_dates(
-    text: str, patterns: list[re.Pattern[str]], is_day_first: bool | None = None
+    text: str, patterns: list[re.Pattern[str]], is_day_first: bool = False
 ) -> tuple[list[When], str]:
     """The dates in a `lowered` text, and the text with them blanked out.
 
-    "3/4/2024" gives two dates, unless it is known whether the day comes first.
+    `is_day_first` settles a date such as "3/4/2024", which can be read in two ways.
     """
     found: list[When] = []
     for pattern in patterns:
@@ -117,17 +117,16 @@ def read_dates(
     return found, text
 
 
-def _readings(start: int, end: int, fields: dict[str, str], is_day_first: bool | None) -> Iterator[When]:
+def _readings(start: int, end: int, fields: dict[str, str], is_day_first: bool) -> Iterator[When]:
     if "one" not in fields:
         if (when := _when(start, end, fields)).exists():
             yield when
         return
-    orders = dict.fromkeys([(fields["one"], fields["other"]), (fields["other"], fields["one"])])
-    both = [_when(start, end, fields | {"month": month, "day": day}) for month, day in orders]
-    both = [when for when in both if when.exists()]
-    if fields["mark"] == "." or is_day_first:
-        both = both[-1:]
-    yield from both[:1] if is_day_first is False else both
+    orders = [(fields["one"], fields["other"]), (fields["other"], fields["one"])]
+    for month, day in reversed(orders) if is_day_first or fields["mark"] == "." else orders:
+        if (when := _when(start, end, fields | {"month": month, "day": day})).exists():
+            yield when
+            return
 
 
 def month_number(word: str) -> int:
@@ -146,9 +145,16 @@ def _year(digits: str) -> int:
     return int(digits) + (0 if len(digits) == 4 else 1900 if int(digits) > 40 else 2000)
 
 
+_READERS: dict[str, Callable[[str], int]] = {
+    "year": _year,
+    "month": month_number,
+    "day": int,
+    "weekday": weekday_number,
+}
+
+
 def _when(start: int, end: int, fields: dict[str, str]) -> When:
-    readers = {"year": _year, "month": month_number, "day": int, "weekday": weekday_number}
-    stated = {unit: read(fields[unit]) for unit, read in readers.items() if unit in fields}  # type: ignore[operator]
+    stated = {unit: read(fields[unit]) for unit, read in _READERS.items() if unit in fields}
     when = When(start, end, {unit: (number, number) for unit, number in stated.items()})
     if decade := fields.get("decade"):
         first = int(decade) + (0 if len(decade) == 4 else 1900 if int(decade) > 20 else 2000)

@@ -32,7 +32,7 @@ _LISTED = re.compile(r",? (?:and|or|vs\.?|versus|than|compared (?:to|with))(?: i
 class DateHabits:
     """What the data says of dates that a question leaves open."""
 
-    is_day_first: bool | None = None  # In "3/4/2024".
+    is_day_first: bool = False  # In "3/4/2024".
     year: int | None = None  # If all its dates are in one year.
 
 

@@ -20,6 +20,8 @@ from askmesh_gateway.refusals import joint_refusal
 PARAMETERS = Path(__file__).with_name("merging.json")
 # An answer that neither source selected is selected once their agreement makes it this likely.
 _SELECT_FROM = 0.5
+# Text cannot tell which namesake was meant, make an unknown name known, or make a reading use a word.
+_BEYOND_TEXT = (Refusal.REASON_AMBIGUOUS, Refusal.REASON_UNKNOWN_NAME, Refusal.REASON_NOT_UNDERSTOOD)
 _COMPARED_ANSWERS = 20
 _CONTEXT_CHARACTERS = 200
 
@@ -190,8 +192,7 @@ class Merger:
         if is_the_graphs and is_ordered(graph):
             rows = [pair for pair in weighed if _is_selected_by_graph(pair[1])]
             ranked = rows + [pair for pair in ranked if not _is_selected_by_graph(pair[1])]
-        # Text cannot tell which of two namesakes was meant, or make an unknown name known.
-        is_only_unsure = graph.refusal.reason not in (Refusal.REASON_AMBIGUOUS, Refusal.REASON_UNKNOWN_NAME)
+        is_only_unsure = graph.refusal.reason not in _BEYOND_TEXT
         promote = best_confidence >= _SELECT_FROM and is_only_unsure and bool(best.graph and best.text)
         for confidence, pooled in ranked:
             answer = reply.answers.add()

@@ -23,4 +23,4 @@ def joint_refusal(graph: AskResponse, text: AskResponse) -> Refusal:
     # Which namesake was meant must be settled first, whatever the texts say.
     elif reason != Refusal.REASON_AMBIGUOUS and text.refusal.reason != Refusal.REASON_UNREACHABLE:
         message = f"{message} {text.refusal.message}".strip()
-    return Refusal(reason=reason, message=message, nearest=text.refusal.nearest)
+    return Refusal(reason=reason, message=message, nearest=text.refusal.nearest, words=graph.refusal.words)

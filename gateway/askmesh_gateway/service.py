@@ -13,8 +13,9 @@ from grpc import StatusCode
 from askmesh import limits
 from askmesh.calls import current_call, remaining_seconds
 from askmesh.errors import AskmeshError, BadInputError, NoDataError
-from askmesh.rows import complete_rows
+from askmesh.rows import complete_rows, confidence_of
 from askmesh.status import CallError, status_of
+from askmesh.today import read_today
 from askmesh.v1 import common_pb2, gateway_pb2
 from askmesh.v1.common_pb2 import Refusal, Timing
 from askmesh.v1.entity_linker_pb2 import LinkRequest, LinkResponse
@@ -22,6 +23,7 @@ from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse, RunRequest, RunResponse
 from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse
 from askmesh_gateway.merging import Merger
+from askmesh_gateway.min_confidence import apply_min_confidence
 from askmesh_gateway.warrants import add_warrants
 
 _NO_DATA = {
@@ -99,6 +101,8 @@ class Gateway:
             graph, text = await self._route(request)
         merge_started = time.perf_counter()
         reply = self._combine(graph, text)
+        if request.HasField("min_confidence"):
+            apply_min_confidence(reply, request.min_confidence)
         complete_rows(reply)
         _cut(reply, limits.answer_limit(request.max_answers))
         add_warrants(request, reply)
@@ -134,8 +138,11 @@ class Gateway:
             text.start_after(remaining / 2)
         try:
             graph = await self._ask_graph(request)
+            is_enough = (
+                self.merger.is_enough(graph.reply) and confidence_of(graph.reply) >= request.min_confidence
+            )
             # The reply must not depend on how long the graph took.
-            if source != gateway_pb2.SOURCE_BOTH and self.merger.is_enough(graph.reply):
+            if source != gateway_pb2.SOURCE_BOTH and is_enough:
                 return graph, None
             return graph, await text.start()
         finally:
@@ -143,8 +150,12 @@ class Gateway:
 
     async def _ask_graph(self, request: AskRequest) -> _Outcome:
         outcome = _Outcome()
+        # Settled here, since the services may be in other time zones.
+        today = read_today(request.today).isoformat()
         with outcome.calling("linker", "link"):
-            linked = await self.link(LinkRequest(question=request.question, topics=request.topics))
+            linked = await self.link(
+                LinkRequest(question=request.question, topics=request.topics, today=today)
+            )
         if outcome.error:
             return outcome
         outcome.reply.mentions.extend(linked.mentions)
@@ -154,6 +165,8 @@ class Gateway:
                     question=request.question,
                     mentions=linked.mentions[: limits.MENTIONS],
                     snapshot=linked.snapshot,
+                    today=today,
+                    min_confidence=request.min_confidence if request.HasField("min_confidence") else None,
                     max_answers=_answers_to_fetch(request),
                 )
             )

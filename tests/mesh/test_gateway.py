@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from datetime import date
 
 import pytest
 from grpc import StatusCode
@@ -20,6 +21,8 @@ from askmesh.v1.common_pb2 import Form, Refusal, Unreachable
 from askmesh.v1.entity_linker_pb2 import LinkResponse
 from askmesh.v1.gateway_pb2 import AskRequest
 from askmesh.v1.memory_ranker_pb2 import RankResponse
+from askmesh_cli import display
+from askmesh_cli.agent_tool import _summary
 
 QUESTION = "Who founded Brindle Works?"
 
@@ -62,6 +65,71 @@ def test_a_confident_graph_answer_needs_no_text(client, inner):
 def test_the_request_chooses_the_route(client, inner, options, calls):
     client.ask(QUESTION, **options)
     assert [len(service.calls) for service in inner.all] == calls
+
+
+def test_both_graph_services_are_told_the_same_day(client, inner):
+    before = date.today().isoformat()
+    client.ask(QUESTION)
+    client.ask(QUESTION, today=date(2024, 3, 14), min_confidence=0)
+    (linked, given), (default, ranked) = ([call[0] for call in each.calls] for each in inner.all[:2])
+    assert before <= linked.today == default.today <= date.today().isoformat()
+    assert given.today == ranked.today == "2024-03-14"
+    assert ranked.HasField("min_confidence") and not default.HasField("min_confidence")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"today": "14/03/2024"},
+        {"today": "2024-02-30"},
+        {"min_confidence": 90},
+        {"min_confidence": float("nan")},
+    ],
+)
+def test_a_bad_day_or_confidence_is_bad_input(client, fields):
+    (error,) = client.ask_batch([AskRequest(question=QUESTION, **fields)])
+    assert isinstance(error, BadInputError) and next(iter(fields)) in str(error)
+
+
+@pytest.mark.parametrize("source", ["graph", "text"])
+def test_a_reply_below_the_callers_line_is_refused(client, inner, source):
+    inner.graph_says(("Ona Quill", 0.8, True))
+    inner.text_says(("Ona Quill", 0.8, True))
+    assert selected(client.ask(QUESTION, source=source, min_confidence=0.8)) == ["Ona Quill"]
+    reply = client.ask(QUESTION, source=source, min_confidence=0.9)
+    assert (selected(reply), reply.confidence, list(reply.columns)) == ([], 0, [])
+    assert reply.refusal.reason == Refusal.REASON_LOW_CONFIDENCE and "0.9" in reply.refusal.message
+
+
+def test_a_low_line_takes_an_unsure_answer_from_text(client, inner):
+    inner.text_says(("Ona Quill", 0.3, False))
+    assert selected(client.ask(QUESTION, source="text")) == []
+    assert selected(client.ask(QUESTION, source="text", min_confidence=0.2)) == ["Ona Quill"]
+
+
+def test_words_that_were_not_understood_reach_every_interface(client, inner, capsys):
+    refusal = Refusal(
+        reason=Refusal.REASON_NOT_UNDERSTOOD, message="Some words are unused.", words=["secretly"]
+    )
+    inner.graph_says(("Ona Quill", 0.45, False), refusal=refusal)
+    inner.text_says(("Ona Quill", 0.45, False))
+    reply = client.ask(QUESTION, min_confidence=0.1)
+    assert (selected(reply), reply.refusal.reason, reply.refusal.words) == ([], refusal.reason, ["secretly"])
+    display.print_reply(reply)
+    shown, summary = capsys.readouterr().out, _summary(reply)
+    assert "secretly" in shown and reply.readings[0].words in shown and "Ona Quill" not in shown
+    assert (summary.not_understood, summary.nearest_readings[0].words) == (
+        ["secretly"],
+        reply.readings[0].words,
+    )
+
+
+def test_a_files_own_day_wins_over_the_option(cli, gateway, inner, tmp_path):
+    file = tmp_path / "questions.jsonl"
+    file.write_text('{"question": "Who?", "today": "2020-01-02"}\n{"question": "When?"}\n')
+    cli("ask", "--questions", file, "--today", "2021-03-04", "--server", gateway.address)
+    days = {call[0].question: call[0].today for call in inner.linker.calls}
+    assert days == {"Who?": "2020-01-02", "When?": "2021-03-04"}
 
 
 def test_equal_answers_become_one_with_all_their_evidence(client, inner):

@@ -61,6 +61,15 @@ def test_a_refusal_lists_runners_up_and_one_can_be_marked_right(page, gateway, i
     eventually(lambda: stored_feedback(gateway.store)[-1].corrections == ["1961", "1930"])
 
 
+def test_words_that_were_not_understood_are_named_with_the_nearest_readings(page, inner, ask):
+    refusal = Refusal(reason=Refusal.REASON_NOT_UNDERSTOOD, message="Some words are unused.", words=[MARKUP])
+    inner.graph_says(("1961", 0.2, False), refusal=refusal)
+    inner.text_says()
+    ask("When was Quill secretly born?")
+    expect(page.locator(".not-understood bdi")).to_have_text(MARKUP)
+    expect(page.locator(".nearest-readings li")).to_have_count(1)
+
+
 def test_partial_and_failed_replies_say_what_happened(page, inner, ask, press):
     inner.ranker.reply = StatusCode.INTERNAL
     ask(QUESTION)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from askmesh.client import ask_request, run_request
 from askmesh.errors import AskmeshError
 from askmesh.limits import MAX_ANSWERS
-from askmesh.rows import confidence_of, reading_of, selected_in
+from askmesh.rows import confidence_of, nearest_readings, reading_of, selected_in
 from askmesh.settings import Settings
 from askmesh.status import status_of
 from askmesh.v1.common_pb2 import Answer, Column, Reading, Refusal
@@ -77,6 +77,10 @@ class Reply(BaseModel):
     columns: list[Heading]
     reading: Rerunnable | None = Field(description="For a reply from the graph or tables: its query.")
     refusal: str | None = Field(description="Why there is no answer.")
+    not_understood: list[str] = Field(description="With a refusal: the words that no reading uses.")
+    nearest_readings: list[Rerunnable] = Field(
+        description="With such words: the queries that come nearest. None of them answers the whole question."
+    )
     nearest: list[Nearby] = Field(
         description="With a refusal: the passages that come nearest to the question."
     )
@@ -144,6 +148,8 @@ def _summary(reply: AskResponse) -> Reply:
         columns=list(map(_heading, reply.columns)),
         reading=None if reading is None else _rerunnable(reading),
         refusal=reply.refusal.message or None,
+        not_understood=list(reply.refusal.words),
+        nearest_readings=list(map(_rerunnable, nearest_readings(reply))),
         nearest=[Nearby(text=each.snippet.text, source=cited(each)) for each in reply.refusal.nearest],
         runners_up=[Guess(text=answer.text, confidence=round(answer.confidence, 3)) for answer in others],
         # Cutting off runners-up loses nothing that is shown here.
@@ -165,6 +171,13 @@ async def serve_tool(settings: Settings, address: str | None) -> None:
                 Field(description="The graph and tables, documents and search, or both."),
             ] = "auto",
             max_answers: Annotated[int, Field(ge=1, le=MAX_ANSWERS, description="The most to return.")] = 20,
+            today: Annotated[
+                str, Field(description='YYYY-MM-DD, for "last month". The server\'s date by default.')
+            ] = "",
+            min_confidence: Annotated[
+                float | None,
+                Field(ge=0, le=1, description="Refuse unless the reply is this likely to be right."),
+            ] = None,
         ) -> Reply:
             """Answer a question from the user's knowledge graph, tables and documents, with evidence.
 
@@ -172,7 +185,14 @@ async def serve_tool(settings: Settings, address: str | None) -> None:
             reasons, and says when it does not know. It does not summarise or give opinions.
             """
             try:
-                reply = await gateway.ask(ask_request(question, source=source, max_answers=max_answers))
+                request = ask_request(
+                    question,
+                    source=source,
+                    max_answers=max_answers,
+                    today=today,
+                    min_confidence=min_confidence,
+                )
+                reply = await gateway.ask(request)
             except AskmeshError as error:
                 raise ToolError(status_of(error)[1]) from None
             summary = _summary(reply)

@@ -29,6 +29,13 @@ def ask(
     max_answers: Annotated[
         int | None, typer.Option(min=1, max=MAX_ANSWERS, help="The most answers to return; 1,000 by default.")
     ] = None,
+    today: Annotated[
+        str | None, typer.Option(help='The day that "last month" counts from.', metavar="YYYY-MM-DD")
+    ] = None,
+    min_confidence: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="Reply only if the whole reply is this likely to be right."),
+    ] = None,
     reader: options.ReaderOption = None,
     form: Annotated[
         list[str] | None,
@@ -70,6 +77,8 @@ def ask(
         source=source,
         # A file that lacks rows looks just like a whole one.
         max_answers=max_answers or MAX_ANSWERS * as_csv,
+        today=today,
+        min_confidence=min_confidence,
         reader=reader,
         form=_parse_form(form) if form else None,
     )

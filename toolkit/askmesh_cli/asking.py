@@ -35,9 +35,10 @@ class Calls(NamedTuple):
 def requests_for(
     questions: Sequence[Question], given_topics: bool, **options: Unpack[AskOptions]
 ) -> list[AskRequest]:
-    requests = []
+    requests, today = [], options.get("today")
     for question in questions:
         options["topics"] = question.topics if given_topics else ()
+        options["today"] = question.today or today
         # On the wire, no snippets means "search". One blank snippet means "there is nothing to read".
         options["snippets"] = () if question.snippets is None else question.snippets or [""]
         requests.append(ask_request(question.question, **options))

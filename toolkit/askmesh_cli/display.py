@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 from askmesh.english.words import identifier_words
 from askmesh.messages import as_fields
-from askmesh.rows import confidence_of, is_ordered, reading_of, selected_in
+from askmesh.rows import confidence_of, is_ordered, nearest_readings, reading_of, selected_in
 from askmesh.spreadsheets import write_csv
 from askmesh.v1.common_pb2 import Answer, Column, Coverage, Evidence, Passage, Reading, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
@@ -177,6 +177,8 @@ def _caveats(reply: AskResponse) -> Iterator[str]:
         yield typer.style("I don't know. ", fg="yellow", bold=True) + one_line(reply.refusal.message)
     if reply.refusal.reason == Refusal.REASON_AMBIGUOUS:
         yield from _rival_readings(reply)
+    elif reply.refusal.reason == Refusal.REASON_NOT_UNDERSTOOD:
+        yield from _not_understood(reply)
     elif shown := [answer for answer in others if answer.rival or not selected][:_RUNNERS_UP]:
         # The baselines give answers without any confidence.
         shown = [answer for answer in shown if not 0 < answer.confidence < _WORTH_SHOWING]
@@ -213,6 +215,15 @@ def nearest_words(passage: Passage) -> str:
 def _percent(confidence: float) -> str:
     # Rounding must not promise certainty.
     return f"{min(confidence, 0.99):.0%}"
+
+
+def _not_understood(reply: AskResponse) -> Iterator[str]:
+    """The readings are shown without their answers, which belong to other questions."""
+    if any(word not in reply.refusal.message for word in reply.refusal.words):
+        yield _dim(f"Not understood: {', '.join(reply.refusal.words)}")
+    if readings := nearest_readings(reply):
+        yield _dim("The nearest that I can answer:")
+        yield from (f"  {one_line(reading.words)}" for reading in readings)
 
 
 def _rival_readings(reply: AskResponse) -> Iterator[str]:

@@ -8,11 +8,13 @@ import { feedbackBar } from "./feedback.js";
 import { workings } from "./workings.js";
 
 const SHOWN_EXAMPLES = 6;
+const NEAREST_READINGS = 3;
 const REFUSAL_ADVICE = {
   REASON_UNKNOWN_NAME: "Check the spelling, or import the data that holds this name.",
   REASON_NO_SUCH_FACT: "Try other words for what you want to know.",
   REASON_AMBIGUOUS: "Ask again with the full name.",
   REASON_LOW_CONFIDENCE: "Try other words, or name the thing that you are asking about.",
+  REASON_NOT_UNDERSTOOD: "Try other words for that, or leave it out.",
   REASON_OPINION: "Ask for a fact instead.",
 };
 
@@ -99,7 +101,7 @@ function replyView(question, reply, retry) {
       reply.unreachable.length && notice("partial", "This reply is partial", failures),
       h(
         "section.card",
-        selected.length ? selection(selected, reply) : refusal(reply.refusal),
+        selected.length ? selection(selected, reply) : refusal(reply.refusal, reply.readings),
         feedback.element,
       ),
       others.length &&
@@ -125,12 +127,18 @@ function selection(selected, reply) {
   );
 }
 
-function refusal({ reason, message, nearest = [] }) {
+function refusal({ reason, message, nearest = [], words = [] }, readings) {
+  const offered = reason === "REASON_NOT_UNDERSTOOD" ? readings.filter((one) => one.words) : [];
   return h(
     "div.refusal",
     h("h2", "I don’t know"),
     h("p", message),
+    words.length && h("p.not-understood", "Not understood: ", h("b", h("bdi", words.join(", ")))),
     h("p.muted", REFUSAL_ADVICE[reason]),
+    offered.length && [
+      h("h3.label", "The nearest that I can answer"),
+      h("ul.nearest-readings", offered.slice(0, NEAREST_READINGS).map((one) => h("li", one.words))),
+    ],
     nearest.length && [h("h3.label", "Nearest passages"), h("ul.passages", nearest.map(passageView))],
   );
 }

@@ -22,7 +22,7 @@ def learnable_examples(manifest: Manifest) -> list[Question]:
 
 
 def store_examples(draft: Manifest, examples: Iterable[Question]) -> None:
-    fields = ("id", "question", "answers", "pattern", "topics", "rows", "places", "sql")
+    fields = ("id", "question", "answers", "pattern", "topics", "rows", "places", "sql", "today")
     lines = (json.dumps({field: getattr(example, field) for field in fields}) + "\n" for example in examples)
     if text := "".join(lines):
         (draft.create("examples") / _FILE).write_text(text)

@@ -8,6 +8,7 @@ from askmesh.backends.elements import Form
 from askmesh.backends.graph import Graph
 from askmesh.catalog.schema import Catalog, ValueKind
 from askmesh.english.periods import DateHabits
+from askmesh.english.units import MEASURES, unit_of
 from askmesh.v1.common_pb2 import Mention
 from askmesh_linker.labelled import LabelFinder, mention_at
 from askmesh_linker.tables import spellings
@@ -34,6 +35,7 @@ class TableLinker:
         self._classes = LabelFinder(self._tables.values(), Mention.KIND_CLASS)
         self._definitions = LabelFinder(catalog.definitions.values(), Mention.KIND_DEFINITION)
         self._habits = _date_habits(catalog)
+        self._has_metres = any(MEASURES.get(unit_of(each.label) or "") == "length" for each in columns)
         # For each column that names rows together with others: its class, and its place in the name.
         self._name_parts = {
             each.id: (each.owner, names.index(each.value.column))
@@ -50,7 +52,7 @@ class TableLinker:
             *(_value_mention(read, span, hits) for span, hits in by_span.items()),
             *self._definitions.mentions(question, read.words),
             *self._classes.mentions(question, read.words),
-            *literal_mentions(question, today, self._habits),
+            *literal_mentions(question, today, self._habits, self._has_metres),
         ]
 
     def _rows(self, question: Question, by_span: dict[_Span, list[Hit]]) -> Iterator[Mention]:
@@ -155,6 +157,4 @@ def _date_habits(catalog: Catalog) -> DateHabits:
     years = {year for each in dates for year in (each.least, each.greatest) if year}
     written = (re.match(r"(\d\d?)[-/.](\d\d?)[-/.]", text) for each in dates for text in each.values)
     orders = {int(match[1]) > 12 for match in written if match and max(map(int, match.groups())) > 12}
-    return DateHabits(
-        orders.pop() if len(orders) == 1 else None, int(years.pop()) if len(years) == 1 else None
-    )
+    return DateHabits(orders == {True}, int(years.pop()) if len(years) == 1 else None)

@@ -13,7 +13,8 @@ INFLECTED = 0.9  # Also another order of the words, or other spaces between them
 RELATED = 0.8  # "French" for France.
 MISSPELT = 0.7
 INITIALS = 0.6
-SHORTENED = 0.5  # "Mathematics" for Math, or the reverse.
+SHORTENED = 0.5  # "Math" for Mathematics.
+LENGTHENED = 0.45  # "Professor" for Prof.
 FIRST_LETTER = 0.3
 
 
@@ -70,7 +71,8 @@ def _part_spelt(
         if quality := EXACT if part == key else forms.get(part):
             return expected, quality
         if key not in FUNCTION_WORDS and part not in FUNCTION_WORDS and (key + part).isalpha():
-            if min(len(key), len(part)) > 3 and OSA.distance(key, part, score_cutoff=1) <= 1:
+            length = min(len(key), len(part))
+            if length > 3 and OSA.distance(key, part) <= (1 if length < 6 else 2):
                 return expected, MISSPELT
             if key.startswith(part) or part.startswith(key):
                 return expected, INITIALS

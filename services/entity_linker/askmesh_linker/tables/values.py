@@ -43,8 +43,9 @@ class ValueFinder:
     def __init__(self, catalog: Catalog, values: Values) -> None:
         self._values = values
         self._entry = lru_cache(maxsize=5000)(self._look_up)
-        labelled = [*catalog.classes.values(), *catalog.relations.values()]
-        self._schema_stems = {stem(word) for each in labelled for word in name_key(each.label).split()}  # type: ignore[attr-defined]
+        labels = [each.label for each in catalog.classes.values()]
+        labels += [each.label for each in catalog.relations.values() if each.statistics]
+        self._schema_stems = set(map(stem, name_key(" ".join(labels)).split()))
         columns = {key: each.statistics for key, each in catalog.relations.items() if each.statistics}
         self._few = {key for key, statistics in columns.items() if statistics.distinct <= _FEW_VALUES}
         self._by_letter: dict[str, list[Value]] = {}
@@ -86,8 +87,11 @@ class ValueFinder:
         for other in values.words_starting(own[: max(len(own) - 1, 3)]):
             if stem(other) == own:
                 forms[other] = spellings.INFLECTED
-            elif len(word) > 3 and other.startswith(word) and len(other) > len(word) + 2:
+            elif len(word) > 3 and other.startswith(word) and len(other) > len(word) + 1:
                 forms.setdefault(other, spellings.SHORTENED)
+        for other in values.words_starting(word[:3]):
+            if word.startswith(other) and len(other) < len(word) - 1:
+                forms.setdefault(other, spellings.LENGTHENED)
         for other in (singular(word), *related_forms(word)):
             if forms.get(other, 0) < spellings.RELATED and " " not in other and values.containing(other):
                 forms[other] = spellings.RELATED
@@ -138,24 +142,25 @@ class ValueFinder:
                 words = (max(forms[place], key=forms[place].__getitem__) for place in (left, right))
                 holders[right] = [*holders[right], *self._values.containing(*words)]
         for place, values in holders.items():
-            is_marked = question.is_marked(place, place)
-            may_be_part = is_marked or (
-                len(keys[place]) > 2 and not keys[place].isdigit() and self._are_free([keys[place]])
-            )
-            is_rare = is_marked or not shared_encoder().knows(keys[place])
+            key, is_marked = keys[place], question.is_marked(place, place)
+            is_telling = is_marked or (len(key) > 2 and not key.isdigit() and self._are_free([key]))
+            is_rare = is_telling and (is_marked or not shared_encoder().knows(key))
             near = {form for at in question.content if 0 < abs(at - place) <= 3 for form in forms[at]}
             for value in values:
                 parts = value.key.split()
-                if len(parts) >= _LONG_TEXT and not is_rare and near.isdisjoint(parts):
+                is_long = len(parts) >= _LONG_TEXT
+                if is_long and not is_rare and near.isdisjoint(parts):
                     continue
                 run = spelt_run(parts, keys, forms, place)
-                if run.first == run.last and not run.is_whole:
-                    is_loose = max(forms[place].get(part, 0) for part in parts) <= spellings.SHORTENED
-                    if not may_be_part or is_loose or (len(parts) >= _LONG_TEXT and not is_rare):
-                        continue
-                if run.quality == spellings.SHORTENED and not may_be_part:
-                    continue
-                if question.can_name(run.first, run.last) and not value.key.isdigit():
+                spelling = max(forms[place].get(part, 0) for part in parts)
+                # One word alone is often chance, the more so the less of the value it spells.
+                if run.first < run.last or (run.is_whole and spelling > spellings.SHORTENED):
+                    is_kept = True
+                elif run.is_whole:
+                    is_kept = is_telling and spelling == spellings.SHORTENED
+                else:
+                    is_kept = spelling > spellings.SHORTENED and (is_rare if is_long else is_telling)
+                if is_kept and question.can_name(run.first, run.last) and not value.key.isdigit():
                     yield Hit(run.first, run.last, value, run.quality, run.is_whole)
 
     def _short_forms(self, question: Question, place: int, entry: _WordEntry) -> Iterator[Hit]:
@@ -169,9 +174,11 @@ class ValueFinder:
             ):
                 yield Hit(place, place, value, spellings.INITIALS)
         for value in entry.shortened:
-            is_short_word = is_free and len(value.key) > 2 and value.relation in self._few
+            is_short_word = (
+                len(value.key) > 2 and value.relation in self._few and (is_free or value.text.isupper())
+            )
             if is_short_word or (is_marked and is_free and value.text.isupper()):
-                yield Hit(place, place, value, spellings.SHORTENED)
+                yield Hit(place, place, value, spellings.LENGTHENED)
         if is_free and len(key) > 2 and key.isalpha():
             for value in self._by_letter.get(key[0], ()):
                 yield Hit(place, place, value, spellings.FIRST_LETTER)

@@ -147,14 +147,18 @@ def _quantities_have_values(_: LinkRequest, reply: LinkResponse) -> Findings:
         if mention.kind == Mention.KIND_NUMBER:
             yield mention.HasField("number"), f"the number {mention.text!r} has no value"
         elif mention.kind == Mention.KIND_DATE:
-            yield mention.HasField("date"), f"the date {mention.text!r} has no value"
+            yield mention.HasField("date") or bool(mention.parts), f"the date {mention.text!r} has no value"
 
 
 def _ids_are_the_graphs(graph: Graph, _: LinkRequest, reply: LinkResponse) -> Findings:
     for mention in reply.mentions:
         if mention.kind in (Mention.KIND_UNSPECIFIED, Mention.KIND_ENTITY, Mention.KIND_VALUE):
             for candidate in mention.candidates:
-                yield bool(graph.find([candidate.id])), f"the graph has no id {candidate.id!r}"
+                if candidate.relation:
+                    is_known = candidate.relation in graph.backend.catalog.relations
+                    yield is_known, f"the catalog has no column {candidate.relation!r}"
+                else:
+                    yield bool(graph.find([candidate.id])), f"the graph has no id {candidate.id!r}"
 
 
 def _topics_come_first(graph: Graph, request: LinkRequest, reply: LinkResponse) -> Findings:
