@@ -58,7 +58,7 @@ def _unchecked(question: str, options: AskOptions) -> AskRequest:
             max_answers=options.get("max_answers", 0),
             reader=f"READER_{(options.get('reader') or 'unspecified').upper()}",  # type: ignore[arg-type]
             form=options.get("form"),
-            today=f"{today:%Y-%m-%d}" if isinstance(today, date) else today,
+            today=f"{today:%Y-%m-%d}" if isinstance(today, date) else today or "",
             min_confidence=options.get("min_confidence"),
         )
     except UnicodeError:

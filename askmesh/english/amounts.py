@@ -146,4 +146,6 @@ def _ranges(text: str, singles: list[Amount]) -> Iterator[Amount]:
         if low * size < other.low:
             low *= size
         if low < other.low or (low > other.low and text[one.end : other.start].endswith("and ")):
-            yield Amount(one.start, other.end, *sorted((low, other.low)), other.unit or one.unit)
+            yield Amount(
+                one.start, other.end, min(low, other.low), max(low, other.low), other.unit or one.unit
+            )
