@@ -3,28 +3,18 @@
 import random
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import TypeVar
 
 from askmesh.backends.ids import Ids
-from askmesh_teach.corpora.generated.wordlists import DATA, sections
+from askmesh_teach.corpora.generated.wordlists import DATA, weighted_lines
 
 Item = TypeVar("Item")
+_FRAMES = DATA / "frames.txt"
 _ALTERNATIVES = re.compile(r"\(([^()]*)\)")
 
 
 class DeadEnd(Exception):
     """The graph offers no way to finish this question, so another is begun."""
-
-
-@cache
-def _frames(section: str) -> list[str]:
-    """A section's frames, each repeated as often as its leading `N*` says."""
-    frames: list[str] = []
-    for line in sections(DATA / "frames.txt")[section]:
-        weight, _, frame = line.rpartition("* ")
-        frames += [frame] * int(weight or 1)
-    return frames
 
 
 class Chooser(random.Random):
@@ -58,10 +48,10 @@ class Chooser(random.Random):
         return _ALTERNATIVES.sub(lambda match: self.pick(match[1].split("|")), frame)
 
     def say(self, section: str, **fields: object) -> str:
-        frame = self.expand(self.pick(_frames(section)))
+        frame = self.expand(self.pick(weighted_lines(_FRAMES, section)))
         # Words that follow a long phrase are hard to attach, so people mostly put it last.
         if any(str(value).count(" ") > 5 and f"{{{name}}} " in frame for name, value in fields.items()):
-            frame = self.expand(self.pick(_frames(section)))
+            frame = self.expand(self.pick(weighted_lines(_FRAMES, section)))
         return frame.format(**fields)
 
 

@@ -19,6 +19,16 @@ def sections(path: Path) -> dict[str, list[str]]:
     return found
 
 
+@cache
+def weighted_lines(path: Path, section: str) -> list[str]:
+    """A section's lines, each repeated as often as its leading `N*` says."""
+    lines: list[str] = []
+    for line in sections(path)[section]:
+        weight, _, text = line.rpartition("* ")
+        lines += [text] * int(weight or 1)
+    return lines
+
+
 def items(line: str) -> tuple[str, ...]:
     return tuple(item.strip() for item in line.split(",") if item.strip())
 
