@@ -24,6 +24,8 @@ _SELECT_FROM = 0.5
 _BEYOND_TEXT = (Refusal.REASON_AMBIGUOUS, Refusal.REASON_UNKNOWN_NAME, Refusal.REASON_NOT_UNDERSTOOD)
 _COMPARED_ANSWERS = 20
 _CONTEXT_CHARACTERS = 200
+# Text cannot tell which namesake was meant, make an unknown name known, or put a word back into a query.
+_BEYOND_TEXT = (Refusal.REASON_AMBIGUOUS, Refusal.REASON_UNKNOWN_NAME, Refusal.REASON_NOT_UNDERSTOOD)
 
 
 class Said(NamedTuple):
@@ -189,7 +191,7 @@ class Merger:
         ranked = sorted(weighed, key=lambda pair: -pair[0])
         best_confidence, best = ranked[0]
         is_the_graphs = _is_selected_by_graph(best)
-        if is_the_graphs and is_ordered(graph):
+        if is_the_graphs and (len(graph.columns) > 1 or is_ordered(graph)):
             rows = [pair for pair in weighed if _is_selected_by_graph(pair[1])]
             ranked = rows + [pair for pair in ranked if not _is_selected_by_graph(pair[1])]
         is_only_unsure = graph.refusal.reason not in _BEYOND_TEXT

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from askmesh.query.nodes import Column, Members, Order, Select, Term
 from askmesh.query.wire import to_message
+from askmesh.rounding import rounded
 from askmesh.rows import row_text
 from askmesh.v1.common_pb2 import Answer, Reading, Refusal
 from askmesh.v1.entity_linker_pb2 import LinkResponse
@@ -17,7 +18,6 @@ from askmesh.v1.gateway_pb2 import AskRequest
 from askmesh.v1.memory_ranker_pb2 import RankResponse
 from askmesh.v1.web_qa_pb2 import ReadResponse
 from askmesh_cli import display
-from askmesh_cli.tables import rounded
 from askmesh_gateway.service import Gateway
 
 TOWN = {"name": "town", "kind": "KIND_THING"}
@@ -142,3 +142,36 @@ def test_any_cells_can_be_printed(rows):
     display.print_reply(reply)
     display.print_reply_as_csv(reply)
     assert len(reply.columns) == max(map(len, rows_of(reply)), default=0)
+
+
+def test_text_that_agrees_with_a_row_does_not_reorder_a_table():
+    graph = ranked([["Marl", "3"], ["Dunn", "4"]], (TOWN, TRADE), LISTING)
+    assert rows_of(asked(graph, read(("Dunn, 4", 0.8)))) == [["Marl", "3"], ["Dunn", "4"]]
+
+
+def test_text_does_not_select_a_reading_that_leaves_a_word_out():
+    graph = ranked([["Marl"]], refusal=Refusal(reason=Refusal.REASON_NOT_UNDERSTOOD, message="No “idle”."))
+    graph.answers[0].selected = False
+    assert rows_of(asked(graph, ReadResponse(answers=[Answer(text="Marl", confidence=0.3)]))) == []
+
+
+def test_the_details_say_which_words_led_to_which_part(cli, inner):
+    inner.ranker.reply = graph = ranked([["Marl"]])
+    graph.readings.add(words="the ports", probability=0.25)
+    for start, end, part in (
+        (0, 3, ""),
+        (4, 8, "highest first"),
+        (9, 13, "highest first"),
+        (14, 18, "show town"),
+    ):
+        graph.attention.add(span={"start": start, "end": end}, weight=0.25, part=part)
+    lines = cli(
+        "ask", "the very best town", "--details", "--source=graph", *inner.options
+    ).stdout.splitlines()
+    assert "  FROM towns" in lines
+    assert lines[-4:] == [
+        "Words      Led to",
+        "very best  highest first",
+        "town       show town",
+        "Not chosen: the ports (25%)",
+    ]

@@ -267,3 +267,27 @@ def test_qualify_then_write_with_each_kind_of_keyword(page, gateway, press, revi
             ("own keywords", f"Closing the bridge {STEP} old"),
             ("pre-selected keywords", f"the bridge {STEP} is weak"),
         ]
+
+
+def test_a_row_shows_its_cells_under_their_headings_and_words_their_parts(page, gateway, inner, ask, press):
+    columns = [{"name": "firm", "kind": "KIND_THING"}, {"name": "average pay", "kind": "KIND_NUMBER"}]
+    attention = [
+        {"span": {"start": start, "end": end}, "weight": 0.25, "part": part}
+        for start, end, part in (
+            (0, 4, "average pay"),
+            (5, 9, "average pay"),
+            (10, 12, ""),
+            (13, 17, "per firm"),
+        )
+    ]
+    rows = [["Brindle Works", "54333.3333333333"], ["Marl Mills", ""]]
+    inner.graph_says(*((", ".join(row), 0.9, True) for row in rows), columns=columns, attention=attention)
+    for answer, row in zip(inner.ranker.reply.answers, rows, strict=True):
+        answer.cells.extend(row)
+    ask("mean wage by firm", "Graph")
+    shown = ["firm Brindle Works", "average pay 54,333.33", "firm Marl Mills", "average pay —"]
+    expect(page.locator(".cell")).to_have_text(shown)
+    expect(page.locator(".uses > *")).to_have_text(["mean wage", "average pay", "firm", "per firm"])
+    press("Right")
+    expect(page.locator(".saved")).to_be_visible()
+    assert stored_feedback(gateway.store)[0].answers[0] == "Brindle Works, 54333.3333333333"

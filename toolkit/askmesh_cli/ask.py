@@ -24,6 +24,9 @@ def ask(
     as_json: Annotated[bool, typer.Option("--json", help="Print each reply as one line of JSON.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the reply's rows as CSV.")] = False,
     sql: options.SqlOption = False,
+    details: Annotated[
+        bool, typer.Option("--details", help="Show the SQL, and which words led to which part of the query.")
+    ] = False,
     source: options.SourceOption = "auto",
     given_topics: options.GivenTopicsOption = False,
     max_answers: Annotated[
@@ -61,6 +64,8 @@ def ask(
             'Give either one question or a file: `askmesh ask "QUESTION"` or `--questions FILE`.'
         )
     output = options.output_form(as_json, as_csv, sql)
+    if as_csv and details:
+        raise BadInputError("--csv prints only the rows. Leave out --details, or --csv.")
     if as_csv and questions:
         raise BadInputError("--csv prints one table, so it takes one question. For a file, use --json.")
 
@@ -93,7 +98,7 @@ def ask(
         elif as_csv:
             display.print_reply_as_csv(reply)
         else:
-            display.print_reply(reply, lines[index].question if questions else None, output == "sql")
+            display.print_reply(reply, lines[index].question, questions is not None, output == "sql", details)
         if reply.refusal.reason == Refusal.REASON_UNREACHABLE:
             outages.extend(failure.reason for failure in reply.unreachable if failure.source in ENDPOINTS)
 

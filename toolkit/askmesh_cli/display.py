@@ -10,15 +10,17 @@ from textwrap import shorten
 import typer
 from rich.cells import cell_len
 
+from askmesh.attention import uses_of
 from askmesh.english.words import identifier_words
 from askmesh.messages import as_fields
-from askmesh.rows import confidence_of, is_ordered, nearest_readings, reading_of, selected_in
+from askmesh.rounding import rounded, without_noise
+from askmesh.rows import confidence_of, is_ordered, nearest_readings, reading_of, row_text, selected_in
 from askmesh.spreadsheets import write_csv
 from askmesh.v1.common_pb2 import Answer, Column, Coverage, Evidence, Passage, Reading, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
 from askmesh.v1.memory_ranker_pb2 import RunResponse
 from askmesh_cli.options import OutputForm
-from askmesh_cli.tables import Cells, csv_rows, rounded, table_of
+from askmesh_cli.tables import Cells, csv_rows, table_of
 
 _EXPLAINED_ANSWERS = 10
 _RUNNERS_UP = 3
@@ -38,9 +40,17 @@ def one_line(text: str) -> str:
     return _SPACE_OR_CONTROL.sub(" ", text)
 
 
-def print_reply(reply: AskResponse, question: str | None = None, with_sql: bool = False) -> None:
-    lines = [*_answer_lines(reply), *_origin_lines(reply, with_sql), *_caveats(reply)]
-    if question is not None:
+def print_reply(
+    reply: AskResponse,
+    question: str = "",
+    with_question: bool = False,
+    with_sql: bool = False,
+    with_details: bool = False,
+) -> None:
+    lines = [*_answer_lines(reply), *_origin_lines(reply, with_sql or with_details), *_caveats(reply)]
+    if with_details:
+        lines += _detail_lines(reply, question)
+    if with_question:
         lines = [typer.style(one_line(question), underline=True), *lines, ""]
     typer.echo("\n".join(lines))
 
@@ -148,6 +158,17 @@ def _origin_lines(reply: AskResponse, with_sql: bool) -> Iterator[str]:
     yield from _source_lines(places, selected[0].coverage if is_figure else None)
 
 
+def _detail_lines(reply: AskResponse, question: str) -> Iterator[str]:
+    """Which words led to which part of the best reading, and the readings that were not chosen."""
+    if uses := uses_of(question, reply.attention):
+        words, parts, _ = zip(*uses, strict=True)
+        yield from _aligned([Cells("Words", words, False), Cells("Led to", parts, False)])
+    chosen = reading_of(reply)
+    for reading in reply.readings[:_RUNNERS_UP]:
+        if reading.words and reading != chosen:
+            yield _dim(f"Not chosen: {reading.words} ({_percent(reading.probability)})")
+
+
 def _reading_lines(reading: Reading, with_sql: bool) -> Iterator[str]:
     """A misread question is easier to spot in its reading than in a warrant that argues for it."""
     if reading.words:
@@ -185,8 +206,8 @@ def _caveats(reply: AskResponse) -> Iterator[str]:
         if shown:
             heading = "Other sources say" if selected else "Not likely enough"
             guesses = (
-                f"{shorten(answer.text, _LONGEST_PHRASE, placeholder='…')} ({_percent(answer.confidence)})"
-                for answer in shown
+                f"{shorten(_guess(one), _LONGEST_PHRASE, placeholder='…')} ({_percent(one.confidence)})"
+                for one in shown
             )
             yield _dim(f"{heading}: " + "; ".join(guesses))
     for passage in reply.refusal.nearest:
@@ -194,6 +215,11 @@ def _caveats(reply: AskResponse) -> Iterator[str]:
         yield f"  {one_line(nearest_words(passage))}"
     for failure in reply.unreachable:
         yield typer.style(one_line(f"Without {failure.source}: {failure.reason}"), fg="red")
+
+
+def _guess(answer: Answer) -> str:
+    """A runner-up, whose columns are not known."""
+    return row_text(map(without_noise, filter(None, answer.cells))) or answer.text
 
 
 def _is_stretch(answer: Answer) -> bool:
@@ -232,8 +258,9 @@ def _rival_readings(reply: AskResponse) -> Iterator[str]:
             answer for answer in reply.answers if answer.HasField("reading") and answer.reading == index
         ]
         if answers:
-            texts = ", ".join(answer.text for answer in answers[:_RUNNERS_UP])
-            more = ", …" if len(answers) > _RUNNERS_UP else ""
+            joint = "; " if len(answers[0].cells) > 1 else ", "
+            texts = joint.join(map(_guess, answers[:_RUNNERS_UP]))
+            more = f"{joint}…" if len(answers) > _RUNNERS_UP else ""
             yield f"  {one_line(f'{reading.words}: {texts}{more}')}  {_dim(_percent(answers[0].confidence))}"
 
 

@@ -4,9 +4,10 @@ import { button, count, fill, firstFew, h, meter, percent } from "./dom.js";
 import { evidenceView } from "./evidence.js";
 
 const LONGEST_PHRASE = 100;
+const MOST_DECIMALS = 4;
 
 /** With `correct`, these are runners-up, and each can be marked as the right answer. */
-export function answerList(answers, readings, correct) {
+export function answerList(answers, { readings, columns = [] }, correct) {
   function draw(answer, place) {
     const body = h("div.answer-body.stack");
     // Runners-up with the same text differ only in how the question was read.
@@ -28,8 +29,9 @@ export function answerList(answers, readings, correct) {
       "summary",
       h(
         "span.answer-name",
-        h(isStretch(answer) ? "bdi.answer-text.stretch" : "bdi.answer-text", answer.text),
-        isRow(answer) && answer.beside.map(({ name, value }) => h("small.muted.figure-beside", `${name}: `, h("bdi", value))),
+        answerText(answer, correct ? [] : columns),
+        isRow(answer) &&
+          answer.beside.map(({ name, value }) => h("small.muted.figure-beside", `${name}: `, h("bdi", readable(value)))),
         reading && h("small.muted", reading),
       ),
       h(
@@ -42,6 +44,29 @@ export function answerList(answers, readings, correct) {
     return h("li", h("details", { open, ontoggle: drawBody }, summary, body));
   }
   return firstFew(h("ol.answers"), answers, correct ? 4 : 8, draw, correct ? "candidate" : "answer");
+}
+
+/** A row's cells stand apart, each under its heading. A runner-up's columns are not known. */
+function answerText(answer, columns) {
+  const cells = answer.reading === undefined || !answer.cells?.length ? [answer.text] : answer.cells;
+  const shown = cells.map((cell, place) => readable(cell, columns[place]?.kind));
+  if (cells.length === 1) return h(isStretch(answer) ? "bdi.answer-text.stretch" : "bdi.answer-text", shown[0]);
+  const cellView = (cell, place) =>
+    h("span.cell", columns[place] && [h("small.muted", columns[place].name), " "], h("bdi", cell || "—"), " ");
+  return h("span.answer-text.cells", shown.map(cellView));
+}
+
+/** Rounds away long fractions. Only what is known to be a number gets separators, and a year gets none. */
+function readable(cell, kind) {
+  const [, whole, fraction = ""] = /^-?(0|[1-9]\d{0,14})(?:\.(\d+))?$/.exec(cell) ?? [];
+  const isLong = fraction.length > MOST_DECIMALS;
+  if (!whole || !(kind ? kind === "KIND_NUMBER" : isLong)) return cell;
+  const decimals = isLong ? 2 : fraction.length;
+  const digits =
+    isLong && whole === "0"
+      ? { maximumSignificantDigits: 3 }
+      : { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return Number(cell).toLocaleString("en", { ...digits, useGrouping: whole.length > 4 });
 }
 
 /** Steps or sentences from a text, which keep their lines. */

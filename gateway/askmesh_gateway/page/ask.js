@@ -108,7 +108,7 @@ function replyView(question, reply, retry) {
         h(
           "section.card.others",
           h("h2.label", selected.length ? "Runners-up" : "Not likely enough"),
-          answerList(others, reply.readings, feedback.correct),
+          answerList(others, reply, feedback.correct),
         ),
     ),
     workings(question, reply),
@@ -120,10 +120,10 @@ function selection(selected, reply) {
   const cut = truncated || (reply.truncated && reply.answers.at(-1).selected);
   return h(
     "div.selected",
-    h("h2.label", selected.length > 1 ? count(selected.length, "answer") : "Answer"),
+    h("h2.label", selected.length > 1 ? count(selected.length, reply.columns?.length > 1 ? "row" : "answer") : "Answer"),
     selected.length > 1 && h("p.muted.whole", `${percent(reply.confidence)} sure of the whole list.`),
     cut && h("p.muted", `The list was cut short${total ? `; the graph has ${count(total, "answer")}` : ""}.`),
-    answerList(selected, reply.readings),
+    answerList(selected, reply),
   );
 }
 

@@ -11,7 +11,7 @@ export function evidenceView(answer) {
   const drawChain = (facts) =>
     h(
       "li.chain",
-      paths(facts).map((path) => pathView(path, answer.text)),
+      paths(facts).map((path) => pathView(path, [answer.text, ...(answer.cells ?? [])])),
     );
   return [
     chains.length &&
@@ -52,7 +52,7 @@ function paths(cited) {
   return found;
 }
 
-function pathView(path, answerText) {
+function pathView(path, asked) {
   function node(term) {
     if (!term?.name)
       return h("span.node.unnamed", {
@@ -60,7 +60,7 @@ function pathView(path, answerText) {
         role: "img",
         "aria-label": "an unnamed record",
       });
-    return h(term.name === answerText ? "bdi.node.found" : "bdi.node", { title: term.id }, term.name);
+    return h(asked.includes(term.name) ? "bdi.node.found" : "bdi.node", { title: term.id }, term.name);
   }
   const edge = ({ relation, isForward }) =>
     h(

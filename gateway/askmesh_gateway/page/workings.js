@@ -30,7 +30,20 @@ function heatMap(question, attention) {
   return [
     h("ol.heat-map", attention.filter((word) => word.span?.end).map(cell)),
     h("p.note", "The weight that BAMnet gave each word, having seen the graph."),
+    usesView(points, attention),
   ];
+}
+
+/** Neighbouring words that led to the same part of the query are one phrase. */
+function usesView(points, attention) {
+  const uses = [];
+  attention.forEach(({ span, part }, place) => {
+    if (!part || !span?.end) return;
+    if (part === attention[place - 1]?.part && uses.length) uses.at(-1).end = span.end;
+    else uses.push({ ...span, part });
+  });
+  const useView = ({ start, end, part }) => [h("dt", h("bdi", points.slice(start, end).join(""))), h("dd", h("bdi", part))];
+  return uses.length && h("dl.uses", { "aria-label": "Which words led to which part of the query" }, uses.map(useView));
 }
 
 function readingView({ words, probability, unused }) {

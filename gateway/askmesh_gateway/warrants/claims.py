@@ -46,7 +46,7 @@ class Claim(NamedTuple):
     def phrase(self, answer: str) -> tuple[str, str]:
         """What stands for a claim that is too long, and the words that lead on from it."""
         if self.holds_answer:
-            return answer, "is the answer because"
+            return answer, f"is {'in ' * self.before.endswith('” includes')}the answer because"
         return self.before.partition(" that ")[0], "because"
 
 
@@ -60,7 +60,11 @@ def question_claim(
         claim = _verdict(words[0].key, words[1:], verdict) if verdict else None
     elif words:
         claim = _open_claim(words, is_list)
-    return claim or Claim(f"The answer to “{' '.join(question.split())}” is", "")
+    return claim or quoting_claim(question)
+
+
+def quoting_claim(question: str, verb: str = "is") -> Claim:
+    return Claim(f"The answer to “{' '.join(question.split())}” {verb}", "")
 
 
 def form_claim(form: Form) -> Claim:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from askmesh.attention import uses_of
 from askmesh.english.nouns import singular
 from askmesh.english.words import FUNCTION_WORDS, name_key
 from askmesh.errors import BadInputError
 from askmesh.query import nodes
+from askmesh.query.keys import width
 from askmesh.query.wire import from_message
 from askmesh.v1.common_pb2 import Answer, Mention, Reading
 from askmesh.v1.memory_ranker_pb2 import WordAttention
@@ -82,13 +84,16 @@ def graph_steps(
     caveat = f", leaving out “{left_out}”" if left_out else ""
     parts = list(query.walk())
     relations = list(dict.fromkeys(part.relation.name for part in parts if isinstance(part, nodes.Step)))
-    is_path = bool(cue and relations) and all(isinstance(part, _PATH_NODES) for part in parts)
+    is_path = bool(cue and relations) and width(query) == 1
+    is_path = is_path and all(isinstance(part, _PATH_NODES) for part in parts)
     if is_path and [name.lower() for name in relations] == [cue.lower()]:
         values = "this as its one value" if reading.total == 1 else f"this among its {reading.total:,} values"
         step = f"“{cue}” is a relation in the data, with {values}"
     else:
         step = f"“{cue}” is read as {words}" if cue else f"the question is read as {words}"
-    steps = Steps([one_line(step + caveat)], [one_line(f"“{cue}” is read as this path{caveat}")] * is_path)
+    worded = [step, *_by_parts(question, attention)]
+    in_full = [one_line(each + caveat) for each in worded]
+    steps = Steps(in_full, [one_line(f"“{cue}” is read as this path{caveat}")] * is_path)
     if relations:
         steps = steps._replace(
             briefest=one_line(f"the question is read by way of “{'”, “'.join(relations)}”")
@@ -98,6 +103,14 @@ def graph_steps(
             taken = one_line(f"“{spelt}” is taken for {name} and {steps.in_full[0]}")
             return steps._replace(in_full=[taken, *steps.in_full])
     return steps
+
+
+def _by_parts(question: str, attention: Sequence[WordAttention]) -> list[str]:
+    """For a reading that is too long to quote: what its weightiest words led to, for two and then for one."""
+    # Words that spell their own part leave no step to state.
+    uses = [use for use in uses_of(question, attention) if use.words.casefold() not in use.part.casefold()]
+    said = [f"“{use.words}” is read as “{use.part}”" for use in sorted(uses, key=lambda use: -use.weight)]
+    return [" and ".join(said[:count]) for count in (2, 1) if count <= len(said)]
 
 
 def lead_in(query: nodes.Query | None, answer: Answer, has_facts: bool) -> str:

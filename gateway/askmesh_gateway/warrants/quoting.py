@@ -1,7 +1,6 @@
 """Evidence as words on one line."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Sequence
 
 from askmesh.v1.common_pb2 import Answer, Evidence, Fact, Passage, Term
 
@@ -27,15 +26,13 @@ def _excerpt(passage: Passage, margin: int) -> str:
     return one_line(f"{before}{text[start:end]}{after}")
 
 
-def chain_words(facts: Iterable[Fact]) -> tuple[str, str]:
+def chain_words(facts: Sequence[Fact]) -> tuple[str, str]:
     """Facts joined where they meet, as "Ona ← founder ← Brindle → town → Leeds"; and the last one alone."""
+    # The first facts say what was tested, and the last ones what was asked.
+    half = _CHAIN_FACTS // 2
+    kept = facts if len(facts) <= _CHAIN_FACTS else [*facts[:half], *facts[-half:]]
     links = list(
-        dict.fromkeys(
-            [
-                (_end(fact.subject), fact.relation.name, _end(fact.object))
-                for fact in islice(facts, _CHAIN_FACTS)
-            ]
-        )
+        dict.fromkeys([(_end(each.subject), each.relation.name, _end(each.object)) for each in kept])
     )
     words, last, reached = "", "", None
     for place, (start, relation, end) in enumerate(links):

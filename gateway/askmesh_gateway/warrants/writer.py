@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from askmesh.passages import HEADING_JOINT
 from askmesh.query.nodes import Query
-from askmesh.v1.common_pb2 import Answer, Fact, Passage
+from askmesh.rounding import without_noise
+from askmesh.rows import row_text
+from askmesh.v1.common_pb2 import Answer, Column, Fact, Passage
 from askmesh.v1.gateway_pb2 import AskRequest, AskResponse
-from askmesh_gateway.warrants.claims import Claim, form_claim, question_claim
+from askmesh_gateway.warrants.claims import Claim, form_claim, question_claim, quoting_claim
 from askmesh_gateway.warrants.from_graph import Steps, graph_steps, lead_in, links_of, query_of
 from askmesh_gateway.warrants.from_text import Asked, verdict_step
 from askmesh_gateway.warrants.passages import Sentence, agreement, origin, sentence_of
@@ -61,6 +63,9 @@ class _Writer:
         if number not in self._explained:
             self._explained[number] = self._explain(number)
         explained, text = self._explained[number], one_line(answer.text)
+        brief = text
+        if number is not None and 0 < len(answer.cells) == len(self._reply.columns):
+            text, brief = self._row_words(answer)
         claim = explained.claim.of(text)
         facts: Sequence[Fact] = ()
         passages = []
@@ -75,11 +80,21 @@ class _Writer:
         elif passages and not (facts or explained.steps.in_full):
             parts = self._from_text(claim, text, explained, passages)
         else:
-            parts = _from_graph(claim, answer, explained, facts, passages)
+            parts = _from_graph(claim, brief, answer, explained, facts, passages)
         answer.warrant = " ".join(parts).rstrip()
         message = answer.warrant_parts
         message.claim_keyword, message.step, message.evidence_keyword = parts
         message.claim, message.generated = claim, True
+
+    def _row_words(self, answer: Answer) -> tuple[str, str]:
+        """The row, and how it begins. Several cells mean little without their headings."""
+        columns, parts = self._reply.columns, []
+        for place, (column, cell) in enumerate(zip(columns, answer.cells, strict=True)):
+            words = one_line(without_noise(cell) if column.kind == Column.KIND_NUMBER else cell)
+            is_bare = len(columns) == 1 or (place == 0 and column.kind == Column.KIND_THING)
+            if words:
+                parts.append(words if is_bare else f"{one_line(column.name)}: {words}")
+        return row_text(parts), row_text(parts[:1])
 
     def _explain(self, number: int | None) -> _Explained:
         question, reply = self._question, self._reply
@@ -91,7 +106,10 @@ class _Writer:
         reading = reply.readings[number]
         query = query_of(reading)
         links = links_of(query, reply.mentions)
-        claim = question_claim(question, [link[:2] for link in links], self._verdict, self._is_list)
+        if len(reply.columns) > 1:
+            claim = quoting_claim(question, "includes" if self._is_list else "is")
+        else:
+            claim = question_claim(question, [link[:2] for link in links], self._verdict, self._is_list)
         return _Explained(query, claim, graph_steps(question, reply.attention, reading, query, links))
 
     @cached_property
@@ -130,9 +148,14 @@ def _from_passage(claim: str, text: str, passage: Passage) -> _Parts:
 
 
 def _from_graph(
-    claim: str, answer: Answer, explained: _Explained, facts: Sequence[Fact], passages: Sequence[Passage]
+    claim: str,
+    text: str,
+    answer: Answer,
+    explained: _Explained,
+    facts: Sequence[Fact],
+    passages: Sequence[Passage],
 ) -> _Parts:
-    text, lead = one_line(answer.text), lead_in(explained.query, answer, bool(facts))
+    lead = lead_in(explained.query, answer, bool(facts))
     ending = agreement(passages, with_graph=True) if passages else ""
     ending = (f" ({ending.removeprefix(', ')})" if ending and lead != ":" else ending) + lead
     for (keyword, joint), step, quoted in _choices(claim, text, explained, *chain_words(facts)):

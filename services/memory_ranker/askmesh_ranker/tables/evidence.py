@@ -114,7 +114,7 @@ def _witnesses(
     places = {c.path: place for place, c in enumerate(columns) if isinstance(c, n.Column)}
     placed = [(places[subject], relation, places[end]) for subject, relation, end in links]
     own = [places[path] for path in plan.own]
-    for cells in sorted(sampled, key=lambda cells: [_rank(cells[place].value) for place in places.values()]):
+    for cells in sorted(sampled, key=lambda cells: [_rank(cell.value) for cell in cells[sample.keys :]]):
         facts = [fact for a, relation, b in placed if (fact := _statement(cells[a], relation, cells[b]))]
         if not facts and isinstance(row := cells[own[0]].value, Thing):
             facts = [_Statement(_thing(cells[own[0]]) or row, None, row.of, cells[own[0]].file)]
@@ -142,12 +142,11 @@ def _statement(holder: Sampled, relation: n.Term, end: Sampled) -> _Statement | 
 
 
 def _merged(parts: list[list[_Statement]]) -> list[_Statement]:
-    """One witness's facts from several rows."""
-    if len(parts) == 1:
-        return list(dict.fromkeys(parts[0]))
-    facts = [fact for part in parts[:_MOST_NEIGHBOURS] for fact in part]
-    facts = [fact for fact in facts if fact.relation] or facts
-    return list(dict.fromkeys(facts))
+    """One witness's facts from several rows, without those that say no more than a name does."""
+    facts = list(dict.fromkeys(fact for part in parts[:_MOST_NEIGHBOURS] for fact in part))
+    telling = [fact for fact in facts if fact.relation and fact.object != fact.subject.name]
+    named = {end for fact in telling for end in (fact.subject, fact.object)}
+    return [fact for fact in facts if fact in telling or fact.subject not in named]
 
 
 class _Facts:

@@ -1,6 +1,6 @@
 """Runs query trees, and writes the best of them out as the ranker's reply."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -85,11 +85,7 @@ _Listed = list[tuple[Row, Answer]]
 def _add_answers(
     reply: RankResponse, readings: Sequence[Tried], rows: Sequence[Sequence[Row]], limit: int
 ) -> list[_Listed]:
-    """Returns those of each reading. An answer is as likely as all the readings that give it."""
-    likelihood: dict[tuple[str, ...], float] = defaultdict(float)
-    for tried, own in zip(readings, rows, strict=True):
-        for cells in {row.cells for row in own}:
-            likelihood[cells] += tried.probability
+    """Returns those of each reading."""
     has_reply = not reply.HasField("refusal")
     selected = [(0, row) for row in rows[0]] if has_reply else []
     given = {row.cells for _, row in selected}
@@ -100,10 +96,17 @@ def _add_answers(
             if row.cells not in given:
                 given.add(row.cells)
                 others.append((number, row))
+    # A runner-up is as likely as all the readings that give it, but no likelier than the reply.
+    surest = min(readings[0].probability, 1) if has_reply else 1
+    gives = [
+        (tried.probability, {row.cells for row in own}) for tried, own in zip(readings, rows, strict=True)
+    ]
+    likelihood = {row.cells: sum(p for p, cells in gives if row.cells in cells) for _, row in others}
     others.sort(key=lambda each: -likelihood[each[1].cells])
     listed: list[_Listed] = [[] for _ in readings]
     for place, (number, row) in enumerate([*selected, *others][:limit]):
-        answer = add_row(reply, row, min(likelihood[row.cells], 1), is_selected=place < len(selected))
+        confidence = min(likelihood.get(row.cells, 1), surest)
+        answer = add_row(reply, row, confidence, is_selected=place < len(selected))
         answer.reading = number
         if row.covered is not None:
             answer.coverage.rows, answer.coverage.sample = min(row.covered, MOST_COUNTED), row.covered > 0
