@@ -61,6 +61,8 @@ def _name(node: n.Value | n.Query, source: list[str], steps: int = 1) -> str:
             name = _name(of, source, steps)
             if aggregate in (n.Aggregate.COUNT, n.Aggregate.DISTINCT_COUNT):
                 name = "rows" if of == n.Column() and len(source) > 1 else plural(name)
+            if aggregate is n.Aggregate.SUM and name.partition(" ")[0] == "total":
+                return f"combined {name}"
             return f"{_FIGURES.get(aggregate, aggregate.replace('_', ' '))} {name}"
         case n.Share():
             return f"share of {_name(node.of, source, steps).removeprefix('number of ')} (%)"

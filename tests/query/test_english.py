@@ -64,8 +64,29 @@ EXAMPLES = {
     "the total freight of the orders, for each year and month of the due date": Select(
         ORDERS, (MONTH, TOTAL), groups=(MONTH,)
     ),
-    "the average number of orders of the rows of (the number of orders, for each customer)": Select(
-        PER_CUSTOMER, (Figure(Aggregate.MEAN, n.Output(1)),)
+    "the average number of orders per customer": Select(PER_CUSTOMER, (Figure(Aggregate.MEAN, n.Output(1)),)),
+    "the number of different customers of the rows of (the number of orders, for each customer)": Select(
+        PER_CUSTOMER, (Figure(Aggregate.DISTINCT_COUNT, n.Output(0)),)
+    ),
+    "the customer with the highest total freight of its orders, counting only the orders placed in 1998": best(
+        CUSTOMERS,
+        Figure(Aggregate.SUM, column("freight", "number", *ITS_ORDERS)),
+        where=replace(IN_1998, left=column("placed on", "date", *ITS_ORDERS)),
+        groups=(Column(),),
+    ),
+    "the people whose age is more than the age of Ona Quill": Select(
+        PEOPLE,
+        where=Compare(
+            Comparator.ABOVE, column("age"), Select(PEOPLE, (column("age"),), n.In(Column(), (ONA,)))
+        ),
+    ),
+    "the orders whose freight is less than the freight of the order placed in 1998": Select(
+        ORDERS, where=Compare(Comparator.BELOW, FREIGHT, Select(ORDERS, (FREIGHT,), IN_1998))
+    ),
+    "the combined total of the orders whose agent's name is “Ona”": Select(
+        ORDERS,
+        (Figure(Aggregate.SUM, column("total")),),
+        Compare(Comparator.EQUAL, column("agent name", "text", to("agent", "agent")), n.Text("Ona")),
     ),
     "the name and area in km2 of each country, sorted by area (smallest first)": Select(
         every("country"), (column("name", "text"), column("area in km2")), order=(Order(AREA),)

@@ -10,7 +10,7 @@ from askmesh.query.english.labels import conjugated
 from askmesh.query.english.neighbours import are_possessive, own_paths, rebased, tests_one_value
 from askmesh.query.english.paths import end_of, from_row, having, label_of, linked_to
 from askmesh.query.english.phrases import OTHER_THAN, Clause, Phrase, joined, listed, that, whose
-from askmesh.query.english.values import COUNTS, as_set, filtered, is_plural, named
+from askmesh.query.english.values import COUNTS, as_one, as_set, filtered, is_plural, named, without_key
 from askmesh.query.nodes import Column, Comparator, Has, Path, Query, TimeUnit, Value
 
 # Before a number, a date, another value, and a count.
@@ -77,10 +77,12 @@ def _tested(
     return whose(f"({name.bare()})" if name.is_open else name.bare(), said, rest, is_open)
 
 
-def _other(value: Value | nodes.Things | Query, row: Phrase, tested: Value | Query) -> Phrase:
-    """The far side of a test, in words that stand as they are."""
+def _other(
+    value: Value | nodes.Things | Query, row: Phrase, tested: Value | Query, is_one: bool = False
+) -> Phrase:
+    """The far side of a test, in words that stand as they are. Only an equality takes several."""
     if isinstance(value, nodes.Things | Query):
-        rows = as_set(value)
+        rows = as_one(value) if is_one and isinstance(value, Query) else as_set(value)
         return Phrase(kind=rows.kind, names=(rows.any(),), is_nested=rows.is_open)
     name = value_of(value, row)
     if not name.names:
@@ -122,7 +124,7 @@ def _compare(condition: nodes.Compare, row: Phrase, negated: bool = False) -> Cl
         *near, last = left.path
         if not near and (verb := label_of(last, row).verb):
             return that(verb, "", is_false)
-    other = _other(right, row, left)
+    other = _other(right, row, left, is_one=comparator is not Comparator.EQUAL)
     if is_identity and (isinstance(right, _LITERALS) or other.kind == "thing"):
         words, negated = _equal_to(right, other), negated ^ (comparator is Comparator.UNEQUAL)
     elif not is_identity and {other.kind, value_of(left, row).kind} & {"date", "time", "text"}:
@@ -134,7 +136,7 @@ def _compare(condition: nodes.Compare, row: Phrase, negated: bool = False) -> Cl
 
 @clause_for.register
 def _between(condition: nodes.Between, row: Phrase, negated: bool = False) -> Clause:
-    low, high = (_other(end, row, condition.value) for end in (condition.low, condition.high))
+    low, high = (_other(end, row, condition.value, is_one=True) for end in (condition.low, condition.high))
     words = f"between {low.definite()} and {high.definite()}"
     return _tested(condition.value, row, "is", words, negated, high.is_open)
 
@@ -156,8 +158,8 @@ def _matches(condition: nodes.Matches, row: Phrase, negated: bool = False) -> Cl
 
 @clause_for.register
 def _missing(condition: nodes.Missing, row: Phrase, negated: bool = False) -> Clause:
-    if isinstance(condition.value, Column) and condition.value.path:
-        return clause_for(Has(condition.value.path), row, not negated)
+    if isinstance(value := without_key(condition.value), Column) and value.path:
+        return clause_for(Has(value.path), row, not negated)
     return _tested(condition.value, row, "is", "known" if negated else "missing", negated=False)
 
 

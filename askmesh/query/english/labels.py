@@ -115,8 +115,8 @@ def _is_active_past(word: str) -> bool:
 def _flag(label: str) -> Label:
     first, _, rest = label.partition(" ")
     if rest and (first in (*_BE, "can") or _is_present(first)):
-        return Label(f"“{label}”", label)
-    return Label(f"“{label}”", f"is {label}" if is_participle(label) else f"is marked “{label}”")
+        return Label(f"“{label}” flag", label)
+    return Label(f"“{label}” flag", f"is {label}" if is_participle(label) else f"is marked “{label}”")
 
 
 def _event(label: str) -> Label:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 
 from askmesh.english.nouns import indefinite, singular
 from askmesh.query.english.labels import Label, conjugated, is_countable, read_label
@@ -77,7 +78,9 @@ def column_name(row: Phrase, path: Path) -> Phrase:
         if not is_possessive(step, ends[-1]):
             return replace(from_row(row, path), many=False)
         ends.append(end_of(step, ends[-1]))
-    noun = "'s ".join(end.noun for end in ends[1:] or ends)
+    nouns = [end.noun for end in ends[1:] or ends]
+    # "Agent's agent name" says it twice.
+    noun = "'s ".join([nouns[0], *(own.removeprefix(f"{owner} ") for owner, own in pairwise(nouns))])
     return Phrase(noun, kind=ends[-1].kind, unit=ends[-1].unit)
 
 

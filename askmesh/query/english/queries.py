@@ -9,8 +9,9 @@ from askmesh.query import nodes
 from askmesh.query.english.conditions import counting
 from askmesh.query.english.describe import clause_for, phrase_for, value_of
 from askmesh.query.english.labels import conjugated
-from askmesh.query.english.neighbours import rebased, where_clauses
+from askmesh.query.english.neighbours import counted_only, from_named, rebased, where_clauses
 from askmesh.query.english.paths import follow, label_of
+from askmesh.query.english.per_group import per_group
 from askmesh.query.english.phrases import Clause, Phrase, joined, listed, that, whose
 from askmesh.query.english.values import as_set, figure_of, filtered, is_plural, named, superlative
 from askmesh.query.nodes import Column, Combination, Figure, Order, Query, Select, Step, Value
@@ -85,12 +86,16 @@ def _claim(query: Query) -> str:
 
 @phrase_for.register
 def _select(query: Select) -> Phrase:
+    query = from_named(query)
     source = phrase_for(query.source)
+    if result := per_group(query, source):
+        return result
     if len(source.columns) > 1:
         source = Phrase("row", many=True, tail=f"of ({source.definite()})", columns=source.columns)
     shown = (*query.columns, *query.groups, *query.order)
     row = replace(source.emptied(), joins=frozenset(step for node in shown for step in _first_steps(node)))
-    rows = source.narrowed(where_clauses(query.where, row))
+    where, counted = counted_only(query, row)
+    rows = source.narrowed(where_clauses(where, row))
     if query.groups and query.groups != (Column(),):
         result, notes = _grouped(query, rows)
     elif not query.groups and any(map(_has_figure, query.columns)):
@@ -98,7 +103,7 @@ def _select(query: Select) -> Phrase:
         if query.having:
             notes.append(f"if {clause_for(query.having, row).about('these')}")
     else:
-        result, notes = _listed(query, _ranked(query, filtered(rows, query.having), row), row), []
+        result, notes = _listed(query, _ranked(query, filtered(rows, query.having), row), row), counted
     if query.order and not query.places:
         notes.append(f"sorted by {_ordering(query.order, row)}")
     if query.distinct and len(query.columns) > 1:
@@ -140,7 +145,8 @@ def _headings(columns: _Columns, row: Phrase) -> str:
     names = [named(column, row) for column in columns]
     if all(value.is_plain and " " not in value.noun for value in values):
         return f"the {listed(names)}"
-    return listed(name if value.names else f"the {name}" for name, value in zip(names, values, strict=True))
+    are_bare = (bool(value.names) or name.startswith("(") for name, value in zip(names, values, strict=True))
+    return listed(name if is_bare else f"the {name}" for name, is_bare in zip(names, are_bare, strict=True))
 
 
 def _listed(query: Select, rows: Phrase, row: Phrase) -> Phrase:
@@ -200,6 +206,8 @@ def _figures(columns: _Columns, rows: Phrase) -> Phrase:
         if any(step.many for step in path[:-1]) and not figure.where:
             return figure_of(replace(figure, of=Column(path[-1:])), follow(rows, path[:-1]))
         return figure_of(figure, rows)
+    if step := _shared_step(columns):
+        return _figures([rebased(column, (), 1) for column in columns], follow(rows, (step,)))
     is_simple = all(isinstance(c, Figure) and value_of(c, row).is_plain for c in columns)
     words = _headings(columns, row)
     if is_simple:
@@ -207,6 +215,15 @@ def _figures(columns: _Columns, rows: Phrase) -> Phrase:
     elif not (rows.is_plain and plural(rows.noun) in words):
         words += f", among {rows.definite()}"
     return _table(columns, row, words, many=False)
+
+
+def _shared_step(columns: _Columns) -> Step | None:
+    """The step to several that leads to the rows of all these figures, if there is one."""
+    paths = [
+        each.of.path if isinstance(each, Figure) and isinstance(each.of, Column) and not each.where else ()
+        for each in columns
+    ]
+    return paths[0][0] if all(path and path[0].many and path[0] == paths[0][0] for path in paths) else None
 
 
 def _grouped(query: Select, rows: Phrase) -> tuple[Phrase, list[str]]:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from askmesh.english.nouns import plural, singular
 from askmesh.query import nodes
 from askmesh.query.english.describe import clause_for, phrase_for, value_of
-from askmesh.query.english.paths import column_name, from_row
+from askmesh.query.english.paths import column_name, follow, from_row
 from askmesh.query.english.phrases import Phrase
 from askmesh.query.nodes import Aggregate, Column, Condition, Figure, Query, TimeUnit, Value
+from askmesh.query.scopes import is_grouped
 
 COUNTS = (Aggregate.COUNT, Aggregate.DISTINCT_COUNT)
 _AGGREGATES = {
@@ -39,7 +40,7 @@ def superlative(value: Phrase, highest: bool) -> str:
         ends = "earliest", "latest"
     elif value.kind != "number":
         ends = "first", "last"
-    elif last in _SIZES:
+    elif last in _SIZES or value.noun == "number":
         ends = "smallest", "largest"
     else:
         ends = ("shortest", "longest") if last in _LENGTHS else ("lowest", "highest")
@@ -47,10 +48,20 @@ def superlative(value: Phrase, highest: bool) -> str:
 
 
 def as_set(query: Query | nodes.Things) -> Phrase:
-    """Where repeats make no difference: "the different towns of the firms", not "the town of each firm"."""
+    """Where repeats make no difference: "the towns of the firms", not "the town of each firm"."""
     if isinstance(query, nodes.Select) and len(query.columns) == 1 and isinstance(query.columns[0], Column):
-        return phrase_for(replace(query, distinct=True))
+        values = phrase_for(replace(query, distinct=True))
+        return replace(values, noun=values.noun.removeprefix("different ")) if values.many else values
     return phrase_for(query)
+
+
+def as_one(query: Query) -> Phrase:
+    """Where a query must give one value: "the stars of the hotel whose name is “Ember”"."""
+    if isinstance(query, nodes.Select) and not is_grouped(query) and len(query.columns) == 1:
+        rows = phrase_for(replace(query, columns=(Column(),), distinct=False))
+        if isinstance(column := query.columns[0], Column) and not (rows.amount or rows.names):
+            return replace(follow(replace(rows, many=False), column.path), many=False)
+    return as_set(query)
 
 
 def filtered(rows: Phrase, where: Condition | None) -> Phrase:
@@ -83,12 +94,21 @@ def _measure(figure: Figure, row: Phrase) -> Phrase:
     """A figure of a value, without its rows: "total freight"."""
     value = value_of(figure.of, row)
     if figure.aggregate in COUNTS:
+        value = value_of(without_key(figure.of), row)
         different = "different " * (figure.aggregate is Aggregate.DISTINCT_COUNT)
         return Phrase("number", kind="number", tail=f"of {different}{value.bare(many=True)}")
     word = _AGGREGATES.get(figure.aggregate) or superlative(value, figure.aggregate is Aggregate.GREATEST)
     if isinstance(figure.of, nodes.Arithmetic) or value.names or " " in word:
         return Phrase(word, kind=value.kind, tail=f"of {_operand(figure.of, row)}")
+    word = "combined" if value.noun.partition(" ")[0] == word == "total" else word
     return replace(value, noun=f"{word} {value.noun}", many=False)
+
+
+def without_key(value: Value) -> Value:
+    """Where a key is only counted or looked for, it goes by what it refers to: "different guests"."""
+    if isinstance(value, Column) and value.path and value.path[-1].as_value and not value.path[-1].backward:
+        return Column((*value.path[:-1], replace(value.path[-1], as_value=False)))
+    return value
 
 
 def _operand(value: Value | Query, row: Phrase) -> str:

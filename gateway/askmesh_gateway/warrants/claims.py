@@ -39,6 +39,7 @@ class Claim(NamedTuple):
     before: str
     after: str
     holds_answer: bool = True  # A yes or a no is in the wording itself.
+    is_row: bool = False  # Whether the answer has several cells, of which a phrase gives only the first.
 
     def of(self, answer: str) -> str:
         return f"{self.before} {answer} {self.after}".strip() if self.holds_answer else self.before
@@ -46,7 +47,7 @@ class Claim(NamedTuple):
     def phrase(self, answer: str) -> tuple[str, str]:
         """What stands for a claim that is too long, and the words that lead on from it."""
         if self.holds_answer:
-            return answer, f"is {'in ' * self.before.endswith('” includes')}the answer because"
+            return answer, "is in the answer because" if self.is_row else "is the answer because"
         return self.before.partition(" that ")[0], "because"
 
 

@@ -87,14 +87,14 @@ class _Writer:
         message.claim, message.generated = claim, True
 
     def _row_words(self, answer: Answer) -> tuple[str, str]:
-        """The row, and how it begins. Several cells mean little without their headings."""
-        columns, parts = self._reply.columns, []
+        """The row, and its first cell. Several cells mean little without their headings."""
+        columns, cells, named = self._reply.columns, [], []
         for place, (column, cell) in enumerate(zip(columns, answer.cells, strict=True)):
-            words = one_line(without_noise(cell) if column.kind == Column.KIND_NUMBER else cell)
-            is_bare = len(columns) == 1 or (place == 0 and column.kind == Column.KIND_THING)
-            if words:
-                parts.append(words if is_bare else f"{one_line(column.name)}: {words}")
-        return row_text(parts), row_text(parts[:1])
+            if words := one_line(without_noise(cell) if column.kind == Column.KIND_NUMBER else cell):
+                is_bare = len(columns) == 1 or (place == 0 and column.kind == Column.KIND_THING)
+                cells.append(words)
+                named.append(words if is_bare else f"{one_line(column.name)}: {words}")
+        return row_text(named), row_text(cells[:1])
 
     def _explain(self, number: int | None) -> _Explained:
         question, reply = self._question, self._reply
@@ -107,7 +107,7 @@ class _Writer:
         query = query_of(reading)
         links = links_of(query, reply.mentions)
         if len(reply.columns) > 1:
-            claim = quoting_claim(question, "includes" if self._is_list else "is")
+            claim = quoting_claim(question, "includes" if self._is_list else "is")._replace(is_row=True)
         else:
             claim = question_claim(question, [link[:2] for link in links], self._verdict, self._is_list)
         return _Explained(query, claim, graph_steps(question, reply.attention, reading, query, links))
