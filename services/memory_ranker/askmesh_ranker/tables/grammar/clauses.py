@@ -38,7 +38,7 @@ class Clauses:
 
     def add_test(self, test: Test, is_alternative: bool) -> None:
         tests = self.segments[-1].tests if self.segments else self.tests
-        if any(test in alternatives for alternatives in tests):
+        if test in tests[-1] if is_alternative else [test] in tests:
             raise DeadEndError("the same test comes twice")
         if is_alternative:
             tests[-1].append(test)

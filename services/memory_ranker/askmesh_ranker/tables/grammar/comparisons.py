@@ -23,7 +23,7 @@ _MATCHINGS = {
     Keyword.STARTS: n.Matching.STARTS,
     Keyword.ENDS: n.Matching.ENDS,
 }
-_MINUTES_AN_HOUR = 60
+_HOURS_A_DAY = 24
 
 
 def all_of(conditions: list[n.Condition]) -> n.Condition | None:
@@ -121,10 +121,11 @@ def _numbers(value: Typed, literal: Literal) -> tuple[float, float]:
 
 
 def _likely_unit(value: Typed, literal: Literal) -> str:
-    """Durations whose heading names no unit are taken for minutes if, as hours, they would last for days."""
+    """A few hours mean minutes, in a column that names no unit and goes far beyond a day's hours."""
     statistics = value.field.statistics if value.field else None
-    is_long = statistics is not None and (statistics.greatest or 0) > 2 * _MINUTES_AN_HOUR
-    return "minute" if literal.unit == "hour" and is_long else ""
+    if literal.unit != "hour" or not literal.number or not statistics:
+        return ""
+    return "minute" if literal.number[1] <= _HOURS_A_DAY < (statistics.greatest or 0) / 5 else ""
 
 
 def _by_parts(
