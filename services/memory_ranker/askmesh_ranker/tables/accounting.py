@@ -93,4 +93,4 @@ def unexplained(found: Found, reading: Reading) -> Array:
     for place, word in enumerate(question.words):
         is_said = any(isinstance(each, Literal) and each.overlaps(word.start, word.end) for each in chosen)
         explained[place] = 1 if is_said or word.key in FUNCTION_WORDS else explained[place]
-    return 1 - explained
+    return 1 - explained.clip(max=1)

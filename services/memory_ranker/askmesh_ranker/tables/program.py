@@ -59,6 +59,21 @@ def write_program(program: Program) -> str:
     return " ".join(map(written, program))
 
 
+def program_of(options: Sequence[Option]) -> Program:
+    """The program that makes these choices."""
+    program: list[Keyword | Named | Said] = []
+    for option in options:
+        if isinstance(option, Hop) and isinstance(last := program[-1], Named):
+            program[-1] = Named(last.id, (*last.via, "~" * option.step.backward + option.reference.id))
+        elif isinstance(option, Field):
+            program.append(Named(option.id))
+        elif isinstance(option, Literal):
+            program.append(Said(option.start, option.end))
+        elif isinstance(option, Keyword) and option is not Keyword.ARRIVE:
+            program.append(option)
+    return tuple(program)
+
+
 def follow(
     program: Program, schema: Schema, literals: Sequence[Literal], today: date
 ) -> tuple[Built, Choices]:
