@@ -1,9 +1,11 @@
 """Keeps a service's view of the graph in step with the manifest."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Hashable
 from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
 
 from askmesh.backends.base import Backend
 from askmesh.backends.graph import Graph
@@ -17,6 +19,8 @@ from askmesh.storage.following import Following
 View = TypeVar("View")
 LESSONS_RECORD = "lessons.json"
 _NO_GRAPH = "No graph has been imported. Run `askmesh import PATH`, or try --demo."
+_OPEN: WeakValueDictionary[Hashable, Graph] = WeakValueDictionary()
+_OPENING = threading.Lock()
 
 
 def graph_folders(manifest: Manifest) -> tuple[Path, Path]:
@@ -28,24 +32,30 @@ def graph_folders(manifest: Manifest) -> tuple[Path, Path]:
     return graph, lessons
 
 
+def _shared_graph(folder: Path | None) -> Graph:
+    """The services of one process share its catalog, its database and that database's memory."""
+    if folder is None:
+        raise NoDataError(_NO_GRAPH)
+    # Files that were overwritten or repaired are opened afresh.
+    key = folder, frozenset((file.name, file.stat().st_ctime_ns) for file in folder.iterdir())
+    with _OPENING:
+        return _OPEN.get(key) or _OPEN.setdefault(key, LocalGraph(folder))
+
+
 def backend_of(manifest: Manifest) -> Callable[[], Backend]:
     """The back end of one version of the data, which is opened when it is first asked for."""
-
-    @cache
-    def opened() -> Backend:
-        folder = manifest.folder("graph")
-        if folder is None:
-            raise NoDataError(_NO_GRAPH)
-        return LocalGraph(folder).backend
-
-    return opened
+    return cache(lambda: _shared_graph(manifest.folder("graph")).backend)
 
 
 class ServedBackend:
     """The back end of a data folder, which follows each new import. Threads may share it."""
 
     def __init__(self, home: Home) -> None:
-        self._following = Following(home, ("graph",), lambda each: (each.parts["graph"], backend_of(each)()))
+        def open_version(manifest: Manifest) -> tuple[str, Backend, Graph]:
+            graph = _shared_graph(manifest.folder("graph"))
+            return manifest.parts["graph"], graph.backend, graph  # It is shared only while it is held.
+
+        self._following = Following(home, ("graph",), open_version)
 
     def get(self, snapshot: str = "") -> Backend:
         """That of the version asked for if it is still loaded, else of the newest."""
@@ -56,14 +66,14 @@ class ServedBackend:
         view = self._following.get(snapshot)[1]
         if view is None:
             raise NoDataError(_NO_GRAPH)
-        return view
+        return view[:2]
 
 
 class Served(Generic[View]):
     def __init__(self, home: Home, load: Callable[[Graph, Labels, Path], View]) -> None:
         def open_version(manifest: Manifest) -> View:
             graph, lessons = graph_folders(manifest)
-            view = load(LocalGraph(graph), Labels.load(lessons), lessons)
+            view = load(_shared_graph(graph), Labels.load(lessons), lessons)
             report_model("graph weights", lessons.name)
             return view
 

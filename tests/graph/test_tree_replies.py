@@ -181,3 +181,15 @@ def test_a_groups_warrant_names_its_cells_and_its_rows(reply_to):
     )
     assert parts.claim_keyword in parts.claim and "from 30 rows such as" in parts.step
     assert parts.evidence_keyword.endswith("amount → $1.50")
+
+
+def test_a_row_of_details_is_shown_as_the_thing_that_it_belongs_to(imported):
+    people = "person_id,name\n1,Ona Quill\n2,Bram Reed\n3,Ida Moss\n"
+    home = imported({"people.csv": people, "person_details.csv": "person_id,height\n2,181\n1,164\n"}).home
+    served = ServedBackend(home)
+    backend = served.get()
+    tried = try_reading(backend, from_sql("SELECT max(height) FROM person_details", backend.catalog), 10)
+    ((fact,),) = [each.facts for each in write_reply(backend, [Tried(*tried, 1)], None, 10).answers[0].evidence]
+    assert (fact.subject.id, fact.subject.name, fact.source) == ("people/2", "Bram Reed", "person_details.csv")
+    # Rank and Run each follow the data folder, but open it once between them.
+    assert ServedBackend(home).get() is backend

@@ -68,9 +68,9 @@ EXAMPLES = {
     "the number of different customers of the rows of (the number of orders, for each customer)": Select(
         PER_CUSTOMER, (Figure(Aggregate.DISTINCT_COUNT, n.Output(0)),)
     ),
-    "the customer with the highest total freight of its orders, counting only the orders placed in 1998": best(
+    "the customer with the highest total fee of its orders, counting only the orders placed in 1998": best(
         CUSTOMERS,
-        Figure(Aggregate.SUM, column("freight", "number", *ITS_ORDERS)),
+        Figure(Aggregate.SUM, column("fee", "number", *ITS_ORDERS)),
         where=replace(IN_1998, left=column("placed on", "date", *ITS_ORDERS)),
         groups=(Column(),),
     ),
