@@ -189,7 +189,13 @@ def test_a_row_of_details_is_shown_as_the_thing_that_it_belongs_to(imported):
     served = ServedBackend(home)
     backend = served.get()
     tried = try_reading(backend, from_sql("SELECT max(height) FROM person_details", backend.catalog), 10)
-    ((fact,),) = [each.facts for each in write_reply(backend, [Tried(*tried, 1)], None, 10).answers[0].evidence]
-    assert (fact.subject.id, fact.subject.name, fact.source) == ("people/2", "Bram Reed", "person_details.csv")
+    ((fact,),) = [
+        each.facts for each in write_reply(backend, [Tried(*tried, 1)], None, 10).answers[0].evidence
+    ]
+    assert (fact.subject.id, fact.subject.name, fact.source) == (
+        "people/2",
+        "Bram Reed",
+        "person_details.csv",
+    )
     # Rank and Run each follow the data folder, but open it once between them.
     assert ServedBackend(home).get() is backend

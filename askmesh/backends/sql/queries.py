@@ -133,7 +133,7 @@ class Compiler(Context):
         groups = Groups(rows, select.groups, figures([*shown(select), counter]), ungrouped)
         groups.having = groups.condition(select.having) if select.having else None
         result = Result(groups.select, [], ties=self._ties(groups.keys), is_grouped=True)
-        result.covered_each = count = counter and groups.value(counter).value
+        result.covered_each = count = groups.value(counter).value if counter else None
         if count and is_summed:
             result.covered = syntax.window(self.sql("sum", count)) if select.groups else count
         elif counter and not select.having:
