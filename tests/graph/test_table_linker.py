@@ -7,6 +7,7 @@ from askmesh.backends.local.graph import LocalGraph
 from askmesh.catalog.schema import Statistics
 from askmesh.home import Home
 from askmesh.v1.common_pb2 import Mention
+from askmesh.v1.entity_linker_pb2 import LinkRequest
 from askmesh_ingest.sources import add_sources
 from askmesh_linker.tables import TableLinker
 
@@ -124,3 +125,25 @@ def test_any_question_gives_mentions_that_hold_their_words(graph):
             assert each.text == question[each.span.start : each.span.end] != ""
             assert each.number.low <= each.number.high and each.date.low <= each.date.high
             assert each.kind != Mention.KIND_DATE or each.HasField("date") != bool(each.parts)
+
+
+def test_the_service_links_to_whatever_the_home_holds(imported):
+    home = imported(FILES)
+    request = LinkRequest(
+        question="Did Ann Lee fly 2 times yesterday?", topics=["pilots/11", "pilots/99"], today="2024-05-15"
+    )
+    given, unknown, *others = home.linker.link(request).mentions
+    assert (given.text, given.candidates[0].id, given.candidates[0].probability) == (
+        "Ann Lee",
+        "pilots/11",
+        1,
+    )
+    assert (unknown.kind, unknown.text) == (Mention.KIND_UNKNOWN_NAME, "pilots/99")
+    assert [each.date.low for each in others if each.text == "yesterday"] == [20240514]
+
+    home = imported(FILES | {"facts.tsv": "Brindle Works\tfounder\tOna Quill\n"})
+    mentions = home.link("Did Ona Quill fly to France 2 times?").mentions
+    candidates = [one for each in mentions for one in each.candidates]
+    assert any(one.id == "Ona Quill" for one in candidates)
+    assert any(one.relation == "flights.destination" for one in candidates)
+    assert [each.text for each in mentions].count("2") == 1

@@ -1,0 +1,56 @@
+"""Links a question to whatever one version of the data holds: tables, a graph, or both."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+
+from askmesh.backends.graph import Graph
+from askmesh.english.words import name_key, split_words
+from askmesh.models.labels import Labels
+from askmesh.models.weights import read_weights
+from askmesh.v1.common_pb2 import Mention
+from askmesh_linker.labelled import mention_at
+from askmesh_linker.mentions import MentionFinder
+from askmesh_linker.predictor import SHIPPED_WEIGHTS, compiled
+from askmesh_linker.tables import TableLinker
+
+
+class DataLinker:
+    def __init__(self, graph: Graph, labels: Labels, lessons: Path) -> None:
+        self._backend = graph.backend
+        relations = self._backend.catalog.relations.values()
+        has_tables = any(each.statistics for each in relations)
+        has_graph = not has_tables or any(each.pairs and not each.statistics for each in relations)
+        self._tables = TableLinker(graph) if has_tables else None
+        self._finder = (
+            MentionFinder(graph, labels, compiled(read_weights(SHIPPED_WEIGHTS, lessons)))
+            if has_graph
+            else None
+        )
+
+    def link(self, question: str, topics: Sequence[str], today: date) -> list[Mention]:
+        """The given topics come first, then the graph's mentions, then the tables'."""
+        found = self._finder.link(question, topics) if self._finder else list(self._given(question, topics))
+        if self._tables:
+            # Both find most numbers and classes.
+            found += [each for each in self._tables.link(question, today) if each not in found]
+        return found
+
+    def _given(self, question: str, topics: Sequence[str]) -> Iterator[Mention]:
+        things = self._backend.things(list(topics)) if topics else {}
+        for key in topics:
+            if thing := things.get(key):
+                mention = mention_at(question, *_span_of(thing.name, question), Mention.KIND_ENTITY)
+                mention.candidates.add(id=key, name=thing.name, type=thing.of, probability=1)
+                yield mention
+            else:
+                yield Mention(kind=Mention.KIND_UNKNOWN_NAME, text=key)
+
+
+def _span_of(name: str, question: str) -> tuple[int, int]:
+    """Empty if the question does not spell the name."""
+    words, parts = split_words(question), name_key(name).split()
+    for first in range(len(words) if parts else 0):
+        if [word.key for word in words[first : first + len(parts)]] == parts:
+            return words[first].start, words[first + len(parts) - 1].end
+    return 0, 0
