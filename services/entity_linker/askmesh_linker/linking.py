@@ -18,9 +18,8 @@ from askmesh_linker.tables import TableLinker
 class DataLinker:
     def __init__(self, graph: Graph, labels: Labels, lessons: Path) -> None:
         self._backend = graph.backend
-        relations = self._backend.catalog.relations.values()
-        has_tables = any(each.statistics for each in relations)
-        has_graph = not has_tables or any(each.pairs and not each.statistics for each in relations)
+        has_tables = self._backend.catalog.has_tables
+        has_graph = self._backend.catalog.has_graph or not has_tables
         self._tables = TableLinker(graph) if has_tables else None
         self._finder = (
             MentionFinder(graph, labels, compiled(read_weights(SHIPPED_WEIGHTS, lessons)))

@@ -134,7 +134,7 @@ def read_question(
     alone = np.zeros((len(words), WIDTH), dtype=np.float32)
     question = LinkedQuestion(words, alone, alone, features)
     nodes = graph.find([candidate.id for mention in mentions for candidate in mention.candidates])
-    for mention in mentions:
+    for mention in filter(_is_for_graphs, mentions):
         _add_mention(question, mention, nodes, class_ids)
     question.names.sort(key=lambda anchor: -anchor.probability)
     del question.names[_MOST_NAMES:], question.quantities[_MOST_QUANTITIES:]
@@ -162,6 +162,13 @@ def without_names(text: str, words: Sequence[Word], is_name: list[bool]) -> tupl
             masked += text[run[0].start : done]
             moved += [Word(word.key, word.start + shift, word.end + shift) for word in run]
     return masked + text[done:], moved
+
+
+def _is_for_graphs(mention: Mention) -> bool:
+    """Where the data has tables too, the linker also gives kinds that only their search can use."""
+    is_range = mention.number.low != mention.number.high
+    is_of_column = any(candidate.relation for candidate in mention.candidates)
+    return mention.kind <= Mention.KIND_UNKNOWN_NAME and not (mention.parts or is_range or is_of_column)
 
 
 def _add_mention(

@@ -1,8 +1,9 @@
 """The memory ranker's RPC."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -25,6 +26,9 @@ from askmesh_ranker.model.scorer import compiled, shipped_weights
 from askmesh_ranker.readings import Explainer
 from askmesh_ranker.reply import write_reply
 from askmesh_ranker.search import Search, Searcher
+from askmesh_ranker.tables.confidence import shipped_confidence
+from askmesh_ranker.tables.model import scorer as table_scorer
+from askmesh_ranker.tables.ranking import TableRanker
 
 
 def rank_all(
@@ -57,12 +61,33 @@ def _reply(
     return reply
 
 
+_Rank = Callable[[Sequence[RankRequest]], Iterable[RankResponse]]
+# Between two refusals, one that understood the question says more.
+_NOT_UNDERSTOOD = (Refusal.REASON_UNKNOWN_NAME, Refusal.REASON_NOT_UNDERSTOOD)
+
+
+def _merit(reply: RankResponse) -> tuple[float, bool]:
+    return reply.confidence, reply.refusal.reason not in _NOT_UNDERSTOOD
+
+
 class Ranker:
+    """Tables and graphs each have a search. Where the data has both, the surer reply is given."""
+
     def __init__(self, home: Home, device: str = "auto") -> None:
         self._on_gpu = wants_gpu(device)
+        self._is_warming = False  # A server prepares each version ahead; a single question need not.
         self._served = Served(home, self._load)
 
-    def _load(self, graph: Graph, labels: Labels, lessons: Path) -> tuple[Searcher, Explainer]:
+    def _load(self, graph: Graph, labels: Labels, lessons: Path) -> list[_Rank]:
+        catalog = graph.backend.catalog
+        ranks = [self._of_tables(graph, lessons)] if catalog.has_tables else []
+        return [*ranks, self._of_graph(graph, labels, lessons)] if catalog.has_graph or not ranks else ranks
+
+    def _of_tables(self, graph: Graph, lessons: Path) -> _Rank:
+        runner = table_scorer.compiled(read_weights(table_scorer.SHIPPED_WEIGHTS, lessons))
+        return partial(map, TableRanker(graph.backend, runner, shipped_confidence()).rank)
+
+    def _of_graph(self, graph: Graph, labels: Labels, lessons: Path) -> _Rank:
         weights = read_weights(shipped_weights(graph.profile), lessons)
         runner = compiled(weights)
         encoder: Runner = shared_encoder()
@@ -72,20 +97,22 @@ class Ranker:
 
             encoder, runner = encoder_on_gpu(), network_on_gpu(weights, fallback=runner)
         searcher = Searcher(graph, labels, encoder, runner, load_precedents(graph, lessons))
-        return searcher, Explainer(graph)
+        if self._is_warming:
+            graph.explorer.warm()
+        return partial(rank_all, searcher, explainer=Explainer(graph))
 
     def warm(self) -> None:
+        self._is_warming = True
         with suppress(NoDataError):
             self.rank(RankRequest(question="Is everything loaded?"))
-            searcher, _ = self._served.get()[1]
-            searcher.graph.explorer.warm()
 
     def rank(self, request: RankRequest) -> RankResponse:
         return next(self.rank_batch([request]))
 
     def rank_batch(self, requests: Sequence[RankRequest]) -> Iterator[RankResponse]:
         for snapshot, run in groupby(requests, lambda request: request.snapshot):
-            searcher, explainer = self._served.get(snapshot)[1]
+            ranks = self._served.get(snapshot)[1]
             # On a CPU, keeping searches in step saves nothing and makes the first wait for the last.
             for batch in [list(run)] if self._on_gpu else ([request] for request in run):
-                yield from rank_all(searcher, batch, explainer)
+                for replies in zip(*(rank(batch) for rank in ranks), strict=True):
+                    yield max(replies, key=_merit)

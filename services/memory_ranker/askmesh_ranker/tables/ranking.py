@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from askmesh.backends.base import Backend
+from askmesh.english.words import split_words
 from askmesh.errors import MixedCurrenciesError
 from askmesh.limits import answer_limit
 from askmesh.models.signatures import Runner
+from askmesh.today import read_today
 from askmesh.v1.common_pb2 import Mention, Refusal
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
 from askmesh_ranker.tables.accounting import word_uses
@@ -29,8 +31,12 @@ class TableRanker:
         return self._featuriser.encode(question, read_literals(question, mentions, self.schema), today)
 
     def rank(self, request: RankRequest) -> RankResponse:
+        if not split_words(request.question):
+            return RankResponse(
+                refusal=Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message="The question has no words.")
+            )
         times, limit = [time.perf_counter()], answer_limit(request.max_answers)
-        today = date.fromisoformat(request.today) if request.today else date.today()
+        today = read_today(request.today)
         question = self.encode(request.question, request.mentions, today)
         times.append(time.perf_counter())
         found = search(question, self.runner)
