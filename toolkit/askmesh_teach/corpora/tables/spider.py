@@ -1,77 +1,92 @@
-"""Examples from questions that come with SQL, each kept only if its program gives the SQL's rows."""
+"""Examples from Spider's questions and their rewordings, kept where a program gives their SQL's rows."""
 
 import json
+import tarfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from datetime import date
-from functools import cache
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
+from random import Random
 
 from askmesh.backends.from_sql import SqlNotConvertedError, from_sql
-from askmesh.errors import BadInputError
-from askmesh.query.nodes import Query
+from askmesh.english.stems import root
+from askmesh.english.words import FUNCTION_WORDS, split_words
+from askmesh.models.encoder import shared_encoder
+from askmesh.questions import Question, read_questions
+from askmesh.vectors import Vectors
 from askmesh_ranker.tables.grammar.choices import DeadEndError
-from askmesh_ranker.tables.literals import Literal
-from askmesh_ranker.tables.program import Program, follow, write_program
+from askmesh_ranker.tables.program import Named, Said, parse_program, write_program
+from askmesh_ranker.tables.schema import Field
+from askmesh_teach.corpora.tables.data_set import DataSet
 from askmesh_teach.corpora.tables.example import TableExample
-from askmesh_teach.corpora.tables.from_tree import programs_for
-from askmesh_teach.evaluation.long_answers import table_precision_and_f1
-from askmesh_teach.training.tables.exercises import Database
+from askmesh_teach.corpora.tables.expansion import Corpus
+from askmesh_teach.corpora.tables.explaining import Explainer
 
-_MOST_TRIED = 8
-_MOST_ROWS = 1000
+_SPOILT_SHARE = 0.3  # Of the questions that can be made unanswerable.
+_SYNONYMOUS = 0.5  # The cosine from which another column might stand in for a hidden one.
 
 
-class Explainer:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._rows = cache(self._rows_of)
+def spider_files(data: Path, work: Path, split: str) -> list[Path]:
+    """The databases of a split, each with its questions beside it."""
+    if not (folder := work / "spider" / split).exists():
+        with tarfile.open(data / "spider" / f"{split}.tar.xz") as archive:
+            archive.extractall(folder.parent, filter="data")
+    return sorted(folder.glob("*.sqlite"))
 
-    def _rows_of(self, query: Query) -> list[tuple[str, ...]] | None:
-        try:
-            return [row.cells for row in self._database.graph.backend.run(query, limit=_MOST_ROWS).rows]
-        except BadInputError:
-            return None
 
-    def program(self, tree: Query, literals: Sequence[Literal], today: date) -> Program:
-        """Raises DeadEndError, with the cause, if none gives the tree's rows."""
-        schema, cause, wanted = self._database.schema, "other rows", self._rows(tree)
-        for program, _ in zip(programs_for(tree, schema, literals), range(_MOST_TRIED), strict=False):
+def spider_questions(data: Path, work: Path, split: str) -> Iterator[tuple[DataSet, list[Question]]]:
+    """Each database, imported. A rewording is a question of its own, of the kind `reworded`."""
+    for file in spider_files(data, work, split):
+        questions = read_questions(path := file.with_suffix(".jsonl"))
+        others = (json.loads(line).get("reworded") for line in path.read_text().splitlines())
+        pairs = zip(questions, others, strict=True)
+        reworded = [replace(each, question=other, kind="reworded") for each, other in pairs if other]
+        yield DataSet.of_database(file, work / "spider" / "homes"), questions + reworded
+
+
+def spider_corpus(data: Path, work: Path, split: str) -> Corpus:
+    examples, dropped, random = list[TableExample](), Counter[str](), Random(0)
+    for tables, questions in spider_questions(data, work, split):
+        explainer = Explainer(tables)
+        tree_of = cache(partial(from_sql, catalog=tables.schema.catalog, dialect="sqlite"))
+        for each in questions:
+            example = TableExample(home=tables.home, question=each.question)
             try:
-                rows = self._rows(follow(program, schema, literals, today)[0].query)
-            except DeadEndError as error:
-                cause = "not in the grammar: " + " ".join(str(error).split()[-4:])
+                literals = tables.literals(each.question, example.today)
+                program = explainer.program(tree_of(each.sql or ""), literals, example.today)
+            except (SqlNotConvertedError, DeadEndError) as error:
+                dropped["SQL not converted" if isinstance(error, SqlNotConvertedError) else str(error)] += 1
                 continue
-            if rows is not None and wanted is not None and _are_same(rows, wanted):
-                return program
-            cause = "other rows" if rows is not None else "refused"
-        raise DeadEndError(cause)
+            examples.append(example.model_copy(update={"program": write_program(program)}))
+            if random.random() < _SPOILT_SHARE and (spoilt := _without_a_column(examples[-1], tables)):
+                examples.append(spoilt)
+    return Corpus(examples, dropped=dropped)
 
 
-def _are_same(rows: list[tuple[str, ...]], wanted: list[tuple[str, ...]]) -> bool:
-    if rows and wanted and len(rows[0]) > len(wanted[0]):  # The groups that the SQL hides are shown.
-        rows = [row[-len(wanted[0]) :] for row in rows]
-    if not any(map(any, wanted)):
-        return not any(map(any, rows))
-    return table_precision_and_f1(wanted, None, rows)[1] == 1
+def _roots(field: Field) -> set[str]:
+    return {root(word.key) for word in split_words(field.labels[0]) if word.key not in FUNCTION_WORDS}
 
 
-def sql_examples(home: Path, questions: Path, dropped: Counter[str]) -> Iterator[TableExample]:
-    database = Database(home)
-    explainer, tree_of = (
-        Explainer(database),
-        cache(lambda sql: from_sql(sql, database.schema.catalog, "sqlite")),
-    )
-    for line in map(json.loads, questions.read_text().splitlines()):
-        for question in filter(None, (line["question"], line.get("reworded"))):
-            example = TableExample(home=home, question=question)
-            try:
-                program = explainer.program(tree_of(line["sql"]), database.literals(example), example.today)
-            except SqlNotConvertedError:
-                dropped["SQL not converted"] += 1
-            except DeadEndError as error:
-                dropped[str(error)] += 1
-                if question == line["question"]:
-                    print("DROP", error, "|", question, "|", line["sql"].replace('"', ""))
-            else:
-                yield example.model_copy(update={"program": write_program(program)})
+def _without_a_column(example: TableExample, tables: DataSet) -> TableExample | None:
+    """The same question, to a schema that lacks a column which it spells."""
+    program, fields = parse_program(example.program), tables.schema.fields
+    words = split_words(example.question)
+    for place, token in enumerate(program):
+        column = fields[token.id] if isinstance(token, Named) else None
+        if not column or not column.relation or column.is_name or column.is_key or column.relation.target:
+            continue
+        others = [each for each in fields.values() if each is not column]
+        own = _roots(column).difference(*map(_roots, others))
+        blamed = [(word.start, word.end) for word in words if root(word.key) in own]
+        vector, *rest = (_vector(each.labels[0]) for each in (column, *others))
+        if blamed and max(float(vector @ each) for each in rest) < _SYNONYMOUS:
+            blamed += [each for each in program[max(place - 1, 0) : place] if isinstance(each, Said)]
+            return TableExample(
+                home=example.home, question=example.question, blamed=blamed, hidden=(column.id,)
+            )
+    return None
+
+
+def _vector(label: str) -> Vectors:
+    return shared_encoder().word(label)

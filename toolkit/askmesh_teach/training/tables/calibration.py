@@ -23,7 +23,7 @@ from askmesh_ranker.tables.reply import answer_rows
 from askmesh_ranker.tables.search import Found, search
 from askmesh_teach.corpora.tables.example import TableExample
 from askmesh_teach.evaluation.scoring import judge
-from askmesh_teach.training.tables.exercises import opened
+from askmesh_teach.training.tables.exercises import featuriser_of, literals_of, opened
 
 _DECAY = 3.0
 
@@ -47,8 +47,8 @@ def case_of(example: TableExample) -> Case | None:
     database = opened(example.home)
     try:
         program = parse_program(example.program, example.question)
-        query = follow(program, database.schema, database.literals(example), example.today)[0].query
-        rows = answer_rows(database.graph.backend.run(query, limit=answer_limit(0)))
+        query = follow(program, database.schema, literals_of(example), example.today)[0].query
+        rows = answer_rows(database.backend.run(query, limit=answer_limit(0)))
     except (BadInputError, DeadEndError):
         return None
     return Case(
@@ -64,12 +64,10 @@ def cases_of(home: Path, questions: Iterable[Question]) -> Iterator[Case]:
 
 def outcome_of(case: Case, runner: Runner) -> Outcome:
     example, database = case.example, opened(case.example.home)
-    question = database.featuriser(example).encode(
-        example.question, database.literals(example), example.today
-    )
+    question = featuriser_of(example).encode(example.question, literals_of(example), example.today)
     found = search(question, runner)
     try:
-        candidates = candidates_of(found, database.graph.backend, answer_limit(0))
+        candidates = candidates_of(found, database.backend, answer_limit(0))
     except BadInputError:
         candidates = []
     return Outcome(case, found, candidates, [_is_right(case.gold, each.page) for each in candidates])

@@ -9,20 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askmesh.backends.local.graph import LocalGraph
-from askmesh.home import Home
 from askmesh.models.signatures import Array
 from askmesh.query.nodes import Step
-from askmesh_ingest.account import graph_folder
-from askmesh_linker.tables import TableLinker
 from askmesh_ranker.tables.grammar.choices import DeadEndError
 from askmesh_ranker.tables.grammar.queries import Built
-from askmesh_ranker.tables.literals import Literal, read_literals
+from askmesh_ranker.tables.literals import Literal
 from askmesh_ranker.tables.model.decisions import cues
 from askmesh_ranker.tables.model.features import EncodedQuestion, Featuriser, Inputs
 from askmesh_ranker.tables.model.likeness import LabelIndex
 from askmesh_ranker.tables.program import Choices, Program, follow, follow_in, parse_program
 from askmesh_ranker.tables.schema import Field, Schema
+from askmesh_teach.corpora.tables.data_set import DataSet
 from askmesh_teach.corpora.tables.example import TableExample
 
 # Fewer than when answering, since a step's cost grows with them.
@@ -40,46 +37,42 @@ class Exercise(NamedTuple):
     sizes: tuple[int, int, int]  # How many of the options are fields, hops and literals.
 
 
-class Database:
-    def __init__(self, home: Path) -> None:
-        self.graph = LocalGraph(graph_folder(Home(home).current()))
-        self.linker = TableLinker(self.graph)
-        self.schema = Schema(self.graph.backend.catalog)
-        self._labels = LabelIndex(self.schema)
-
-    def featuriser(self, example: TableExample) -> Featuriser:
-        labels = LabelIndex(self.schema, example.renamed) if example.renamed else self._labels
-        return Featuriser(self.schema, labels, example.hidden)
-
-    def literals(self, example: TableExample) -> list[Literal]:
-        mentions = self.linker.link(example.question, example.today)
-        return [
-            replace(each, stored={key: one for key, one in each.stored.items() if key not in example.hidden})
-            for each in read_literals(example.question, mentions, self.schema)
-        ]
+@lru_cache(maxsize=4)
+def opened(home: Path) -> DataSet:
+    return DataSet(home)
 
 
-opened = lru_cache(maxsize=4)(Database)
+@lru_cache(maxsize=4)
+def _own_labels(home: Path) -> LabelIndex:
+    return LabelIndex(opened(home).schema)
+
+
+def literals_of(example: TableExample) -> list[Literal]:
+    return [
+        replace(each, stored={key: one for key, one in each.stored.items() if key not in example.hidden})
+        for each in opened(example.home).literals(example.question, example.today)
+    ]
+
+
+def featuriser_of(example: TableExample) -> Featuriser:
+    schema = opened(example.home).schema
+    labels = LabelIndex(schema, example.renamed) if example.renamed else _own_labels(example.home)
+    return Featuriser(schema, labels, example.hidden)
 
 
 def exercises(examples: Iterable[TableExample], dropped: Counter[str]) -> Iterator[Exercise]:
     for example in sorted(examples, key=lambda each: each.home):
         try:
-            yield _exercise(example, opened(example.home))
+            yield _exercise(example)
         except DeadEndError as error:
             dropped[" ".join(str(error).split()[-3:])] += 1
 
 
-def _exercise(example: TableExample, database: Database) -> Exercise:
-    literals, program = database.literals(example), parse_program(example.program, example.question)
-    needed = (
-        _needed(*follow(program, database.schema, literals, example.today), database.schema)
-        if program
-        else ()
-    )
-    question = database.featuriser(example).encode(
-        example.question, literals, example.today, _MOST_FIELDS, needed
-    )
+def _exercise(example: TableExample) -> Exercise:
+    schema, literals = opened(example.home).schema, literals_of(example)
+    program = parse_program(example.program, example.question)
+    needed = _needed(*follow(program, schema, literals, example.today), schema) if program else ()
+    question = featuriser_of(example).encode(example.question, literals, example.today, _MOST_FIELDS, needed)
     return exercise_of(question, program, example.blamed)
 
 
