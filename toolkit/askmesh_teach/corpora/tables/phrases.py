@@ -22,8 +22,8 @@ def marked(literal: str) -> str:
 
 
 def quoted(literal: str, chooser: Chooser) -> str:
-    opening, closing = chooser.pick(('""', '""', '""', "''", "''", "“”"))
-    return opening + marked(literal) + closing
+    marks = chooser.pick(('""', '""', '""', "''", "''", "“”"))
+    return marks[0] + marked(literal) + marks[1]
 
 
 def typed_value(stored: str, is_name: bool, may_be_plural: bool, chooser: Chooser) -> str:

@@ -21,7 +21,8 @@ Cell = str | int | float | None
 Rows = dict[str, dict[str, list[Cell]]]  # The cells of each table, by heading.
 
 _RANGE = re.compile(r"(-?[\d.]*\d) *\.\. *(-?[\d.]*\d)")
-_FLAGS = (("yes", "no"), ("true", "false"), ("Y", "N"), (1, 0), ("Yes", "No"), ("TRUE", "FALSE"))
+_FLAGS: list[tuple[Cell, Cell]] = [("yes", "no"), ("true", "false"), ("Y", "N"), (1, 0), ("Yes", "No")]
+_FLAGS += [("TRUE", "FALSE")]
 _MINUTES = {"minute": 90, "hour": 600, "day": 40 * 1440, "week": 70 * 1440, "month": 500 * 1440}
 _MINUTES["year"] = 12 * 365 * 1440
 _FORMATS = {"year": "%Y", "date": "%Y-%m-%d", "datetime": "%Y-%m-%d %H:%M:00", "time": "%H:%M"}

@@ -23,7 +23,7 @@ def other_labels(data: DataSet, keep_units: bool, chooser: Chooser) -> dict[str,
         others = data.other_names.get(field)
         return chooser.pick(others) if others and chooser.chance(share) else own
 
-    tables = {}
+    tables: dict[str, Table] = {}
     for key, field in schema.tables.items():
         title = drawn(field, field.labels[0])
         is_taken = any(Table(0, title, title, 0, "", []).noun == other.noun for other in tables.values())
