@@ -24,7 +24,7 @@ def written_corpus(work: Path, is_held_out: bool = False, folder: Path = WRITTEN
     files = [file for file in sorted(folder.glob("*.txt")) if file.name.startswith(_HELD_OUT) == is_held_out]
     written = list(map(read_written, files))
     lines = [(DataSet.of_written(each, work / "written-homes"), each.lines) for each in written]
-    return expand(lines, variants=1 if is_held_out else 8, spoilt=0.18, chooser=Chooser(0))
+    return expand(lines, variants=1 if is_held_out else 4, spoilt=0.18, chooser=Chooser(0))
 
 
 def resolve(example: TableExample, data: DataSet) -> None:
