@@ -1,4 +1,4 @@
-"""A reading written down as its choices, which is how examples give it. docs/models.md has the notation."""
+"""A reading written down as its choices, which is how examples give it. docs/tables.md has the notation."""
 
 import re
 from collections.abc import Sequence
@@ -148,11 +148,12 @@ class _Follower:
 
 
 def _uses(route: Route, via: tuple[str, ...]) -> bool:
-    def is_it(hop: Hop, name: str) -> bool:
-        relation, bare = hop.reference.relation, name.removeprefix("~")
-        is_named = relation is not None and bare in (relation.id, relation.heading)
-        return is_named and (
-            hop.step.backward if name != bare else hop.start != hop.end or not hop.step.backward
-        )
+    return all(any(_is_hop(name, hop) for hop in route) for name in via)
 
-    return all(any(is_it(hop, name) for hop in route) for name in via)
+
+def _is_hop(name: str, hop: Hop) -> bool:
+    """By its heading alone, a reference between two tables may be followed either way."""
+    relation, bare = hop.reference.relation, name.removeprefix("~")
+    if relation is None or bare not in (relation.id, relation.heading):
+        return False
+    return hop.step.backward == (name != bare) or (name == relation.heading and hop.start != hop.end)
