@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum, StrEnum, auto
+from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
 from askmesh.query.nodes import Path
@@ -145,7 +146,12 @@ class Context:
         routes = self.schema.routes(start, end)
         if len(self.fields) == len(self.schema.fields):
             return routes
-        return [route for route in routes if all(hop.reference in self.fields for hop in route)]
+        tables, listed = self.schema.tables, self._listed
+        return [each for each in routes if all({hop.reference, tables[hop.end]} <= listed for hop in each)]
+
+    @cached_property
+    def _listed(self) -> frozenset[Field]:
+        return frozenset(self.fields)
 
     def reachable(self, root: str) -> Sequence[Field]:
         def fields() -> Sequence[Field]:
