@@ -4,11 +4,13 @@ import json
 import math
 from collections.abc import Mapping
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from askmesh.backends.base import Page
+from askmesh.query.nodes import Column, Has
 from askmesh_ranker.tables.accounting import left_out, unexplained
 from askmesh_ranker.tables.grammar.choices import Keyword, Role
 from askmesh_ranker.tables.literals import Literal
@@ -38,6 +40,7 @@ def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: fl
     places = [question.places[each] - len(Keyword) for each in fields]
     spelt = question.likeness.max(0, initial=0)
     rows = answer_rows(page)
+    paths = [node.path for node in reading.built.query.walk() if isinstance(node, Column | Has)]
     return {
         "pooled": _logit(pooled),
         "log pooled": math.log(max(pooled, 1e-4)),
@@ -66,6 +69,8 @@ def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: fl
         "columns": math.log(len(page.columns)),
         "tables": math.log(len({each.table for each in fields}) or 1),
         "detour": any(isinstance(each, Hop) for each in chosen),
+        "shared parent": any(b.backward and not a.backward for path in paths for a, b in pairwise(path)),
+        "longest path": max(map(len, paths), default=0),
         "tests": math.sqrt(sum(each.decision.role is Role.TEST for each in reading.choices)),
         "yes or no": Keyword.EXISTS in chosen,
         "one table": len(question.context.schema.tables) == 1,

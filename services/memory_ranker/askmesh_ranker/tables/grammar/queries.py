@@ -1,8 +1,11 @@
 """Whole queries: what is shown, then the clauses in their order."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
+from askmesh.catalog.kinds import is_integer
+from askmesh.english.stems import stem
 from askmesh.query import nodes as n
 from askmesh_ranker.tables.grammar.choices import (
     Context,
@@ -26,6 +29,7 @@ _COMBINATIONS = {
     Keyword.INTERSECT: n.Combination.BOTH,
     Keyword.EXCEPT: n.Combination.EXCEPT,
 }
+_KEY_STEMS = frozenset(map(stem, ("id", "ids", "identifier", "key", "code", "number")))
 _SHOWN = Wanted(more=(Keyword.EVERYTHING,))
 
 
@@ -130,7 +134,16 @@ class _Select:
         value = self.values.starting(first, wanted)
         if not self._reader.root or value in self.clauses.shown or (value.per and self.clauses.shown):
             raise DeadEndError("that cannot be shown here")
-        self.clauses.shown.append(value)
+        self.clauses.shown.append(self._by_name(value) if self._is_whole else value)
+
+    def _by_name(self, value: Typed) -> Typed:
+        """A reference that holds a serial number is shown as its row's name, unless the number is asked for."""
+        stored = value.field.relation.value if value.field and value.field.relation else None
+        if value.kind is not Kind.REFERENCE or not value.row or not stored or not is_integer(stored.type):
+            return value
+        if any(stem(each.text.lower()) in _KEY_STEMS for each in self._reader.context.literals):
+            return value
+        return replace(value, node=value.row.node, kind=Kind.TABLE)
 
     def _everything(self, table: Field) -> list[Typed]:
         path = self._reader.path_to(table.id)
