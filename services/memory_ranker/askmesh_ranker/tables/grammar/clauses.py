@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from askmesh.query import nodes as n
-from askmesh.query.scopes import figures, own_nodes
+from askmesh.query.scopes import figures, own_nodes, paths
 from askmesh.query.tree import Node
 from askmesh_ranker.tables.grammar.choices import DeadEndError, Keyword
 from askmesh_ranker.tables.grammar.comparisons import all_of, any_of
@@ -53,7 +53,7 @@ class Clauses:
     def build(self, as_rows: bool | None = None) -> n.Select:
         """`as_rows` says whether a name or a key stands for its row. By default a name does where it can."""
         where, having = self._conditions(self.tests, self._subject())
-        where += map(self._segment, self.segments)
+        where += [*self._joined(where), *map(self._segment, self.segments)]
         select = n.Select(
             n.Members(n.Term(self.root)),
             tuple(each.node for each in self.shown),
@@ -78,6 +78,17 @@ class Clauses:
         plain += [value.node for value, _ in self.order if not value.is_figure]
         return replace(select, columns=columns, groups=_groups([*filter(None, [self.by]), *plain]))
 
+    def _joined(self, where: list[n.Condition]) -> list[n.Condition]:
+        """A step back to several drops the rows that have none. So must one that happens to lead to one."""
+        if all(each.is_figure for each in self.shown):
+            return []
+        # A row with nothing to sort by has no place anyway.
+        sorted_by = [value for value, _ in self.order if value.is_figure or not self.places]
+        used = paths(each.node for each in (*self.shown, *sorted_by))
+        tested = [each.path for each in own_nodes(where) if isinstance(each, n.Column | n.Has)]
+        ends = dict.fromkeys(map(_back_to_one, used))
+        return [n.Has(end) for end in ends if end and not any(path[: len(end)] == end for path in tested)]
+
     def _subject(self) -> n.Value:
         first = next((each for each in self.shown if not each.is_figure), None)
         if first:
@@ -94,9 +105,9 @@ class Clauses:
         if not (value.field and value.field.is_name) or value.kind is not Kind.TEXT or self.is_unique:
             return value.node
         measured = figures([*select.columns, select.having, *(each.value for each in select.order)])
-        paths = [node.path for node in own_nodes(each.of for each in measured) if isinstance(node, n.Column)]
+        read = [node.path for node in own_nodes(each.of for each in measured) if isinstance(node, n.Column)]
         own = value.row.node.path
-        is_of_others = any(step.many for path in paths for step in path[len(_shared([own, path])) :])
+        is_of_others = any(step.many for path in read for step in path[len(_shared([own, path])) :])
         return value.row.node if not measured or is_of_others or self.by == value.row.node else value.node
 
     def _of_picked_rows(self, select: n.Select) -> n.Select:
@@ -148,6 +159,13 @@ class Clauses:
 def _shared(paths: list[n.Path]) -> n.Path:
     alike = takewhile(lambda steps: len(set(steps)) == 1, zip(*paths, strict=False))
     return tuple(steps[0] for steps in alike)
+
+
+def _back_to_one(path: n.Path) -> n.Path:
+    """The path as far as its last step back, if none of its steps leads to several."""
+    if any(step.many for step in path):
+        return ()
+    return path[: max((place + 1 for place, step in enumerate(path) if step.backward), default=0)]
 
 
 def _groups(values: list[n.Value]) -> tuple[n.Value, ...]:
