@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from askmesh.backends.base import Backend
+from askmesh.backends.local.backend import LocalBackend
 from askmesh.backends.local.graph import LocalGraph
 from askmesh.errors import NoDataError
 from askmesh.home import Home
@@ -34,9 +34,9 @@ class DataSet:
         return cls(home, written)
 
     @classmethod
-    def of_database(cls, file: Path, homes: Path) -> "DataSet":
+    def of_database(cls, file: Path, homes: Path, name: str = "") -> "DataSet":
         """Imports it, unless that has been done."""
-        home = Home(folder := (homes / file.name).absolute())
+        home = Home(folder := (homes / (name or file.name)).absolute())
         try:
             graph_folder(home.current())
         except NoDataError:
@@ -49,7 +49,7 @@ class DataSet:
         return LocalGraph(graph_folder(Home(self.home).current()))
 
     @property
-    def backend(self) -> Backend:
+    def backend(self) -> LocalBackend:
         return self._graph.backend
 
     @cached_property
