@@ -14,6 +14,8 @@ class Call(NamedTuple):
 
 
 current_call: ContextVar[Call | None] = ContextVar("current_call", default=None)
+# Outside a server a call has no deadline, since it may load a model first. Each SQL statement then has this.
+statement_seconds: ContextVar[float | None] = ContextVar("statement_seconds", default=None)
 
 
 def remaining_seconds() -> float | None:

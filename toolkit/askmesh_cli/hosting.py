@@ -2,13 +2,12 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from askmesh.calls import Call, current_call
+from askmesh.calls import statement_seconds
 from askmesh.channels import AsyncConnection
 from askmesh.endpoints import INNER, LINKER, RANKER, RUN_QUERY, SCORE_SENTENCES, WEB, Endpoint
 from askmesh.errors import AskmeshError, NoDataError
@@ -69,6 +68,7 @@ class _Local:
         return await asyncio.to_thread(self._handle, request)
 
     def _handle(self, request: Any) -> Any:
+        statement_seconds.set(self._settings.deadline_seconds)
         try:
             return self._handler(request) if self._handler else self._load_and_handle(request)
         except AskmeshError:
@@ -90,14 +90,8 @@ class _Local:
                 finally:
                     self._handler = handler
         # A query may be slow, so it runs outside the lock.
-        self._handler = partial(_within, self._settings.deadline_seconds, handler)
-        return self._handler(request)
-
-
-def _within(seconds: float, handler: Callable[[Any], Any], request: Any) -> Any:
-    """Answering a question always ends, but a query could run for hours, so it has a deadline even here."""
-    current_call.set(Call("", time.monotonic() + seconds))
-    return handler(request)
+        self._handler = handler
+        return handler(request)
 
 
 @asynccontextmanager

@@ -11,7 +11,7 @@ import duckdb
 from grpc import StatusCode
 
 from askmesh.backends.quoting import sql_text
-from askmesh.calls import current_call
+from askmesh.calls import remaining_seconds, statement_seconds
 from askmesh.errors import BadInputError, StorageError
 from askmesh.status import CallError
 
@@ -61,9 +61,10 @@ class _Watch:
 
     @contextmanager
     def until_deadline(self, cursor: duckdb.DuckDBPyConnection) -> Iterator[None]:
-        if call := current_call.get():
+        if limits := [each for each in (remaining_seconds(), statement_seconds.get()) if each is not None]:
             with self._lock:
-                self._deadlines[cursor], self._last_used = call.deadline, time.monotonic()
+                self._last_used = time.monotonic()
+                self._deadlines[cursor] = self._last_used + min(limits)
                 if not (self._thread and self._thread.is_alive()):
                     self._thread = threading.Thread(target=self._watch, daemon=True)
                     self._thread.start()
