@@ -13,21 +13,15 @@ from askmesh.catalog.checking import resolve
 from askmesh.query import nodes as n
 from askmesh.query.english import in_english
 from askmesh.query.wire import from_message, to_message
+from askmesh_ranker.tables.grammar import clauses, comparisons, conditions, queries, values
+from askmesh_ranker.tables.grammar.choices import Keyword
 
 DECLARED = [kind for kind in vars(n).values() if isinstance(kind, type) and kind.__module__ == n.__name__]
 ENUMS = [kind for kind in DECLARED if issubclass(kind, Enum)]
 NODES = [kind for kind in DECLARED if kind not in ENUMS and fields(kind)]
 
 # The ranker has no candidates with these, so only a tree given to `Run` can use them.
-NOT_SEARCHED_YET = """
-    Output Arithmetic Elapsed DatePart Period Convert Defined Share Or Matches Only Combine
-    Operation.PLUS Operation.MINUS Operation.TIMES Operation.DIVIDED_BY
-    TimeUnit.YEAR TimeUnit.QUARTER TimeUnit.MONTH TimeUnit.WEEK TimeUnit.DAY TimeUnit.WEEKDAY
-    TimeUnit.HOUR TimeUnit.MINUTE TimeUnit.SECOND
-    Aggregate.MEDIAN Aggregate.STANDARD_DEVIATION
-    Matching.CONTAINS Matching.STARTS Matching.ENDS
-    Combination.BOTH Combination.EITHER Combination.EXCEPT
-"""
+NOT_SEARCHED_YET = "TimeUnit.SECOND"
 
 SALES = n.Members(n.Term("sale"))
 AMOUNT, PLACED, CITY = (n.Column((n.Step(n.Term(f"sale.{key}")),)) for key in ("amount", "placed", "city"))
@@ -71,6 +65,11 @@ def test_each_member_has_a_check_a_message_and_its_own_sql_and_english(kind, wor
 def test_an_operator_has_candidates_or_is_listed_as_lacking_them():
     operators = {kind.__name__ for kind in NODES}
     operators |= {f"{kind.__name__}.{member.name}" for kind in ENUMS for member in kind}
-    code = [node for module in (trees, paths) for node in ast.walk(ast.parse(inspect.getsource(module)))]
-    built = {ast.unparse(node) for node in code if isinstance(node, ast.Name | ast.Attribute)}
+    modules = (trees, paths, clauses, comparisons, conditions, queries, values)
+    code = [node for module in modules for node in ast.walk(ast.parse(inspect.getsource(module)))]
+    built = {
+        ast.unparse(node).removeprefix("n.") for node in code if isinstance(node, ast.Name | ast.Attribute)
+    }
+    # The grammar for tables finds a unit of time by its keyword, as in "month" or "minutes".
+    built |= {f"TimeUnit.{unit.name}" for unit in n.TimeUnit if {unit.value, f"{unit.value}s"} & set(Keyword)}
     assert operators - built == set(NOT_SEARCHED_YET.split())
