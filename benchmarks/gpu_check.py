@@ -9,7 +9,7 @@ It exits with 1 if under 99% of the answers agree, or if the service fails a cal
 import asyncio
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -30,19 +30,26 @@ from askmesh.models.signatures import Arrays, Runner, Signature
 from askmesh.models.weights import read_weights
 from askmesh.questions import read_questions
 from askmesh.settings import load_settings
-from askmesh.v1.memory_ranker_pb2 import RankRequest
-from askmesh_linker import predictor
-from askmesh_linker.mentions import MentionFinder
-from askmesh_ranker.model.gpu import CudaRunner, TorchRunner, frozen_network
+from askmesh.v1.entity_linker_pb2 import LinkRequest
+from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
+from askmesh_linker.service import Linker
+from askmesh_ranker.model.gpu import CudaRunner, TorchRunner, frozen
+from askmesh_ranker.model.network import RankingNetwork
 from askmesh_ranker.model.precedents import load_precedents
 from askmesh_ranker.model.scorer import compiled, shipped_weights
 from askmesh_ranker.model.torch_encoder import TorchEncoder
 from askmesh_ranker.search import Searcher
 from askmesh_ranker.service import rank_all
+from askmesh_ranker.tables.confidence import shipped_confidence
+from askmesh_ranker.tables.model import scorer as table_scorer
+from askmesh_ranker.tables.model.gpu import PaddedRunner
+from askmesh_ranker.tables.ranking import TableRanker
 
 BATCH = 256
 CALLERS = 32
 LEAST_AGREEMENT = 0.99
+
+Rank = Callable[[Sequence[RankRequest]], Iterable[RankResponse]]
 
 
 class Timed:
@@ -58,20 +65,18 @@ class Timed:
 
 
 class Ranking:
-    """The ranker, with a clock on its encoder and network. Their time includes copying to and from a GPU."""
+    """One search, with a clock on its networks. Their time includes copying to and from a GPU."""
 
-    def __init__(self, graph: Graph, lessons: Path, encoder: Runner, network: Runner) -> None:
-        self._runners = Timed(encoder), Timed(network)
-        self._searcher = Searcher(
-            graph, Labels.load(lessons), *self._runners, load_precedents(graph, lessons)
-        )
+    def __init__(self, create: Callable[..., Rank], *runners: Runner) -> None:
+        self._runners = list(map(Timed, runners))
+        self._rank = create(*self._runners)
 
     def ask(self, label: str, requests: list[RankRequest], size: int) -> list[list[str]]:
         """Print the timings of batches of this size, and return each question's selected answers."""
         selections, in_networks, in_all = [], [], []
         for first in range(0, len(requests), size):
             started, before = time.perf_counter(), self._seconds()
-            replies = list(rank_all(self._searcher, requests[first : first + size]))
+            replies = list(self._rank(requests[first : first + size]))
             in_all.append(time.perf_counter() - started)
             in_networks.append(self._seconds() - before)
             selections += [sorted(one.text for one in reply.answers if one.selected) for reply in replies]
@@ -79,7 +84,7 @@ class Ranking:
             latency(seconds) if size == 1 else f"{len(requests) / sum(seconds):,.0f} a second"
             for seconds in (in_networks, in_all)
         )
-        print(f"{label}: encoder and network {networks}; the whole ranker {whole}", flush=True)
+        print(f"{label}: networks {networks}; the whole ranker {whole}", flush=True)
         return selections
 
     def _seconds(self) -> float:
@@ -108,28 +113,51 @@ async def over_grpc(home: Path, requests: list[RankRequest], device: str) -> boo
         return not failed and not server.events["gpu fallback"]
 
 
+def searches(
+    graph: Graph, lessons: Path, runner: type[TorchRunner], device: str
+) -> Iterator[tuple[str, Ranking, Ranking]]:
+    """Each search that serves this data: its name, and its ranking in ONNX Runtime and in torch."""
+
+    def of_tables(network: Runner) -> Rank:
+        return partial(map, TableRanker(graph.backend, network, shipped_confidence()).rank)
+
+    def of_graph(encoder: Runner, network: Runner) -> Rank:
+        precedents = load_precedents(graph, lessons)
+        return partial(rank_all, Searcher(graph, Labels.load(lessons), encoder, network, precedents))
+
+    if graph.backend.catalog.has_tables:
+        weights = read_weights(table_scorer.SHIPPED_WEIGHTS, lessons)
+        in_torch = Ranking(of_tables, PaddedRunner(runner, weights, device))
+        yield "Tables", Ranking(of_tables, table_scorer.compiled(weights)), in_torch
+    if graph.backend.catalog.has_graph:
+        weights = read_weights(shipped_weights(graph.profile), lessons)
+        network = frozen(RankingNetwork(), weights, device)
+        in_torch = Ranking(of_graph, runner(TorchEncoder(device)), runner(network))
+        yield "Graph", Ranking(of_graph, Encoder(), compiled(weights)), in_torch
+
+
 def check(home: Path, file: Path) -> bool:
     snapshot, lessons = graph_folders(Home(home).current())
-    graph = LocalGraph(snapshot)
-    linker = predictor.compiled(read_weights(predictor.SHIPPED_WEIGHTS, lessons))
-    finder = MentionFinder(graph, Labels.load(lessons), linker)
+    linker = Linker(Home(home))
     texts = [one.question for one in read_questions(file, labels=False)]
-    requests = [RankRequest(question=text, mentions=finder.link(text)) for text in texts]
-    weights = read_weights(shipped_weights(graph.profile), lessons)
+    requests = [
+        RankRequest(question=text, mentions=linker.link(LinkRequest(question=text)).mentions)
+        for text in texts
+    ]
 
     device, runner = ("cuda", CudaRunner) if wants_gpu(load_settings().device) else ("cpu", TorchRunner)
     hardware = torch.cuda.get_device_name() if device == "cuda" else "the CPU, so no figure is a GPU's"
     print(f"{len(requests):,} questions. torch {torch.__version__} runs on {hardware}.")
-    expected = Ranking(graph, lessons, Encoder(), compiled(weights)).ask("ONNX Runtime, singly", requests, 1)
-    in_torch = Ranking(graph, lessons, runner(TorchEncoder(device)), runner(frozen_network(weights, device)))
     agreements = []
-    for size, manner in ((1, "singly"), (BATCH, f"in batches of {BATCH}")):
-        if device == "cuda":
-            in_torch.ask(f"torch, {manner}, capturing graphs", requests, size)
-        selections = in_torch.ask(f"torch, {manner}", requests, size)
-        same = sum(ours == theirs for ours, theirs in zip(selections, expected, strict=True))
-        agreements.append(same / len(requests))
-        print(f"The same answers {manner}: {same:,} of {len(requests):,}, {agreements[-1]:.1%}")
+    for name, in_onnx, in_torch in searches(LocalGraph(snapshot), lessons, runner, device):
+        expected = in_onnx.ask(f"{name}, ONNX Runtime, singly", requests, 1)
+        for size, manner in ((1, "singly"), (BATCH, f"in batches of {BATCH}")):
+            if device == "cuda":
+                in_torch.ask(f"{name}, torch, {manner}, capturing graphs", requests, size)
+            selections = in_torch.ask(f"{name}, torch, {manner}", requests, size)
+            same = sum(ours == theirs for ours, theirs in zip(selections, expected, strict=True))
+            agreements.append(same / len(requests))
+            print(f"The same answers {manner}: {same:,} of {len(requests):,}, {agreements[-1]:.1%}")
     served = [asyncio.run(over_grpc(home, requests, each)) for each in sorted({"cpu", device})]
     return min(agreements) >= LEAST_AGREEMENT and all(served)
 

@@ -123,6 +123,8 @@ def test_the_gpu_check_runs_on_a_cpu(imported, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("ASKMESH_DEVICE", "cpu")
     monkeypatch.syspath_prepend(BENCHMARKS)
     check = runpy.run_path(str(BENCHMARKS / "gpu_check.py"))["check"]
-    assert check(imported(FACTS).home.path, questions)
+    files = {"facts.tsv": FACTS.replace("|", "\t"), "mills.csv": "name,founder\nTansy Mill,Ida Fenn\n"}
+    assert check(imported(files).home.path, questions)
     output = capsys.readouterr().out
-    assert "no figure is a GPU's" in output and output.count("2 of 2") == 2
+    assert "no figure is a GPU's" in output and output.count("2 of 2") == 4
+    assert "Tables, torch, singly" in output and "Graph, torch, singly" in output

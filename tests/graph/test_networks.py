@@ -1,5 +1,7 @@
 """One network runs in three ways: compiled, in torch, and in batches. They must agree."""
 
+from datetime import date
+
 import numpy as np
 import pytest
 import torch
@@ -20,6 +22,10 @@ from askmesh_ranker.model.scorer import SIGNATURES, Scorer
 from askmesh_ranker.model.torch_encoder import TorchEncoder
 from askmesh_ranker.readings import Explainer
 from askmesh_ranker.service import rank_all
+from askmesh_ranker.tables.model import scorer as table_scorer
+from askmesh_ranker.tables.model.gpu import PaddedNetwork, PaddedRunner
+from askmesh_ranker.tables.ranking import TableRanker
+from askmesh_ranker.tables.search import search
 from askmesh_teach.training.graph.learner import Learner
 from askmesh_teach.training.graph.tensors import tensors
 
@@ -38,6 +44,22 @@ QUESTIONS = [
     "staff",
     "how many people were born in Marl?",
 ]
+TABLES = {
+    "towns.csv": "id,name,population\n1,Marl,900\n2,Dunmere,4000\n",
+    "mills.csv": "id,name,town_id,staff\n1,Brindle Works,1,40\n2,Tansy Works,1,12\n3,Yarrow Works,2,95\n",
+}
+
+
+class Recording(TorchRunner):
+    """Keeps each call in `calls`, with no data in its buffer."""
+
+    def __init__(self, network, calls):
+        super().__init__(network)
+        self._calls = calls
+
+    def _compute(self, name, layout, buffer):
+        self._calls.append((name, layout, buffer.to("meta")))
+        return super()._compute(name, layout, buffer)
 
 
 @pytest.fixture
@@ -76,20 +98,60 @@ def test_the_encoder_in_torch_rounds_as_the_int8_one_does_whatever_it_is_batched
 def test_no_signature_waits_for_the_device_or_mixes_in_the_cpu(learner):
     """Either would break a CUDA graph. Tensors without data refuse both."""
     calls = []
-
-    class Recording(TorchRunner):
-        def _compute(self, name, layout, buffer):
-            calls.append((name, layout, buffer.to("meta")))
-            return super()._compute(name, layout, buffer)
-
-    learner.searcher.encoder = Recording(TorchEncoder("cpu"))
-    learner.searcher.scorer = Scorer(Recording(learner.ranker), learner.searcher.labels)
+    learner.searcher.encoder = Recording(TorchEncoder("cpu"), calls)
+    learner.searcher.scorer = Scorer(Recording(learner.ranker, calls), learner.searcher.labels)
     ranked(learner, QUESTIONS)
     assert {name for name, *_ in calls} == {signature.name for signature in (ENCODE, *SIGNATURES)}
     encoder, network = TorchEncoder("meta"), learner.ranker.to("meta")
     for name, layout, buffer in calls:
         outputs = getattr(encoder if name == ENCODE.name else network, name)(*unpacked(buffer, layout))
         assert all(output.is_meta for output in outputs)
+
+
+@pytest.fixture(scope="module")
+def table_weights():
+    return read_weights(table_scorer.SHIPPED_WEIGHTS)
+
+
+@pytest.fixture(scope="module")
+def table_questions(imported):
+    data = imported(TABLES)
+    ranker = TableRanker(LocalGraph(graph_folders(data.home.current())[0]).backend, None, {})
+    texts = [*QUESTIONS[2:4], "how many mills in Marl have over 20 staff?"]
+    return [ranker.encode(text, data.link(text).mentions, date(2024, 5, 1)) for text in texts]
+
+
+def test_the_compiled_network_for_tables_agrees_with_a_padded_batch_in_torch(table_weights, table_questions):
+    compiled, in_torch = table_scorer.compiled(table_weights), PaddedRunner(TorchRunner, table_weights, "cpu")
+    advice, batch = (
+        "After changing a network, run `make networks`.",
+        [each.inputs for each in table_questions],
+    )
+    for together, alone in zip(
+        *(one.run(table_scorer.READ, batch) for one in (in_torch, compiled)), strict=True
+    ):
+        for output, wanted in zip(together, alone, strict=True):
+            np.testing.assert_allclose(output, wanted, rtol=1e-2, atol=1e-3, err_msg=advice, strict=True)
+    for question in table_questions:
+        found, wanted = (
+            {
+                tuple(choice.option for choice in reading.choices): reading.log_probability
+                for reading in search(question, runner).readings[:3]
+            }
+            for runner in (in_torch, compiled)
+        )
+        assert wanted and found == pytest.approx(wanted, abs=1e-2), advice
+
+
+def test_the_network_for_tables_neither_waits_for_the_device_nor_mixes_in_the_cpu(
+    table_weights, table_questions
+):
+    calls = []
+    search(table_questions[-1], PaddedRunner(lambda network: Recording(network, calls), table_weights, "cpu"))
+    assert {name for name, *_ in calls} == {table_scorer.READ.name, table_scorer.DECIDE.name}
+    network = PaddedNetwork().eval().to("meta")
+    for name, layout, buffer in calls[:2]:
+        assert all(output.is_meta for output in getattr(network, name)(*unpacked(buffer, layout)))
 
 
 @pytest.mark.parametrize("question", [QUESTIONS[0], QUESTIONS[2], "nothing here"])

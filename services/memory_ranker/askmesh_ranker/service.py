@@ -84,7 +84,12 @@ class Ranker:
         return [*ranks, self._of_graph(graph, labels, lessons)] if catalog.has_graph or not ranks else ranks
 
     def _of_tables(self, graph: Graph, lessons: Path) -> _Rank:
-        runner = table_scorer.compiled(read_weights(table_scorer.SHIPPED_WEIGHTS, lessons))
+        weights = read_weights(table_scorer.SHIPPED_WEIGHTS, lessons)
+        runner = table_scorer.compiled(weights)
+        if self._on_gpu:
+            from askmesh_ranker.tables.model.gpu import tables_on_gpu
+
+            runner = tables_on_gpu(weights, fallback=runner)
         return partial(map, TableRanker(graph.backend, runner, shipped_confidence()).rank)
 
     def _of_graph(self, graph: Graph, labels: Labels, lessons: Path) -> _Rank:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cache, partial
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from askmesh.models.encoder import shared_encoder
 from askmesh.models.fallback import OnGpu
@@ -26,7 +26,7 @@ _Compute = Callable[[Tensor], list[Tensor]]
 class TorchRunner:
     """Runs on the CPU what CudaRunner runs on a GPU."""
 
-    def __init__(self, network: RankingNetwork | TorchEncoder) -> None:
+    def __init__(self, network: nn.Module | TorchEncoder) -> None:
         self._network = network
 
     def run(self, signature: Signature, batch: Sequence[Arrays]) -> list[Arrays]:
@@ -122,9 +122,9 @@ class FallingBack:
         return self._fallback.run(signature, batch) if outputs is None else outputs
 
 
-def frozen_network(weights: Weights, device: str) -> RankingNetwork:
-    """Frozen, and not run under no_grad, where the network sums in a way that suits only ONNX."""
-    network = RankingNetwork().eval().requires_grad_(False)
+def frozen(network: nn.Module, weights: Weights, device: str) -> nn.Module:
+    """Frozen, and not run under no_grad, where the graphs' network sums in a way that suits only ONNX."""
+    network.eval().requires_grad_(False)
     network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
     return network.to(device)
 
@@ -135,10 +135,14 @@ def encoder_on_gpu() -> Runner:
 
 
 def network_on_gpu(weights: Weights, fallback: Runner) -> Runner:
+    return runner_on_gpu("network", lambda: CudaRunner(frozen(RankingNetwork(), weights, "cuda")), fallback)
+
+
+def runner_on_gpu(name: str, create: Callable[[], Runner], fallback: Runner) -> Runner:
     def start() -> Runner:
         metrics.GPU_MEMORY.labels("allocated").set_function(torch.cuda.memory_allocated)
         metrics.GPU_MEMORY.labels("reserved").set_function(torch.cuda.memory_reserved)
         metrics.GPU_MEMORY.labels("total").set(torch.cuda.mem_get_info()[1])
-        return CudaRunner(frozen_network(weights, "cuda"))
+        return create()
 
-    return FallingBack("network", start, fallback)
+    return FallingBack(name, start, fallback)
