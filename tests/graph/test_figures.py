@@ -39,9 +39,9 @@ def test_the_answer(data, question, answers):
     ("question", "named"),
     [
         ("What is the total price of tools?", "$ 100, € 110"),
-        ("Which tool has the highest price?", "$, €"),
-        ("Which tools have a price over 50?", "$, €"),
-        ("What is the average fee of invoices?", "CHF, SEK"),
+        ("Which tool has the highest price?", "$ and €"),
+        ("Which tools have a price over 50?", "$ and €"),
+        ("What is the average fee of invoices?", "CHF and SEK"),
     ],
 )
 def test_different_currencies_are_never_added_or_compared(data, question, named):

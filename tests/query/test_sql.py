@@ -145,6 +145,11 @@ def test_amounts_in_different_currencies_are_neither_added_nor_compared(query, r
         run(query)
 
 
+def test_a_sum_across_currencies_is_refused_with_the_total_in_each(run):
+    with pytest.raises(BadInputError, match=r"The totals are EUR 40, USD 20\.$"):
+        run(of_bills(SUM))
+
+
 def test_amounts_of_one_currency_are(run):
     assert cells(run(of_bills(CURRENCY, SUM, groups=(CURRENCY,)))) == ["CHF, ", "EUR, 40", "USD, 20"]
     assert cells(run(of_bills(where=n.And((OVER_15, IN_EUROS))))) == ["b"]

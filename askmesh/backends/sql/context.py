@@ -61,6 +61,7 @@ class Context(ABC):
         self.cells = Cells(self.sql)
         self.with_written = is_executed
         self.currency_checks: list[CurrencyCheck] = []
+        self.currency_totals: list[exp.Select] = []  # Each gives a sum of all the rows for each currency.
         self.single_values: list[Result] = []  # Queries that stand for one value, and could give several.
         self._aliases: Counter[str] = Counter()
 

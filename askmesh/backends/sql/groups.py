@@ -175,6 +175,9 @@ class Groups(Level):
         if aggregate is n.Aggregate.COUNT:
             return Cell(NUMBER, self._total(aggregate, cell.value))
         currency = self._currency(cell)
+        if cell.currency and aggregate is n.Aggregate.SUM and not self._group_by:
+            totals = rows.select_unchecked([cell.currency, self.sql(aggregate, cell.value)])
+            self.context.currency_totals.append(totals.group_by(cell.currency))
         if aggregate is n.Aggregate.DISTINCT_COUNT:
             return Cell(NUMBER, self._total(aggregate, self.cells.key(cell)))
         if aggregate in _EXTREMES:

@@ -61,5 +61,12 @@ def _check_data(execute: Execute, statement: Statement) -> None:
             *others, last = sorted(mixed)
             raise MixedCurrenciesError(
                 f"The amounts are in {', '.join(others)} and {last}, so they cannot be added or compared. "
-                "Ask for one currency, or group by currency."
+                + _way_forward(execute, statement)
             )
+
+
+def _way_forward(execute: Execute, statement: Statement) -> str:
+    if not statement.currency_totals:
+        return "Ask for one currency, or group by currency."
+    totals = sorted(row for row in execute(statement.currency_totals) if None not in row)
+    return f"The totals are {', '.join(f'{name} {round(float(total), 8):.15g}' for name, total in totals)}."

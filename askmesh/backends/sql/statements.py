@@ -65,6 +65,7 @@ class Statement:
     columns: tuple[Heading, ...]
     single_values: list[str]  # Each must give at most one row.
     currencies: list[tuple[str, bool]]  # Each gives currencies, and says whether its rows must all agree.
+    currency_totals: str  # If its only such amount is one sum, this gives that sum for each currency.
     total_place: int | None  # Where a row holds the number of rows, if it does.
     covered_place: int | None
     _select: exp.Select
@@ -117,7 +118,8 @@ def compile_query(checked: Checked, catalog: Catalog, things: Mapping[str, Thing
     )
     singles = [write(each.select([number(1)]).limit(2, copy=False)) for each in compiler.single_values]
     whole = _in_order(result.select(selected.columns), ordering)
-    checks = singles, list(currencies)
+    is_one_sum = len(compiler.currency_totals) == len(currencies) == 1
+    checks = singles, list(currencies), write(compiler.currency_totals[0]) if is_one_sum else ""
     return Statement(checked.headings, *checks, total, covered, whole, result, compiler, cells, own, beside)
 
 
