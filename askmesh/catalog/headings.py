@@ -33,7 +33,8 @@ def heading_names(query: n.Query) -> list[str]:
 
 
 def value_name(value: n.Value, select: n.Select) -> str:
-    return _name(value, _source_names(select.source))
+    """A column of another row says whose it is, as in "town population"."""
+    return _name(value, _source_names(select.source), steps=2 if isinstance(value, n.Column) else 1)
 
 
 def _source_names(source: n.Source | n.Query) -> list[str]:

@@ -113,16 +113,16 @@ def test_a_condition_that_the_graph_cannot_test_is_not_ignored(anvils):
 
 
 @pytest.mark.parametrize(
-    "question",
+    ("question", "answers"),
     [
-        "How many anvils per maker?",
-        "How many anvils does each maker have?",
-        "How many anvils by maker?",
-        "How many makers per country?",
+        ("How many anvils per maker?", ["Alder Forge, 3", "Birch Foundry, 2"]),
+        ("How many anvils does each maker have?", ["Alder Forge, 3", "Birch Foundry, 2"]),
+        ("How many anvils by maker?", ["Alder Forge, 3", "Birch Foundry, 2"]),
+        ("How many makers per country?", ["Norway, 2", "Portugal, 1"]),
     ],
 )
-def test_one_figure_is_no_answer_for_each_of_a_class(anvils, question):
-    assert anvils.selected(question) == []
+def test_each_of_a_class_gets_a_figure_of_its_own(anvils, question, answers):
+    assert anvils.selected(question) == answers
 
 
 def test_per_and_out_of_keep_their_other_meanings(anvils):
@@ -137,8 +137,7 @@ def test_out_of_stock_is_not_in_stock(imported):
     assert "Hoe" not in shop.selected("Which products are not out of stock?")
 
 
-def test_once_taught_a_figure_needs_no_class_but_must_be_in_the_graph(imported):
-    taught = imported(TABLES, teach=True)
-    assert taught.selected("What is the average price?") == ["419"]
-    assert taught.selected("What is the lowest weight?") == ["5"]
-    assert taught.selected("What is the average rainfall?") == []
+def test_a_figure_needs_no_class_but_must_be_in_the_data(anvils):
+    assert anvils.selected("What is the average price?") == ["419"]
+    assert anvils.selected("What is the lowest weight?") == ["5"]
+    assert anvils.selected("What is the average rainfall?") == []

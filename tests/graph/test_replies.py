@@ -12,7 +12,7 @@ from askmesh.catalog.schema import Catalog, Class, Table
 from askmesh.query.english import in_english
 from askmesh.query.nodes import Select, Term, Things
 from askmesh.query.wire import from_message
-from askmesh.v1.common_pb2 import Column
+from askmesh.v1.common_pb2 import Column, Refusal
 from askmesh_ranker.sql_cache import SqlCache
 
 REGIONS = "id,name,currency\n1,Marl,crown\n2,Tarn,mark\n3,Fell,shilling\n"
@@ -32,6 +32,16 @@ SALES = "id,town_id,amount\n" + "".join(f"{number},{number % 7 + 1},5\n" for num
 @pytest.fixture(scope="module")
 def towns(imported):
     return imported({"regions.csv": REGIONS, "towns.csv": TOWNS, "sales.csv": SALES})
+
+
+@pytest.fixture(scope="module")
+def graph_of_towns(imported):
+    lines = ["@prefix : <http://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> ."]
+    for key, name, _ in (line.split(",") for line in REGIONS.splitlines()[1:]):
+        lines.append(f':r{key} a :Region; rdfs:label "{name}" .')
+    for key, name, region, population in (line.split(",") for line in TOWNS.splitlines()[1:]):
+        lines.append(f':t{key} a :Town; rdfs:label "{name}"; :region :r{region}; :population {population} .')
+    return imported({"towns.ttl": "\n".join(lines)})
 
 
 def rows(reply):
@@ -63,7 +73,7 @@ def test_a_counted_figure_is_beside_its_winner(towns):
 
 def test_a_figure_says_whose_it_is_and_is_not_repeated(towns):
     reply = towns.ask("What is the region of the town with the highest population?")
-    assert rows(reply) == [("Fell", ("town's population", "61000"))]
+    assert rows(reply) == [("Fell", ("town population", "61000"))]
     assert rows(towns.ask("What is the population of the town with the highest population?")) == [("61000",)]
 
 
@@ -77,8 +87,23 @@ def test_namesakes_among_the_answers_are_told_apart(towns):
     ]
 
 
-def test_readings_of_namesakes_are_told_apart(towns):
-    reply = towns.ask("What is the population of Newton?")
+def test_the_values_of_namesakes_are_told_apart(towns):
+    found = rows(towns.ask("What is the population of Newton?"))
+    assert sorted(found) == [("1200", ("region", "Marl")), ("45000", ("region", "Tarn"))]
+
+
+@pytest.mark.parametrize("question", ["What is the population of Newton?", "What is its population?"])
+def test_a_given_topic_is_the_one_row_asked_about_whether_spelt_or_not(towns, question):
+    assert towns.selected(question, topics=["towns/2"]) == ["1200"]
+    reply = towns.ask(question, topics=["towns/3"])
+    assert [answer.text for answer in reply.answers if answer.selected] == ["45000"]
+    assert [question[each.span.start : each.span.end] for each in reply.attention] == question[:-1].split()
+    refusal = towns.ask(question, topics=["towns/99"]).refusal
+    assert (refusal.reason, refusal.words) == (Refusal.REASON_UNKNOWN_NAME, ["towns/99"])
+
+
+def test_readings_of_namesakes_in_a_graph_are_told_apart(graph_of_towns):
+    reply = graph_of_towns.ask("What is the population of Newton?")
     told = {
         (reply.readings[each.reading].words, each.text, each.beside[0].value) for each in reply.answers[:2]
     }
@@ -122,13 +147,14 @@ def test_sql_from_the_cache_is_what_the_back_end_writes(name):
         assert cache.sql(query) == readable_sql(query, backend.catalog, things)
 
 
-def test_ranking_needs_no_database(towns):
+def test_ranking_on_a_graph_needs_no_database(graph_of_towns):
     script = (
         "import sys; from pathlib import Path; from askmesh.home import Home\n"
         "from askmesh.v1.memory_ranker_pb2 import RankRequest; from askmesh_ranker.service import Ranker\n"
-        "mention = {'span': {'start': 9, 'end': 14}, 'kind': 'KIND_CLASS', 'candidates': [{'id': 'towns'}]}\n"
+        "towns = [{'id': 'http://example.org/Town'}]\n"
+        "mention = {'span': {'start': 9, 'end': 14}, 'kind': 'KIND_CLASS', 'candidates': towns}\n"
         "request = RankRequest(question='How many towns?', mentions=[mention])\n"
         "assert Ranker(Home(Path(sys.argv[1])), 'cpu').rank(request).readings[0].sql\n"
         "assert 'duckdb' not in sys.modules"
     )
-    subprocess.run([sys.executable, "-c", script, towns.folder / "home"], check=True)
+    subprocess.run([sys.executable, "-c", script, graph_of_towns.folder / "home"], check=True)

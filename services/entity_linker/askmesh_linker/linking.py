@@ -31,8 +31,13 @@ class DataLinker:
         """The given topics come first, then the graph's mentions, then the tables'."""
         found = self._finder.link(question, topics) if self._finder else list(self._given(question, topics))
         if self._tables:
+            given = [each for each in found if any(one.id in topics for one in each.candidates)]
             # Both find most numbers and classes.
-            found += [each for each in self._tables.link(question, today) if each not in found]
+            found += [
+                each
+                for each in self._tables.link(question, today)
+                if each not in found and not any(_is_rival(each, topic) for topic in given)
+            ]
         return found
 
     def _given(self, question: str, topics: Sequence[str]) -> Iterator[Mention]:
@@ -44,6 +49,12 @@ class DataLinker:
                 yield mention
             else:
                 yield Mention(kind=Mention.KIND_UNKNOWN_NAME, text=key)
+
+
+def _is_rival(mention: Mention, topic: Mention) -> bool:
+    """Whether it takes a given topic's words for some other value, such as the name that namesakes share."""
+    is_inside = topic.span.start <= mention.span.start and mention.span.end <= topic.span.end
+    return is_inside and mention.kind in (Mention.KIND_VALUE, Mention.KIND_ENTITY)
 
 
 def _span_of(name: str, question: str) -> tuple[int, int]:

@@ -134,8 +134,7 @@ def _refusal(found: Found, candidates: list[Candidate], least: float) -> Refusal
         and any(one in each.text for one in unused)
     ]
     if unknown := [max(names, key=len)] if names else [] if unused else unknown:
-        message = f"The data has nothing named {_listed(unknown)}."
-        return Refusal(reason=Refusal.REASON_UNKNOWN_NAME, message=message, words=unknown)
+        return unknown_names(unknown)
     if unused or best is None:
         message = (
             f"No reading of the question uses {_listed(unused)}." if unused else "No query fits the question."
@@ -147,6 +146,11 @@ def _refusal(found: Found, candidates: list[Candidate], least: float) -> Refusal
         message = "No reading of the question is likely enough."
         return Refusal(reason=Refusal.REASON_LOW_CONFIDENCE, message=message)
     return None
+
+
+def unknown_names(names: list[str]) -> Refusal:
+    message = f"The data has nothing named {_listed(names)}."
+    return Refusal(reason=Refusal.REASON_UNKNOWN_NAME, message=message, words=names)
 
 
 def _listed(texts: list[str]) -> str:

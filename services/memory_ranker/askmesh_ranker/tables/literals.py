@@ -1,6 +1,7 @@
 """What a question's words can stand for in a condition: values, things, numbers, dates or bare text."""
 
 import calendar
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from askmesh_ranker.tables.schema import Schema
 
 _CAPITALISED_RUN = re.compile(r"(?<=\s)[A-Z][\w'’-]*(?: [A-Z0-9][\w'’-]*)+")
 _SECONDS_A_DAY = 86_400
+_END_OF_DATES = 1e8  # A date comes as the number YYYYMMDD.
 # A partial name stands for every value that it fits about as well as the best.
 _AS_GOOD = 0.98
 
@@ -71,7 +73,8 @@ def read_literals(question: str, mentions: Sequence[Mention], schema: Schema) ->
         return found.setdefault((start, end), Literal(start, end, question[start:end]))
 
     for mention in mentions:
-        if mention.kind not in (Mention.KIND_CLASS, Mention.KIND_DEFINITION):
+        has_words = mention.span.start < mention.span.end <= len(question)
+        if has_words and mention.kind not in (Mention.KIND_CLASS, Mention.KIND_DEFINITION):
             _add(at(mention.span.start, mention.span.end), mention, schema)
     for word in split_words(question):
         if word.key not in FUNCTION_WORDS or len(word.key) == 1:
@@ -84,12 +87,12 @@ def read_literals(question: str, mentions: Sequence[Mention], schema: Schema) ->
 def _add(literal: Literal, mention: Mention, schema: Schema) -> None:
     literal.is_quoted |= mention.kind == Mention.KIND_TEXT
     literal.unit = literal.unit or mention.unit
-    if mention.HasField("number"):
+    if mention.HasField("number") and _is_finite(mention.number):
         literal.number = mention.number.low, mention.number.high
     if mention.HasField("date"):
         literal.dates = _moments(mention.date)
     for part in mention.parts:
-        if part.unit in tuple(TimeUnit):
+        if part.unit in tuple(TimeUnit) and _is_finite(part.range):
             literal.parts[TimeUnit(part.unit)] = int(part.range.low), int(part.range.high)
     for key, option, quality in _candidates(mention, schema):
         known = literal.stored.get(key)
@@ -99,10 +102,14 @@ def _add(literal: Literal, mention: Mention, schema: Schema) -> None:
             literal.stored[key] = Meanings((*known.options, option), known.quality)
 
 
+def _is_finite(ends: Range) -> bool:
+    return math.isfinite(ends.low) and math.isfinite(ends.high)
+
+
 def _candidates(mention: Mention, schema: Schema) -> Iterator[tuple[str, str, float]]:
     """A replacement linker may give only ids, which name their table or their column."""
     for candidate in mention.candidates:
-        quality = min(candidate.probability, 1) or 0.9
+        quality = min(candidate.probability, 1) if candidate.probability > 0 else 0.9
         column, _, value = candidate.id.partition("=")
         if candidate.relation in schema.fields:
             yield candidate.relation, candidate.name, quality
@@ -113,6 +120,8 @@ def _candidates(mention: Mention, schema: Schema) -> Iterator[tuple[str, str, fl
 
 
 def _moments(dates: Range) -> tuple[str, str] | None:
+    if not (0 <= dates.low < _END_OF_DATES and 0 <= dates.high < _END_OF_DATES):
+        return None
     if dates.high < 1:
         return _clock(dates.low), _clock(dates.high)
     low, high = (f"{int(each):08}" for each in (dates.low, dates.high))

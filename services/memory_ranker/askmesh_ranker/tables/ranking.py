@@ -13,12 +13,13 @@ from askmesh.today import read_today
 from askmesh.v1.common_pb2 import Mention, Refusal
 from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse
 from askmesh_ranker.tables.accounting import word_uses
-from askmesh_ranker.tables.decision import LEAST_CONFIDENCE, candidates_of, decide
+from askmesh_ranker.tables.decision import LEAST_CONFIDENCE, candidates_of, decide, unknown_names
 from askmesh_ranker.tables.literals import read_literals
-from askmesh_ranker.tables.model.features import EncodedQuestion, Featuriser
+from askmesh_ranker.tables.model.features import EncodedQuestion, Featuriser, question_words
 from askmesh_ranker.tables.reply import Tried, write_reply
 from askmesh_ranker.tables.schema import Schema
 from askmesh_ranker.tables.search import search
+from askmesh_ranker.tables.topics import unknown_topics, with_topics
 
 
 class TableRanker:
@@ -28,6 +29,7 @@ class TableRanker:
         self._featuriser = Featuriser(self.schema)
 
     def encode(self, question: str, mentions: Sequence[Mention], today: date) -> EncodedQuestion:
+        question, mentions = with_topics(question, mentions, self.backend)
         return self._featuriser.encode(question, read_literals(question, mentions, self.schema), today)
 
     def rank(self, request: RankRequest) -> RankResponse:
@@ -35,6 +37,8 @@ class TableRanker:
             return RankResponse(
                 refusal=Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message="The question has no words.")
             )
+        if unknown := unknown_topics(request.mentions):
+            return RankResponse(refusal=unknown_names(unknown))
         times, limit = [time.perf_counter()], answer_limit(request.max_answers)
         today = read_today(request.today)
         question = self.encode(request.question, request.mentions, today)
@@ -51,7 +55,9 @@ class TableRanker:
         tried = [Tried(each.query, each.page, each.confidence, each.unused) for each in candidates]
         reply = write_reply(self.backend, tried, refusal, limit)
         if candidates:
-            for word, use in zip(question.words, word_uses(found, candidates[0].reading), strict=True):
+            # The words after the question's own are the names of given topics.
+            own = question.words[: len(question_words(request.question))]
+            for word, use in zip(own, word_uses(found, candidates[0].reading), strict=False):
                 reply.attention.add(
                     span={"start": word.start, "end": word.end}, weight=use.weight, part=use.part
                 )
