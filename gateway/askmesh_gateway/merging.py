@@ -24,8 +24,6 @@ _SELECT_FROM = 0.5
 _BEYOND_TEXT = (Refusal.REASON_AMBIGUOUS, Refusal.REASON_UNKNOWN_NAME, Refusal.REASON_NOT_UNDERSTOOD)
 _COMPARED_ANSWERS = 20
 _CONTEXT_CHARACTERS = 200
-# Text cannot tell which namesake was meant, make an unknown name known, or put a word back into a query.
-_BEYOND_TEXT = (Refusal.REASON_AMBIGUOUS, Refusal.REASON_UNKNOWN_NAME, Refusal.REASON_NOT_UNDERSTOOD)
 
 
 class Said(NamedTuple):

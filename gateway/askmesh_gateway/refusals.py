@@ -1,8 +1,19 @@
 """One reason for "I don't know" that is true of the graph and of the texts."""
 
+from collections.abc import Iterator, Sequence
+
 from askmesh.english.words import name_key
 from askmesh.v1.common_pb2 import Mention, Refusal
 from askmesh.v1.gateway_pb2 import AskResponse
+
+
+def unknown_names(question: str, refusal: Refusal, linked: Sequence[Mention]) -> Iterator[Mention]:
+    """On tables it is the ranker, and not the linker, that finds a name to be unknown."""
+    listed = {each.text for each in linked if each.kind == Mention.KIND_UNKNOWN_NAME}
+    for name in refusal.words if refusal.reason == Refusal.REASON_UNKNOWN_NAME else ():
+        if name not in listed and (start := question.find(name)) >= 0:
+            span = {"start": start, "end": start + len(name)}
+            yield Mention(kind=Mention.KIND_UNKNOWN_NAME, text=name, span=span)
 
 
 def _mentioned_in_text(graph: AskResponse, text: Refusal) -> list[str]:

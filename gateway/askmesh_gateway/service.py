@@ -24,6 +24,7 @@ from askmesh.v1.memory_ranker_pb2 import RankRequest, RankResponse, RunRequest, 
 from askmesh.v1.web_qa_pb2 import ReadRequest, ReadResponse
 from askmesh_gateway.merging import Merger
 from askmesh_gateway.min_confidence import apply_min_confidence
+from askmesh_gateway.refusals import unknown_names
 from askmesh_gateway.warrants import add_warrants
 
 _NO_DATA = {
@@ -170,6 +171,7 @@ class Gateway:
                     max_answers=_answers_to_fetch(request),
                 )
             )
+            outcome.reply.mentions.extend(unknown_names(request.question, ranked.refusal, linked.mentions))
             outcome.reply.readings.extend(ranked.readings)
             outcome.reply.attention.extend(ranked.attention)
             outcome.reply.columns.extend(ranked.columns)

@@ -1,5 +1,6 @@
 """What a reply says beyond its answers: their order, their figures, and the rows behind a figure."""
 
+import asyncio
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -7,12 +8,17 @@ from types import SimpleNamespace
 import pytest
 
 from askmesh.backends.base import Thing
+from askmesh.backends.local.database import Database
 from askmesh.backends.sql import readable_sql
 from askmesh.catalog.schema import Catalog, Class, Table
 from askmesh.query.english import in_english
 from askmesh.query.nodes import Select, Term, Things
 from askmesh.query.wire import from_message
+from askmesh.settings import load_settings
+from askmesh.status import CallError
 from askmesh.v1.common_pb2 import Column, Refusal
+from askmesh.v1.gateway_pb2 import AskRequest
+from askmesh_cli.hosting import open_gateway
 from askmesh_ranker.sql_cache import SqlCache
 
 REGIONS = "id,name,currency\n1,Marl,crown\n2,Tarn,mark\n3,Fell,shilling\n"
@@ -145,6 +151,25 @@ def test_sql_from_the_cache_is_what_the_back_end_writes(name):
     for keys in ("a", "b", "c", "ab", "ba", "aa"):
         query = Select(Things(tuple(map(Term, keys))))
         assert cache.sql(query) == readable_sql(query, backend.catalog, things)
+
+
+def test_a_slow_reading_is_stopped_without_a_server_too(towns, monkeypatch):
+    async def ask():
+        settings = load_settings(home=towns.home.path, device="cpu", deadline_seconds=0.05)
+        async with open_gateway(settings, host_the_rest=True) as gateway:
+            return await gateway.ask(AskRequest(question="How many towns are there?", source="SOURCE_GRAPH"))
+
+    endless, execute = "SELECT sum(hash(range)) FROM range(1000000000000)", Database.execute
+    monkeypatch.setattr(Database, "execute", lambda database, _: execute(database, endless))
+    with pytest.raises(CallError, match="did not end in time"):
+        asyncio.run(ask())
+
+
+def test_a_rows_name_is_linked_with_the_id_of_each_row_that_has_it(towns):
+    (mention,) = (each for each in towns.link("Where is Newton?").mentions if each.text == "Newton")
+    assert {(each.id, each.type, each.relation) for each in mention.candidates} == {
+        (f"towns/{key}", "towns", "towns.name") for key in (2, 3)
+    }
 
 
 def test_ranking_on_a_graph_needs_no_database(graph_of_towns):

@@ -14,7 +14,7 @@ from grpc import StatusCode
 from askmesh.client import Client
 from askmesh.errors import BadInputError
 from askmesh.status import CallError
-from askmesh.v1.common_pb2 import Refusal
+from askmesh.v1.common_pb2 import Mention, Refusal
 from askmesh.v1.query_pb2 import Node
 
 DEMO_QUESTIONS = Path(__file__).parents[2] / "examples" / "demo-questions.jsonl"
@@ -74,6 +74,7 @@ def test_four_processes_answer_from_the_graph_and_from_text(mesh, scrape):
     assert capital.answers[0].evidence[0].facts[0].source.endswith("countries.csv")
     assert "Bell" in selected(inventor)[0]
     assert (selected(unknown), unknown.refusal.reason) == ([], Refusal.REASON_UNKNOWN_NAME)
+    assert [each.text for each in unknown.mentions if each.kind == Mention.KIND_UNKNOWN_NAME] == ["Atlantis"]
     assert len(set(processes(mesh).values())) == 4
     for event in mesh.events("ready"):
         assert scrape(event["metrics"])("grpc_server_handled_total", grpc_code="OK") >= 1

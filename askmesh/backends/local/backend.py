@@ -66,7 +66,7 @@ class LocalBackend(SqlBackend):
     def _database(self) -> "Database":
         if not StoredTables.is_in(self._folder):
             raise NoDataError("The data folder must be upgraded first. Run `askmesh sources` as its owner.")
-        # Imported here, since answering a question needs no DuckDB.
+        # Imported here, since a question to a graph needs no DuckDB.
         from askmesh.backends.local.database import Database
 
         return Database(self._folder / ROWS_FILE)

@@ -1,11 +1,12 @@
 """Turns a question into mentions of tables' values, rows and definitions, with no network."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 
 from askmesh.backends.elements import Form
 from askmesh.backends.graph import Graph
+from askmesh.backends.values import Value
 from askmesh.catalog.schema import Catalog, ValueKind
 from askmesh.english.periods import DateHabits
 from askmesh.english.units import MEASURES, unit_of
@@ -36,6 +37,12 @@ class TableLinker:
         self._definitions = LabelFinder(catalog.definitions.values(), Mention.KIND_DEFINITION)
         self._habits = _date_habits(catalog)
         self._has_metres = any(MEASURES.get(unit_of(each.label) or "") == "length" for each in columns)
+        # For each column that alone names its rows: their class.
+        self._name_columns = {
+            each.id: each.owner
+            for each in columns
+            if each.value and self._tables[each.owner].names == (each.value.column,)
+        }
         # For each column that names rows together with others: its class, and its place in the name.
         self._name_parts = {
             each.id: (each.owner, names.index(each.value.column))
@@ -47,13 +54,31 @@ class TableLinker:
         """Rival mentions may overlap."""
         read = Question(question)
         by_span = _best_by_span(self._values.hits(read))
+        named = self._named_rows(hit.value for hits in by_span.values() for hit in hits)
         return [
             *self._rows(read, by_span),
-            *(_value_mention(read, span, hits) for span, hits in by_span.items()),
+            *(_value_mention(read, span, hits, named) for span, hits in by_span.items()),
             *self._definitions.mentions(question, read.words),
             *self._classes.mentions(question, read.words),
             *literal_mentions(question, today, self._habits, self._has_metres),
         ]
+
+    def _named_rows(self, values: Iterable[Value]) -> dict[Value, list[tuple[str, str]]]:
+        """For the values that are rows' names, the id and the class of each such row."""
+        wanted = [value for value in values if value.relation in self._name_columns]
+        if not wanted:
+            return {}
+        names = self._graph.names.exact(list({value.key for value in wanted}))
+        nodes = self._graph.describe(name.node for name in names)
+        things = self._graph.backend.things([node.id for node in nodes.values()])
+        return {
+            value: [
+                (key, thing.of)
+                for key, thing in things.items()
+                if (thing.of, thing.name) == (self._name_columns[value.relation], value.text)
+            ]
+            for value in wanted
+        }
 
     def _rows(self, question: Question, by_span: dict[_Span, list[Hit]]) -> Iterator[Mention]:
         """The rows that an alias names, or several columns together."""
@@ -141,10 +166,16 @@ def _mention(question: Question, span: _Span, kind: Mention.Kind.ValueType) -> M
     return mention_at(question.text, question.words[span[0]].start, question.words[span[1]].end, kind)
 
 
-def _value_mention(question: Question, span: _Span, hits: Sequence[Hit]) -> Mention:
+def _value_mention(
+    question: Question, span: _Span, hits: Sequence[Hit], named: Mapping[Value, list[tuple[str, str]]]
+) -> Mention:
     mention = _mention(question, span, Mention.KIND_VALUE)
-    for hit in hits:
-        mention.candidates.add(relation=hit.value.relation, name=hit.value.text, probability=hit.quality)
+    for hit in sorted(hits, key=lambda hit: (-hit.quality, not named.get(hit.value))):
+        value = hit.value
+        for key, table in named.get(value) or [("", "")]:
+            mention.candidates.add(
+                id=key, type=table, relation=value.relation, name=value.text, probability=hit.quality
+            )
     return mention
 
 
