@@ -59,6 +59,9 @@ def spelt_run(
     quality = min(INFLECTED, *(quality for _, quality in found.values()))
     if not is_whole:
         quality *= 0.3 + 0.5 * sum(len(parts[position]) for position in found) / sum(map(len, parts))
+        # People cut a name short far more often than they take a word from its middle.
+        if set(found) == set(range(len(found))) and all(each == EXACT for _, each in found.values()):
+            quality = max(quality, INITIALS)
     return Run(min(places), max(places), quality, is_whole)
 
 

@@ -122,7 +122,10 @@ class ValueFinder:
             for first, last, quality in spans[value.key]:
                 if quality == spellings.INITIALS:
                     is_name = question.is_marked(first, first) and question.is_marked(last, last)
+                    # Words that are stored themselves are likelier to mean those values than a code.
+                    is_stored = any(keys[place] in entries[place].forms for place in range(first, last + 1))
                     is_plain = last - first + 1 == len(value.key) and self._are_free(keys[first : last + 1])
+                    is_plain &= not is_stored
                     if not (value.text.isupper() and (is_name or (is_plain and value.relation in self._few))):
                         continue
                 if question.can_name(first, last) and not (value.key.isdigit() and value.text[0] == "-"):

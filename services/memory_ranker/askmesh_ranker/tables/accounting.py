@@ -89,8 +89,11 @@ def unexplained(found: Found, reading: Reading) -> Array:
     fields = [each for each in chosen if isinstance(each, Field)]
     tables = {each.table for each in fields} | {each.end for each in chosen if isinstance(each, Hop)}
     columns = [places[key] for key in (*tables, *(each.id for each in fields if each.kind is not Kind.TABLE))]
+    said = [each for each in chosen if isinstance(each, Literal) and each not in reading.built.unknown]
     explained: Array = question.likeness[:, columns].max(1, initial=0)
     for place, word in enumerate(question.words):
-        is_said = any(isinstance(each, Literal) and each.overlaps(word.start, word.end) for each in chosen)
-        explained[place] = 1 if is_said or word.key in FUNCTION_WORDS else explained[place]
+        is_said = any(each.overlaps(word.start, word.end) for each in said)
+        # A small word such as "those" or "why" can be to blame too.
+        is_small = word.key in FUNCTION_WORDS and found.blame[place] < _CLEAR_SHARE
+        explained[place] = 1 if is_said or is_small else explained[place]
     return 1 - explained.clip(max=1)

@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from askmesh.backends.base import Page
+from askmesh.models.encoder import shared_encoder
 from askmesh.query.nodes import Column, Has
 from askmesh_ranker.tables.accounting import left_out, unexplained
 from askmesh_ranker.tables.grammar.choices import Keyword, Role
 from askmesh_ranker.tables.literals import Literal
 from askmesh_ranker.tables.reply import answer_rows
-from askmesh_ranker.tables.schema import Field, Hop
+from askmesh_ranker.tables.schema import Field, Hop, Schema
 from askmesh_ranker.tables.search import Found, Reading
 
 SHIPPED_CONFIDENCE = Path(__file__).with_name("confidence.json")
@@ -25,6 +26,12 @@ Signals = dict[str, float]
 def _logit(probability: float) -> float:
     probability = min(max(probability, 1e-3), 1 - 1e-3)
     return math.log(probability / (1 - probability))
+
+
+def _is_plain_word(literal: Literal, schema: Schema) -> bool:
+    """As "young" is, though someone may be called that."""
+    is_name = any(schema.fields[key].is_name for key in literal.stored)
+    return is_name and literal.text.islower() and shared_encoder().knows(literal.text)
 
 
 def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: float) -> Signals:
@@ -49,6 +56,12 @@ def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: fl
         "choices": math.log(len(reading.choices)),
         "blame": _logit(float(found.blame.sum())),
         "likely blame": float(found.blame.sum()),
+        "blame left over": _logit(float(found.blame @ loose)),
+        "share of those found": _logit(
+            pooled / sum(math.exp(each.log_probability) for each in found.readings)
+        ),
+        "plain word as a name": any(_is_plain_word(each, question.context.schema) for each in literals),
+        "most unexplained": float((loose * found.needs).max()),
         "unused literal": max((chance for _, chance in unused), default=0),
         "unused number or date": bool(sure),
         "unused value": max(held, default=0) > 0.98,

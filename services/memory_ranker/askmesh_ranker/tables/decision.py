@@ -12,7 +12,7 @@ from askmesh.english.words import FUNCTION_WORDS
 from askmesh.errors import BadInputError, MixedCurrenciesError
 from askmesh.query.nodes import Exists, Query
 from askmesh.v1.common_pb2 import Refusal
-from askmesh_ranker.tables.accounting import left_out
+from askmesh_ranker.tables.accounting import left_out, unexplained
 from askmesh_ranker.tables.confidence import Signals, confidence, signals
 from askmesh_ranker.tables.reply import answer_rows, try_reading
 from askmesh_ranker.tables.search import Found, Reading
@@ -22,6 +22,7 @@ LEAST_CONFIDENCE = 0.55
 _MOST_RUN = 3
 _NEGLIGIBLE = 0.01  # Beside the probability of a reading that has rows.
 _LIKELY = 0.5
+_USED = 0.05  # A word that is less unexplained than this is in a literal, or spells a label.
 
 
 @dataclass
@@ -92,12 +93,13 @@ def _run(readings: list[Reading], backend: Backend, limit: int) -> list[Candidat
     return list(pooled.values())
 
 
-def _blamed(found: Found) -> list[str]:
-    """The stretches of the question for which the data most likely has nothing."""
-    if found.blame.sum() < _LIKELY:
+def _blamed(found: Found, reading: Reading | None) -> list[str]:
+    """The stretches of the question for which the data most likely has nothing, and the reading no use."""
+    blame = found.blame * (unexplained(found, reading) > _USED) if reading else found.blame
+    if blame.sum() < _LIKELY:
         return []
     words, spans = found.question.words, list[list[int]]()
-    places = np.flatnonzero(found.blame >= found.blame.max() / 4).tolist()
+    places = np.flatnonzero(blame >= blame.max() / 4).tolist()
     for place in [each for each in places if words[each].key not in FUNCTION_WORDS] or places:
         if spans and words[place - 1].end == spans[-1][1]:
             spans[-1][1] = words[place].end
@@ -115,13 +117,13 @@ def _unused(found: Found, reading: Reading) -> list[str]:
             other.start <= each.start and each.end <= other.end for other in needed if other is not each
         )
     ]
-    blamed = _blamed(found)
+    blamed = _blamed(found, reading)
     return [*blamed, *(text for text in widest if not any(text in each or each in text for each in blamed))]
 
 
 def _refusal(found: Found, candidates: list[Candidate], least: float) -> Refusal | None:
     best = candidates[0] if candidates else None
-    unused = best.unused if best else _blamed(found)
+    unused = best.unused if best else _blamed(found, None)
     # A value that is stored in some other column is a known name, and the test on it just fails.
     unknown = [each.text for each in best.reading.built.unknown if not each.stored] if best else []
     text, literals = found.question.text, found.question.context.literals

@@ -81,7 +81,17 @@ def read_literals(question: str, mentions: Sequence[Mention], schema: Schema) ->
             at(word.start, word.end)
     for run in _CAPITALISED_RUN.finditer(question):
         at(*run.span())
+    wholes = list(filter(_is_one_whole, found.values()))
+    for (start, end), literal in found.items():
+        if any(each.start <= start and end <= each.end and each is not literal for each in wholes):
+            found[start, end] = Literal(start, end, literal.text, is_quoted=literal.is_quoted)
     return [found[span] for span in sorted(found)]
+
+
+def _is_one_whole(literal: Literal) -> bool:
+    """Whether its pieces mean nothing apart, as the 2 of "Mark 2" or of "2 pm" does not. A range's ends do."""
+    is_moment = literal.dates is not None and literal.dates[0] == literal.dates[1] and literal.is_clock
+    return is_moment or any(each.quality > _AS_GOOD for each in literal.stored.values())
 
 
 def _add(literal: Literal, mention: Mention, schema: Schema) -> None:

@@ -123,7 +123,8 @@ class _Follower:
             return None
         if decision.root:
             routes = self._schema.routes(decision.root, field.table)
-            self._route = next((route for route in routes if _uses(route, token.via)), None)
+            fitting = (route for route in routes if _uses(route, token.via))
+            self._route = min(fitting, key=lambda route: not _is_in_order(route, token.via), default=None)
             if self._route is None:
                 raise DeadEndError(f"no route leads from {decision.root} to {token}")
         return next((each for each in self._ways_to_say(field, decision) if each in decision.options), None)
@@ -149,6 +150,11 @@ class _Follower:
 
 def _uses(route: Route, via: tuple[str, ...]) -> bool:
     return all(any(_is_hop(name, hop) for hop in route) for name in via)
+
+
+def _is_in_order(route: Route, via: tuple[str, ...]) -> bool:
+    hops = iter(route)
+    return all(any(_is_hop(name, hop) for hop in hops) for name in via)
 
 
 def _is_hop(name: str, hop: Hop) -> bool:

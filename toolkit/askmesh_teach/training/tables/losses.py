@@ -17,6 +17,7 @@ from askmesh_teach.training.tables.exercises import Exercise
 # Some gold programs are wrong, so a little of each decision's weight goes to its other options.
 _SMOOTHING = 0.02
 _PRIOR_WEIGHT = 0.3
+_BLAME_WEIGHT = 2  # It is one choice in about ten, and the one that guards against a confident wrong answer.
 
 
 class Batch(NamedTuple):
@@ -61,7 +62,7 @@ def loss_of(network: TableNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
     verdicts = pad(blame, (1, 0)).log_softmax(1)
     wanted = torch.cat([~batch.blamed.any(1, keepdim=True), batch.blamed], 1)
     verdict = (verdicts + ~wanted * MASKED).logsumexp(1)
-    loss, is_right = -verdict.sum(), verdict.exp() > 0.5
+    loss, is_right = -_BLAME_WEIGHT * verdict.sum(), verdict.exp() > 0.5
 
     chosen = one_hot(batch.choices, batch.exists.shape[1]).float() * batch.cues[..., 0]
     priors = binary_cross_entropy_with_logits(memory.priors, chosen.amax(1), batch.exists, reduction="sum")

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from askmesh.query import nodes as n
-from askmesh.query.scopes import figures, own_nodes, paths
+from askmesh.query.scopes import figures, own_nodes, paths, shown
 from askmesh.query.tree import Node
 from askmesh_ranker.tables.grammar.choices import DeadEndError, Keyword
 from askmesh_ranker.tables.grammar.comparisons import all_of, any_of
@@ -40,6 +40,8 @@ class Clauses:
         tests = self.segments[-1].tests if self.segments else self.tests
         if test in tests[-1] if is_alternative else [test] in tests:
             raise DeadEndError("the same test comes twice")
+        if test.settles and not is_alternative and any(test.settles == each[-1].settles for each in tests):
+            raise DeadEndError("a value cannot be two things at once")
         if is_alternative:
             tests[-1].append(test)
         else:
@@ -76,7 +78,10 @@ class Clauses:
             return replace(select, columns=columns, distinct=(self.is_unique or is_set) and repeats)
         plain = [column for column, each in zip(columns, self.shown, strict=True) if not each.is_figure]
         plain += [value.node for value, _ in self.order if not value.is_figure]
-        return replace(select, columns=columns, groups=_groups([*filter(None, [self.by]), *plain]))
+        groups = _groups([*filter(None, [self.by]), *plain])
+        if n.Column() in groups and n.Figure(n.Aggregate.COUNT) in figures(shown(select)):
+            raise DeadEndError("each row would count only itself")
+        return replace(select, columns=columns, groups=groups)
 
     def _joined(self, where: list[n.Condition]) -> list[n.Condition]:
         """A step back to several drops the rows that have none. So must one that happens to lead to one."""

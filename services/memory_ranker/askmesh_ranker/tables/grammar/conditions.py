@@ -17,6 +17,8 @@ _DEEPEST_SUBQUERY = 2
 class Test(NamedTuple):
     condition: n.Condition
     is_figure: bool = False  # Whether it is a test of groups, and not of rows.
+    # If it says what a value is: that value, and the parts of a date that it settles. Two alike cannot both hold.
+    settles: tuple[n.Value, frozenset[n.TimeUnit]] | None = None
 
 
 # Reads a subquery of one column, which gives rows of the table if it can; and tells whether it does.
@@ -57,7 +59,9 @@ class Conditions:
         operator = self._reader.choose(Role.OPERATOR, comparisons.operators_for(value, literal), literal)
         if comparisons.is_unknown(value, operator, literal):
             self._reader.unknown.append(literal)
-        return Test(comparisons.comparison(value, operator, literal), value.is_figure)
+        is_settling = operator is Keyword.IS and not literal.is_clock
+        settles = (value.node, frozenset(literal.parts)) if is_settling else None
+        return Test(comparisons.comparison(value, operator, literal), value.is_figure, settles)
 
     def _flag(self, is_true: bool) -> Test:
         field = self._reader.choose(Role.FLAG, self._reader.fields(_is_flag))

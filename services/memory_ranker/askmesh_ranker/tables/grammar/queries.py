@@ -137,7 +137,7 @@ class _Select:
         self.clauses.shown.append(self._by_name(value) if self._is_whole else value)
 
     def _by_name(self, value: Typed) -> Typed:
-        """A reference that holds a serial number is shown as its row's name, unless the number is asked for."""
+        """A reference that holds a serial number is shown by its row's name, unless that is asked for."""
         stored = value.field.relation.value if value.field and value.field.relation else None
         if value.kind is not Kind.REFERENCE or not value.row or not stored or not is_integer(stored.type):
             return value

@@ -6,8 +6,8 @@ from itertools import combinations
 from askmesh.models.signatures import Array
 from askmesh_ranker.tables.schema import Field, Kind, Schema
 
-MOST_FIELDS = 72
-_FIELDS_A_TABLE = 6
+MOST_FIELDS = 88
+_FIELDS_A_TABLE = 5
 _JOINED_TABLES = 4
 
 
