@@ -89,7 +89,7 @@ def read_literals(question: str, mentions: Sequence[Mention], schema: Schema) ->
 
 
 def _is_one_whole(literal: Literal) -> bool:
-    """Whether its pieces mean nothing apart, as the 2 of "Mark 2" or of "2 pm" does not. A range's ends do."""
+    """Whether its pieces mean nothing apart, as in "Mark 2" or "2 pm". The ends of a range do."""
     is_moment = literal.dates is not None and literal.dates[0] == literal.dates[1] and literal.is_clock
     return is_moment or any(each.quality > _AS_GOOD for each in literal.stored.values())
 

@@ -1,6 +1,5 @@
 """A catalog's tables as the search sees them: the fields that it may choose, and the routes between them."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
@@ -145,15 +144,16 @@ class Schema:
                 yield from self._walks((*done, hop), hop.end, end, most)
 
     def _loops(self, table: str) -> Iterator[Route]:
-        into: defaultdict[str, list[Hop]] = defaultdict(list)
-        for hop in self.hops[table]:
-            if hop.end == table:
-                yield (hop,)
-            elif hop.step.backward:
-                into[hop.end].append(hop)
-        for link, ways_in in into.items():
-            ways_out = [hop for hop in self.hops[link] if hop.end == table and not hop.step.backward]
-            yield from ((a, b) for a in ways_in for b in ways_out if a.reference is not b.reference)
+        """Along a reference to the same table, or out along one reference and back along another."""
+        for out in self.hops[table]:
+            if out.end == table:
+                yield (out,)
+                continue
+            for back in self.hops[out.end]:
+                # Out to one thing and back to the others that have it is seldom meant.
+                is_fan = back.step.backward and not out.step.backward
+                if back.end == table and back.reference is not out.reference and not is_fan:
+                    yield out, back
 
 
 def _cost(route: Route) -> float:

@@ -17,7 +17,7 @@ _DEEPEST_SUBQUERY = 2
 class Test(NamedTuple):
     condition: n.Condition
     is_figure: bool = False  # Whether it is a test of groups, and not of rows.
-    # If it says what a value is: that value, and the parts of a date that it settles. Two alike cannot both hold.
+    # The value, and the parts of a date, that it fixes. Two tests that fix the same cannot both hold.
     settles: tuple[n.Value, frozenset[n.TimeUnit]] | None = None
 
 
