@@ -3,9 +3,13 @@
 import sys
 from pathlib import Path
 
+from askmesh.backends.local.graph import LocalGraph
+from askmesh.backends.served import graph_folders
 from askmesh.home import Home
 from askmesh_ingest.sources import add_sources
+from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 from askmesh_teach.corpora.practice import write_practice_graphs
+from askmesh_teach.training.graph.label_cache import build_labels
 from askmesh_teach.training.lessons import adapt
 
 
@@ -20,6 +24,9 @@ def main(data: Path, work: Path) -> None:
             with home.draft() as draft:
                 add_sources(draft, [path])
                 adapt(draft, teach=False)
+                # Some come as tables, whose lessons have no labels.
+                snapshot, lessons = graph_folders(draft)
+                build_labels(Phrasebook(LocalGraph(snapshot))).save(lessons)
 
 
 if __name__ == "__main__":

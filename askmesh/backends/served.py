@@ -12,7 +12,6 @@ from askmesh.backends.graph import Graph
 from askmesh.backends.local.graph import LocalGraph
 from askmesh.errors import NoDataError
 from askmesh.home import Home, Manifest, check_format_in
-from askmesh.models.labels import Labels
 from askmesh.serving.metrics import report_model
 from askmesh.storage.following import Following
 
@@ -70,10 +69,10 @@ class ServedBackend:
 
 
 class Served(Generic[View]):
-    def __init__(self, home: Home, load: Callable[[Graph, Labels, Path], View]) -> None:
+    def __init__(self, home: Home, load: Callable[[Graph, Path], View]) -> None:
         def open_version(manifest: Manifest) -> View:
             graph, lessons = graph_folders(manifest)
-            view = load(_shared_graph(graph), Labels.load(lessons), lessons)
+            view = load(_shared_graph(graph), lessons)
             report_model("graph weights", lessons.name)
             return view
 

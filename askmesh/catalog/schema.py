@@ -120,3 +120,8 @@ class Catalog:
     def has_graph(self) -> bool:
         """Whether some facts came as a graph."""
         return any(self.classes[each.owner].is_of_graph for each in self.relations.values())
+
+    @property
+    def has_only_tables(self) -> bool:
+        """If so, nothing reads the networks and labels that serve a graph."""
+        return self.has_tables and not self.has_graph

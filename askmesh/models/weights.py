@@ -1,5 +1,6 @@
 """Reading and writing our networks' weights."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +36,25 @@ def _widened(path: Path) -> Weights:
     }
 
 
+def _digest(shipped: Path) -> str:
+    return hashlib.sha256(shipped.read_bytes()).hexdigest()
+
+
+def _origin(shipped: Path, lessons: Path) -> Path:
+    return lessons / f"{shipped.stem}.origin"
+
+
+def adapting(shipped: Path, lessons: Path) -> Path:
+    """Where to write an adapted copy of a shipped file. It notes which release's that file is."""
+    _origin(shipped, lessons).write_text(_digest(shipped))
+    return lessons / shipped.name
+
+
 def adapted_or_shipped(shipped: Path, lessons: Path | None) -> Path:
-    return lessons / shipped.name if lessons and (lessons / shipped.name).exists() else shipped
+    """A copy of what another release shipped is passed over: its network may have had other inputs."""
+    if lessons and (origin := _origin(shipped, lessons)).exists() and origin.read_text() == _digest(shipped):
+        return lessons / shipped.name
+    return shipped
 
 
 def read_weights(shipped: Path, lessons: Path | None = None) -> Weights:

@@ -7,12 +7,14 @@ from askmesh.backends.local.backend import LocalBackend
 from askmesh.backends.local.graph import LocalGraph
 from askmesh.errors import BadInputError
 from askmesh.query import nodes as n
+from askmesh.questions import Question
 from askmesh_cli.account import print_account
 from askmesh_ingest.account import graph_folder, stored_account
 from askmesh_ingest.definitions import Definitions
 from askmesh_ingest.mapping import DefinitionMapping, read_mapping, write_mapping
 from askmesh_ingest.sources import apply_mapping
 from askmesh_teach.training.lessons import adapt
+from askmesh_teach.training.user_examples import train
 
 FILES = {
     "products.csv": 'product_id;name;Unit Price;cost\n1;Anvil;"10,125";5\n2;Bell;"4,5";2\n3;Comb;1;1\n',
@@ -44,6 +46,12 @@ is = "sum(quantity) FILTER (WHERE orders.late)"
 of = "orders"
 is = "shipped_date - due_date"
 label = "delay"
+
+[types.products]
+synonyms = ["ware"]
+
+[relations."products.cost"]
+synonyms = ["outlay"]
 
 [definitions.doubled]
 of = "fees"
@@ -82,10 +90,22 @@ def data(imported):
         ("How many orders are late?", ["2"]),
         ("Which orders are late?", ["701", "704"]),
         ("Which order has the highest delay?", ["704"]),
+        ("What is the average revenue of the order lines?", ["14.1041666666667"]),
+        ("What is the margin?", ["48.0059084194978"]),
+        ("Which product has the highest margin?", ["Bell"]),
+        ("What is the outlay of Bell?", ["2"]),
+        ("How many wares are there?", ["3"]),
     ],
 )
 def test_questions_use_them_at_once(data, question, answers):
     assert data.selected(question) == answers
+
+
+def test_an_example_s_sql_may_use_them(imported):
+    data = apply(imported(FILES), MAPPING)
+    example = Question(1, "laggards", sql="SELECT order_id FROM orders WHERE late")
+    assert train(data.home, [], "cpu", [example]).learnt == 1
+    assert data.selected("laggards") == ["701", "704"]
 
 
 def test_sql_and_trees_use_them_by_name(data):
@@ -99,13 +119,12 @@ def test_sql_and_trees_use_them_by_name(data):
     assert float(margin) == pytest.approx(100 * (84.625 - 44) / 84.625)
 
 
-def test_ratios_and_mixed_currencies_are_no_columns_and_the_account_says_so(data, capsys):
+def test_ratios_and_mixed_currencies_are_no_columns_and_the_account_lists_all(data, capsys):
     labels = {relation.label for relation in LocalGraph(data.home.current().folder("graph")).relations}
     assert {"revenue", "late", "delay"} <= labels and not {"margin", "doubled"} & labels
     print_account(stored_account(data.home.current()))
     printed = " ".join(capsys.readouterr().out.split())
     assert "late, of orders: shipped_date > due_date late_units" in printed
-    assert "/ revenue (in SQL and query trees, but not in questions)" in printed
 
 
 def test_the_written_mapping_has_them(data, tmp_path):

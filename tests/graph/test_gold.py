@@ -7,7 +7,7 @@ import pytest
 from askmesh.backends.served import backend_of
 from askmesh.questions import Question
 from askmesh_teach.corpora.examples import stored_examples
-from askmesh_teach.corpora.gold import learnable, with_rows
+from askmesh_teach.corpora.gold import as_answers, with_golds, with_rows
 from askmesh_teach.training.user_examples import train
 
 SHIPS = "name,port,tons\nAlder,Marl,30\nBirch,Marl,30\nCedar,Dunn,12.50\nDamson,Dunn,\nElm,Tansy,45\n"
@@ -25,30 +25,35 @@ def test_sql_gives_gold_rows_whose_ties_share_a_place(fleet, shown):
     assert ([row[0] for row in gold.rows], gold.places) == (["Elm", "Alder", "Birch"], (1, 2, 2))
 
 
-def test_what_the_ranker_cannot_learn_is_counted(fleet):
+def test_rows_become_answers_and_unusable_sql_is_named(fleet):
     labels = [
         {"sql": "SELECT port FROM ships WHERE tons = 30"},
         {"rows": (("Elm",), ("",))},
         {"sql": "SELECT name FROM ships WHERE tons > 100"},
         {"sql": "not even SQL", "answers": (("Cedar",),)},
-        {"sql": "SELECT name, port FROM ships"},
+        {"sql": "SELECT name, port FROM ships WHERE tons = 45"},
         {"sql": "DELETE FROM ships"},
         {"sql": "SELECT * FROM read_csv('ships.csv')"},
     ]
     examples = [Question(number, "?", **label) for number, label in enumerate(labels)]
-    questions, several_columns, failures = learnable(examples, backend_of(fleet.home.current()))
-    assert [one.answers for one in questions] == [(("Marl",),), (("Elm",),), (), (("Cedar",),)]
-    assert several_columns == 1 and [one.partition(":")[0] for one in failures] == [
+    questions, failures = with_golds(examples, backend_of(fleet.home.current()))
+    assert [as_answers(one).answers for one in questions] == [
+        (("Marl",),),
+        (("Elm",),),
+        (),
+        (("Cedar",),),
+        (("Elm, Tansy",),),
+    ]
+    assert [one.partition(":")[0] for one in failures] == [
         "question 5",
         "question 6",
     ]
 
 
 def test_a_table_that_cannot_be_learnt_is_stored_whole(fleet):
-    wide = {"question": "ports and tons?", "rows": [["Marl", 30]], "places": [1], "sql": "SELECT 1"}
+    wide = {"question": "ports and tons?", "rows": [["Marl", 31]], "places": [1], "sql": "SELECT 1"}
     (fleet.folder / "wide.jsonl").write_text(json.dumps(wide))
-    lessons = fleet.home.current().parts["lessons"]
     outcome = train(fleet.home, [fleet.folder / "wide.jsonl"], "cpu")
     (kept,) = stored_examples(fleet.home.current())
-    assert (kept.rows, kept.places, kept.sql) == ((("Marl", "30"),), (1,), "SELECT 1")
-    assert outcome.several_columns == 1 and fleet.home.current().parts["lessons"] == lessons
+    assert (kept.rows, kept.places, kept.sql) == ((("Marl", "31"),), (1,), "SELECT 1")
+    assert outcome.unexplained == ["ports and tons?"]

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -110,10 +111,13 @@ def test_import_teaches_on_the_device_asked_for_or_else_on_the_cpu(
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads the settings of GNU's OpenMP.")
-def test_training_threads_sleep_while_they_wait(cli, tmp_path, monkeypatch):
+def test_training_threads_sleep_while_they_wait(monkeypatch):
     monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
     monkeypatch.setenv("OMP_DISPLAY_ENV", "VERBOSE")
-    assert "GOMP_SPINCOUNT = '0'" in cli("train", "--again", "--home", tmp_path).stderr
+    # A command loads torch only when it comes to train, so this one is followed by the import.
+    script = "from askmesh_cli.main import main\ntry: main()\nfinally: import torch"
+    result = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, text=True)
+    assert "GOMP_SPINCOUNT = '0'" in result.stderr
 
 
 def test_the_gpu_check_runs_on_a_cpu(imported, tmp_path, monkeypatch, capsys):

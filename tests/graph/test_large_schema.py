@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from askmesh.english.words import split_words
 from askmesh_ranker.question import without_names
+from askmesh_teach.training import learning
 from askmesh_teach.training.user_examples import train
 
 NAMES = ["Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel"]
@@ -34,12 +35,13 @@ def test_a_further_hop_is_taken_where_a_word_calls_for_it(works):
     assert works.selected("what is the nationality of the founder of Hazel Works?") == ["Hazelland"]
 
 
-def test_examples_become_precedents_for_a_step_that_no_word_suggests(works):
+def test_examples_become_precedents_for_a_step_that_no_word_suggests(works, monkeypatch):
+    monkeypatch.setattr(learning, "HANDFUL", 3)
     question = "what is the glorp of Hazel Works?"
     assert works.selected(question) != ["Hazelham"]
-    rows = [{"question": question.replace("Hazel", name), "answers": [f"{name}ham"]} for name in NAMES[:4]]
+    rows = [{"question": question.replace("Hazel", name), "answers": [f"{name}ham"]} for name in NAMES[:5]]
     (works.folder / "examples.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert train(works.home, [works.folder / "examples.jsonl"], "cpu").kept
+    assert train(works.home, [works.folder / "examples.jsonl"], "cpu").checks[0].is_passed
     assert works.selected(question) == ["Hazelham"]
 
 

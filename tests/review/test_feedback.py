@@ -18,6 +18,7 @@ from askmesh_ingest.sources import add_sources
 from askmesh_study.review.export import export_table
 from askmesh_teach.corpora.examples import stored_examples
 from askmesh_teach.corpora.feedback import changes_from
+from askmesh_teach.corpora.gold import as_answers
 from askmesh_teach.training.lessons import adapt
 
 QUESTION = "Who founded Brindle Works?"
@@ -133,6 +134,13 @@ def test_the_latest_verdict_counts(kept, verdicts, new, is_withdrawn):
     assert changes.withdrawn == ({QUESTION} if is_withdrawn else set())
 
 
+def test_a_row_of_several_cells_is_compared_as_its_text():
+    kept = [as_answers(Question(1, QUESTION, rows=(("Elm", "4.5"), ("Fir", "2"))))]
+    verdict = Feedback(QUESTION.upper(), ["Elm, 4.5", "Fir, 2"], "wrong", [])
+    assert changes_from([verdict], kept).withdrawn == {QUESTION}
+    assert changes_from([verdict._replace(verdict="right")], kept).new == []
+
+
 def test_train_learns_a_word_from_corrections_and_unlearns_a_wrong_one(cli, review, tmp_path):
     names, home = ["Alder", "Birch", "Cedar", "Elm", "Hazel", "Ivy", "Kapok", "Larch"], review.home
     facts = [f"{name} Works\tzx{code}\t{name}{code}\n" for name in names for code in ("ton", "ford", "by")]
@@ -150,7 +158,7 @@ def test_train_learns_a_word_from_corrections_and_unlearns_a_wrong_one(cli, revi
         review.send_feedback(
             feedback("CORRECTED", f"what is the glorp of {name} Works?", corrections=[name + "by"])
         )
-    assert "Saved the new weights" in train()
+    assert "Learnt 7 of 7" in train()
     reply = json.loads(cli("ask", "what is the glorp of Larch Works?", "--json", "--home", home.path).stdout)
     assert [answer["text"] for answer in reply["answers"] if answer["selected"]] == ["Larchby"]
     for name in names[:-1]:

@@ -14,10 +14,12 @@ import pytest
 
 from askmesh.catalog.tables import ROWS_FILE
 from askmesh.home import FORMAT_VERSION, Home
-from askmesh.models.weights import read_weights
 from askmesh.profiles import COMPACT
+from askmesh.rows import selected_in
 from askmesh.suggestions import stored_suggestions
+from askmesh.v1.entity_linker_pb2 import LinkRequest
 from askmesh.v1.gateway_pb2 import SendFeedbackRequest
+from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh.v1.review_pb2 import ReportRequest
 from askmesh_cli.upgrading import upgraded
 from askmesh_gateway.review.feedback import stored_feedback
@@ -27,7 +29,10 @@ from askmesh_ingest.account import stored_account
 from askmesh_ingest.documents.indexer import index_documents
 from askmesh_ingest.sources import add_sources
 from askmesh_linker.predictor import SHIPPED_WEIGHTS
+from askmesh_linker.service import Linker
 from askmesh_ranker.model.scorer import shipped_weights
+from askmesh_ranker.service import Ranker
+from askmesh_ranker.taught.questions import read_taught
 from askmesh_teach.corpora.examples import stored_examples
 from askmesh_teach.training.lessons import adapt
 
@@ -61,11 +66,6 @@ def selected(cli, home, questions):
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda archive: archive.name)
 def test_a_released_home_answers_and_takes_more_data(archive, cli, tmp_path):
     home = unpacked(archive, tmp_path)
-    lessons = home.current().folder("lessons")
-    for shipped in NETWORKS:
-        # The archive has zeros for the adapted weights. Once they have loaded, the shipped ones stand in.
-        assert not any(array.any() for array in read_weights(shipped, lessons).values())
-        (lessons / shipped.name).unlink()
     assert selected(cli, home, STORED_ANSWERS) == STORED_ANSWERS
     assert stored_account(home.current()).mapping.tables["crew"].ignore == ["wage"]
 
@@ -100,10 +100,10 @@ def test_a_released_home_keeps_its_suggestions_feedback_and_reviews(archive, tmp
 
 def test_an_upgrade_brings_back_rows_and_names_the_files_to_import_again(tmp_path, capsys):
     home = unpacked(Path(__file__).with_name("home-042d6df.tar.xz"), tmp_path)
-    weights = (home.current().folder("lessons") / "ranker.safetensors").read_bytes()
     manifest = upgraded(home).current()
     assert {manifest.format_of(part) for part in manifest.parts} == {FORMAT_VERSION}
-    assert (manifest.folder("lessons") / "ranker.safetensors").read_bytes() == weights
+    assert not any((manifest.folder("lessons") / shipped.name).exists() for shipped in NETWORKS)
+    assert [each.question for each in read_taught(manifest.folder("lessons"))] == ["Who founded Zephyr Yard?"]
     with duckdb.connect(manifest.folder("graph") / ROWS_FILE, read_only=True) as rows:
         assert rows.sql("SELECT count(*), sum(amount) FROM expenses").fetchall() == [(6, 140)]
         assert rows.sql("SELECT count(*), sum(rent) FROM sheds").fetchall() == [(2, 350)]
@@ -114,6 +114,16 @@ def test_an_upgrade_brings_back_rows_and_names_the_files_to_import_again(tmp_pat
     for lines in (told.splitlines(), account.notes):
         assert re.findall(r"Import \S*/(\S+) again", "\n".join(lines)) == ["fares.csv", "offers.xlsx"]
     assert upgraded(home).current().id == manifest.id and not capsys.readouterr().err
+
+
+def test_services_answer_before_the_upgrade_and_pass_over_the_old_weights(tmp_path):
+    # The archive has zeros for the adapted weights, which would answer nothing.
+    home = unpacked(Path(__file__).with_name("home-042d6df.tar.xz"), tmp_path)
+    linker, ranker = Linker(home), Ranker(home, "cpu")
+    for question in ("Who founded Brindle Works?", "Which boat has the most tons?"):
+        mentions = linker.link(LinkRequest(question=question)).mentions
+        reply = ranker.rank(RankRequest(question=question, mentions=mentions))
+        assert [answer.text for answer in selected_in(reply)] == STORED_ANSWERS[question]
 
 
 def test_an_upgrade_ignores_secrets_that_were_stored(tmp_path):

@@ -13,7 +13,11 @@ if TYPE_CHECKING:
     from askmesh_ingest.readers.staging import Progress
 
 TeachOption = Annotated[
-    bool, typer.Option("--teach/--no-teach", help="Adapt the networks to the graph; skipping is quicker.")
+    bool,
+    typer.Option(
+        "--teach/--no-teach",
+        help="Adapt the networks to RDF or triples. It does nothing for tables.",
+    ),
 ]
 _BRIEF = 20
 
@@ -42,8 +46,11 @@ def teach_graph(draft: "Manifest", account: "Account", teach: bool, device: str 
     from askmesh.settings import load_settings
     from askmesh_ingest.account import graph_folder
     from askmesh_teach.training.lessons import adapt
+    from askmesh_teach.training.samples import sample_questions
 
-    account.questions = adapt(draft, teach, load_settings(device=device).device)
+    lost = adapt(draft, teach, load_settings(device=device).device)
+    account.notes += [f"No query fits the example “{each}” any more. Train it again." for each in lost]
+    account.questions = sample_questions(draft)
     account.save(graph_folder(draft))
 
 

@@ -33,14 +33,16 @@ def _upgrade(draft: Manifest) -> list[str]:
     from askmesh_ingest.compiler import compile_graph
     from askmesh_ingest.documents.writer import upgrade_index
     from askmesh_ingest.migration import convert_sources
-    from askmesh_teach.training.lessons import carry_over
+    from askmesh_teach.training.lessons import learn_again
+    from askmesh_teach.training.samples import sample_questions
 
     advice = convert_sources(draft)
     if "graph" in _old_parts(draft):
         with progress_bar() as progress:
             account = compile_graph(draft, progress)
         if "lessons" in draft.parts:
-            account.questions = carry_over(draft)
+            advice += learn_again(draft)
+            account.questions = sample_questions(draft)
             account.save(graph_folder(draft))
     upgrade_index(draft)
     # The other parts are the same in both formats. A copy gains its checksums.

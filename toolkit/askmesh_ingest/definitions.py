@@ -44,11 +44,9 @@ class Definitions:
 
     def save(self, account: Account) -> None:
         save_definitions(self._folder, self._fitting.values())
-        askable = {each.heading for each in self.computed}
         for name, entry in self._entries.items():
             if name in self._fitting:
-                limit = "" if name in askable else " (in SQL and query trees, but not in questions)"
-                account.definitions.append(f"{name}, of {entry.of}: {entry.sql}{limit}")
+                account.definitions.append(f"{name}, of {entry.of}: {entry.sql}")
             else:
                 account.notes.append(
                     f"The definition {name} no longer fits, and is not used. {self._faults[name]}"

@@ -16,15 +16,13 @@ from askmesh_linker.tables import TableLinker
 
 
 class DataLinker:
-    def __init__(self, graph: Graph, labels: Labels, lessons: Path) -> None:
+    def __init__(self, graph: Graph, lessons: Path) -> None:
         self._backend = graph.backend
-        has_tables = self._backend.catalog.has_tables
-        has_graph = self._backend.catalog.has_graph or not has_tables
-        self._tables = TableLinker(graph) if has_tables else None
+        self._tables = TableLinker(graph) if self._backend.catalog.has_tables else None
         self._finder = (
-            MentionFinder(graph, labels, compiled(read_weights(SHIPPED_WEIGHTS, lessons)))
-            if has_graph
-            else None
+            None
+            if self._backend.catalog.has_only_tables
+            else MentionFinder(graph, Labels.load(lessons), compiled(read_weights(SHIPPED_WEIGHTS, lessons)))
         )
 
     def link(self, question: str, topics: Sequence[str], today: date) -> list[Mention]:

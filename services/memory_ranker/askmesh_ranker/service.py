@@ -29,6 +29,8 @@ from askmesh_ranker.search import Search, Searcher
 from askmesh_ranker.tables.confidence import shipped_confidence
 from askmesh_ranker.tables.model import scorer as table_scorer
 from askmesh_ranker.tables.ranking import TableRanker
+from askmesh_ranker.taught.answering import TaughtAnswers
+from askmesh_ranker.taught.questions import read_taught
 
 
 def rank_all(
@@ -78,10 +80,12 @@ class Ranker:
         self._is_warming = False  # A server prepares each version ahead; a single question need not.
         self._served = Served(home, self._load)
 
-    def _load(self, graph: Graph, labels: Labels, lessons: Path) -> list[_Rank]:
+    def _load(self, graph: Graph, lessons: Path) -> tuple[TaughtAnswers, list[_Rank]]:
         catalog = graph.backend.catalog
         ranks = [self._of_tables(graph, lessons)] if catalog.has_tables else []
-        return [*ranks, self._of_graph(graph, labels, lessons)] if catalog.has_graph or not ranks else ranks
+        if not catalog.has_only_tables:
+            ranks.append(self._of_graph(graph, Labels.load(lessons), lessons))
+        return TaughtAnswers(graph.backend, read_taught(lessons)), ranks
 
     def _of_tables(self, graph: Graph, lessons: Path) -> _Rank:
         weights = read_weights(table_scorer.SHIPPED_WEIGHTS, lessons)
@@ -116,8 +120,10 @@ class Ranker:
 
     def rank_batch(self, requests: Sequence[RankRequest]) -> Iterator[RankResponse]:
         for snapshot, run in groupby(requests, lambda request: request.snapshot):
-            ranks = self._served.get(snapshot)[1]
+            taught, ranks = self._served.get(snapshot)[1]
             # On a CPU, keeping searches in step saves nothing and makes the first wait for the last.
             for batch in [list(run)] if self._on_gpu else ([request] for request in run):
-                for replies in zip(*(rank(batch) for rank in ranks), strict=True):
-                    yield max(replies, key=_merit)
+                known = [taught.reply(request) for request in batch]
+                others = [request for request, reply in zip(batch, known, strict=True) if reply is None]
+                searched = zip(*(rank(others) for rank in ranks), strict=True)
+                yield from (reply or max(next(searched), key=_merit) for reply in known)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from askmesh.backends.served import backend_of
 from askmesh.home import Manifest
 from askmesh.questions import Question, read_questions
-from askmesh_teach.corpora.gold import learnable
+from askmesh_teach.corpora.gold import as_answers, with_golds
 
 _FILE = "examples.jsonl"
 
@@ -16,9 +16,9 @@ def stored_examples(manifest: Manifest) -> list[Question]:
     return read_questions(folder / _FILE) if folder else []
 
 
-def learnable_examples(manifest: Manifest) -> list[Question]:
-    """Those of the stored examples that the ranker can learn from, on this version of the data."""
-    return learnable(stored_examples(manifest), backend_of(manifest)).questions
+def answered_examples(manifest: Manifest) -> list[Question]:
+    """The stored examples with their answers as texts, which is how feedback gives them."""
+    return list(map(as_answers, with_golds(stored_examples(manifest), backend_of(manifest)).questions))
 
 
 def store_examples(draft: Manifest, examples: Iterable[Question]) -> None:

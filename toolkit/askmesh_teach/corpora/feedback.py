@@ -6,6 +6,7 @@ from typing import NamedTuple
 from askmesh.english.words import split_words
 from askmesh.questions import Question
 from askmesh_gateway.review.feedback import Feedback
+from askmesh_ranker.taught.questions import Key, question_key
 from askmesh_teach.evaluation.scoring import Gold
 
 
@@ -19,21 +20,21 @@ class Changes(NamedTuple):
 
 def changes_from(feedback: Iterable[Feedback], kept: Sequence[Question]) -> Changes:
     """What the feedback, oldest first, says that the kept examples do not."""
-    before = {example.question: example for example in kept}
-    after: dict[str, Question | None] = dict(before)
+    before = {question_key(example.question): example for example in kept}
+    after: dict[Key, Question | None] = dict(before)
     for one in feedback:
-        current = after.get(one.question)
+        current = after.get(key := question_key(one.question))
         if one.right_answers is None:
             if current is None or _says(current, one.answers):
-                after[one.question] = None
+                after[key] = None
         elif split_words(one.question):
-            earlier = before.get(one.question)
+            earlier = before.get(key)
             answers = tuple((answer,) for answer in one.right_answers)
             is_known = earlier is not None and _says(earlier, one.right_answers)
-            after[one.question] = earlier if is_known else Question("feedback", one.question, answers)
-    unknown = {question for question, example in after.items() if example is None}
-    new = [example for question, example in after.items() if example and example is not before.get(question)]
-    return Changes(new, unknown & before.keys(), len(unknown))
+            after[key] = earlier if is_known else Question("feedback", one.question, answers)
+    unknown = {key for key, example in after.items() if example is None}
+    new = [example for key, example in after.items() if example and example is not before.get(key)]
+    return Changes(new, {before[key].question for key in unknown & before.keys()}, len(unknown))
 
 
 def _says(example: Question, answers: list[str]) -> bool:

@@ -1,6 +1,6 @@
 """A question's right answer, where a file gives it as `rows` or as `sql`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -10,13 +10,14 @@ from askmesh.errors import BadInputError
 from askmesh.limits import MAX_ANSWERS
 from askmesh.query.nodes import Query, Select
 from askmesh.questions import Question
+from askmesh.rows import row_text
+from askmesh_teach.evaluation.long_answers import table_precision_and_f1
+from askmesh_teach.evaluation.scoring import Gold
 
 
-class Learnable(NamedTuple):
-    # Each with `answers` or a `pattern`, which is all that the ranker learns from.
-    questions: list[Question]
-    several_columns: int
-    # For each `sql` that gave no rows: its question's id, and the cause.
+class Golds(NamedTuple):
+    questions: list[Question]  # Each with `answers`, `rows` or a `pattern`.
+    # For each `sql` that cannot be run: its question's id, and the cause.
     failures: list[str]
 
 
@@ -50,20 +51,27 @@ def _places(query: Query, rows: list[Row]) -> tuple[int, ...] | None:
     return tuple(rank for rank, (_, tied) in enumerate(groupby(rows, key), 1) for _ in tied)
 
 
-def learnable(examples: Iterable[Question], backend: Callable[[], Backend]) -> Learnable:
-    """The examples as sets of answers. The ranker gives one column, so it cannot learn a wider table."""
-    questions, several_columns, failures = [], 0, []
+def as_answers(question: Question) -> Question:
+    """With its rows as a set of answers, each the text that a reply gives for a row."""
+    if not question.rows or question.answers or question.pattern:
+        return replace(question, rows=None, places=None)
+    texts = dict.fromkeys(row_text(row) for row in question.rows if any(map(str.strip, row)))
+    return replace(question, answers=tuple((text,) for text in texts), rows=None, places=None)
+
+
+def with_golds(examples: Iterable[Question], backend: Callable[[], Backend]) -> Golds:
+    golds = Golds([], [])
     for example in examples:
         try:
-            question = with_rows(example, backend)
+            golds.questions.append(with_rows(example, backend))
         except BadInputError as error:
-            failures.append(f"question {example.id}: {error}")
-            continue
-        if question.rows and not (question.answers or question.pattern):
-            if any(len(row) > 1 for row in question.rows):
-                several_columns += 1
-                continue
-            cells = dict.fromkeys(cell for row in question.rows for cell in row if cell.strip())
-            question = replace(question, answers=tuple((cell,) for cell in cells))
-        questions.append(replace(question, rows=None, places=None, sql=None))
-    return Learnable(questions, several_columns, failures)
+            golds.failures.append(f"question {example.id}: {error}")
+    return golds
+
+
+def is_right(question: Question, rows: Sequence[Sequence[str]]) -> bool:
+    """Whether these are just the rows or answers that the question is labelled with."""
+    gold, filled = Gold(question), [row for row in rows if any(map(str.strip, row))]
+    if question.rows:
+        return table_precision_and_f1(question.rows, question.places, filled)[1] == 1
+    return gold.precision_and_f1(map(row_text, filled))[1] == 1 if gold.answerable else not filled

@@ -1,93 +1,68 @@
-"""Learning from the user's own questions and answers."""
+"""Adding to the user's own examples, and taking them back."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
-from random import Random
-from statistics import fmean
 
-from askmesh.backends.local.graph import LocalGraph
-from askmesh.backends.served import backend_of, graph_folders
+from askmesh.backends.served import graph_folders
 from askmesh.english.words import split_words
 from askmesh.errors import BadInputError
 from askmesh.home import Home
-from askmesh.models.labels import Labels
 from askmesh.questions import Question, read_questions
+from askmesh_ranker.taught.questions import question_key, read_taught, write_taught
 from askmesh_teach.corpora.examples import store_examples, stored_examples
-from askmesh_teach.corpora.generated.phrasebook import Phrasebook
-from askmesh_teach.corpora.gold import learnable
-from askmesh_teach.training.graph.fine_tuning import FineTuning
-from askmesh_teach.training.graph.learner import Learner
-from askmesh_teach.training.lessons import adapt, copy_lessons
-from askmesh_teach.training.progress import tracked
-
-_HELD_BACK_SHARE = 5
-_MOST_HELD_BACK = 300
-
-
-@dataclass(frozen=True)
-class Outcome:
-    examples: int
-    explained: int
-    held_back: int  # 0 if there were too few, and the scores are on the examples themselves.
-    before: float
-    after: float
-    # Of the new examples, those that are stored but not learnt from.
-    several_columns: int = 0
-    failures: Sequence[str] = ()  # Why their SQL gave no rows.
-
-    @property
-    def kept(self) -> bool:
-        return self.explained > 0 and self.after >= self.before
+from askmesh_teach.training.learning import Learning, Outcome
+from askmesh_teach.training.lessons import Record, copy_lessons, graph_of, start_again
 
 
 def train(home: Home, files: Sequence[Path], device: str, feedback: Sequence[Question] = ()) -> Outcome:
-    """Learn from the new examples and those given before. Nothing is stored if that scores worse."""
+    """Store the examples and learn them. Each replaces an earlier one with the same question."""
     given = [question for file in files for question in _labelled(file)]
-    whole = {question.question: question for question in (*given, *feedback)}
+    # The answers are those of today, which matters if "last month" has to be explained later.
+    dated = (replace(each, today=each.today or date.today().isoformat()) for each in (*given, *feedback))
+    new = {question_key(each.question): each for each in dated}
     with home.draft() as draft:
-        snapshot, lessons = graph_folders(draft)
-        backend, stored = backend_of(draft), stored_examples(draft)
-        new, several_columns, failures = learnable(whole.values(), backend)
-        if len(failures) == len(whole):
-            raise BadInputError(f"None of the examples can be used: {failures[0]}")
-        kept = [one for one in stored if one.question not in whole]
-        if not new:
-            store_examples(draft, [*kept, *whole.values()])
-            return Outcome(0, 0, 0, 0, 0, several_columns, failures)
-        examples = learnable(kept, backend).questions + new
-        graph = LocalGraph(snapshot)
-        learner = Learner.load(graph, Labels.load(lessons), lessons, device)
-        held_back = Random(0).sample(new, min(len(new) // _HELD_BACK_SHARE, _MOST_HELD_BACK))
-        before = _score(learner, held_back or new)
-        tuning = FineTuning(learner, Phrasebook(graph))
-        hidden = {question.question for question in held_back}
-        explained = tuning.learn([question for question in examples if question.question not in hidden])
-        after = _score(learner, held_back or new)
-        outcome = Outcome(len(examples), explained, len(held_back), before, after, several_columns, failures)
-        if not outcome.kept:
-            return outcome
-        # Having passed the check, the held-back examples are too precious to leave unlearnt.
-        explained += tuning.learn(held_back, rounds=1)
-        learner.save(copy_lessons(draft))
-        store_examples(draft, [*kept, *whole.values()])
-    return replace(outcome, explained=explained)
+        graph_folders(draft)
+        kept = [each for each in stored_examples(draft) if question_key(each.question) not in new]
+        examples, lessons = [*kept, *new.values()], copy_lessons(draft)
+        learning = Learning(graph_of(draft), lessons, examples)
+        learning.keep(kept)
+        outcome = learning.learn(list(new.values()), device)
+        if len(outcome.failures) == len(new):
+            raise BadInputError(f"None of the examples can be used: {outcome.failures[0]}")
+        if any(each.is_passed for each in outcome.checks):
+            Record.read(lessons)._replace(tuned=True).write(lessons)
+        store_examples(draft, examples)
+    return outcome
 
 
-def reteach(home: Home, forget: bool, withdrawn: Collection[str] = (), device: str = "cpu") -> None:
-    """Start again from the shipped weights, without the examples whose questions are `withdrawn`."""
+def reteach(home: Home, forget: bool, device: str = "cpu") -> Outcome:
+    """Start again from the shipped weights."""
     with home.draft() as draft:
         # The examples outlast the last source, and may quote it.
         if forget and "graph" not in draft.parts and "examples" in draft.parts:
             del draft.parts["examples"]
-            return
-        graph_folders(draft)
-        del draft.parts["lessons"]
+            return Outcome()
+        if "graph" not in draft.parts:
+            graph_folders(draft)  # It raises the error that says so.
         if forget:
             draft.parts.pop("examples", None)
-        elif withdrawn:
-            store_examples(draft, [one for one in stored_examples(draft) if one.question not in withdrawn])
-        adapt(draft, teach=True, device=device)
+        if forget or ("lessons" in draft.parts and not draft.is_intact("lessons")):
+            draft.parts.pop("lessons", None)
+        return start_again(draft, True, device)
+
+
+def withdraw(home: Home, questions: Collection[str], device: str = "cpu") -> None:
+    """Drop these examples, and all that was learnt from them."""
+    with home.draft() as draft:
+        old = graph_folders(draft)[1]
+        store_examples(draft, [each for each in stored_examples(draft) if each.question not in questions])
+        if (record := Record.read(old)).tuned:
+            start_again(draft, record.taught, device)
+        else:
+            taught = [each for each in read_taught(old) if each.question not in questions]
+            write_taught(taught, copy_lessons(draft))
 
 
 def _labelled(file: Path) -> list[Question]:
@@ -99,8 +74,3 @@ def _labelled(file: Path) -> list[Question]:
             f'{file} has no answers to learn from. Add "answers": ["..."], "rows" or "sql" to its questions.'
         )
     return questions
-
-
-def _score(learner: Learner, questions: Sequence[Question]) -> float:
-    verdicts = map(learner.verdict, tracked(questions, "Checking"))
-    return fmean(verdict.f1 if verdict.answerable else not verdict.replied for verdict in verdicts)

@@ -6,9 +6,10 @@ from enum import IntEnum, auto
 from functools import cache
 from itertools import pairwise
 
-from askmesh.catalog.kinds import stored_type
+from askmesh.catalog.checking import check
+from askmesh.catalog.kinds import Type, stored_type
 from askmesh.catalog.schema import Catalog, Class, Definition, Relation, Statistics, ValueKind
-from askmesh.query.nodes import Boolean, Condition, Number, Step, Term, Text, Value
+from askmesh.query.nodes import Boolean, Defined, Members, Number, Select, Step, Term, Text, Value
 
 _LONGEST_ROUTE = 6
 _LONGEST_DETOUR = 2
@@ -82,7 +83,13 @@ class Schema:
         self.tables = {
             key: Field(key, key, Kind.TABLE, (each.label, *each.synonyms)) for key, each in tables.items()
         }
-        defined = [_defined(each) for each in catalog.definitions.values() if each.owner in tables]
+        # The importer makes most definitions into columns, which have values and statistics to go by.
+        headings = {(each.owner, each.heading) for each in catalog.relations.values()}
+        defined = [
+            _defined(each, catalog)
+            for each in catalog.definitions.values()
+            if each.owner in tables and (each.owner, each.id) not in headings
+        ]
         in_order = (each for key, table in self.tables.items() for each in (table, *self.columns[key]))
         self.fields = {each.id: each for each in (*in_order, *defined)}
         # A table with one naming column is shown through that column, so that there is one way to say it.
@@ -162,9 +169,10 @@ def _cost(route: Route) -> float:
 
 
 def _kind(relation: Relation) -> Kind:
-    if relation.kind is not ValueKind.DATE:
-        return _KINDS[relation.kind]
-    stored = stored_type(relation)
+    return _date_kind(stored_type(relation)) if relation.kind is ValueKind.DATE else _KINDS[relation.kind]
+
+
+def _date_kind(stored: Type) -> Kind:
     return Kind.YEAR if stored.is_years else Kind.DATETIME if stored.has_clock else Kind.DATE
 
 
@@ -178,7 +186,11 @@ def _truth(relation: Relation) -> Value | None:
     return Number(1) if relation.kind is ValueKind.NUMBER else Text(yes)
 
 
-def _defined(definition: Definition) -> Field:
-    is_condition = isinstance(definition.body, Condition) and not isinstance(definition.body, Value)
-    kind, labels = Kind.CONDITION if is_condition else Kind.NUMBER, (definition.label, *definition.synonyms)
+def _defined(definition: Definition, catalog: Catalog) -> Field:
+    kind, labels = Kind.CONDITION, (definition.label, *definition.synonyms)
+    if isinstance(definition.body, Value):
+        shown = Select(Members(Term(definition.owner)), (Defined(Term(definition.id)),))
+        [found] = check(shown, catalog).types
+        kinds = _KINDS | {ValueKind.THING: Kind.TEXT, ValueKind.BOOLEAN: Kind.CONDITION}
+        kind = kinds.get(found.kind) or _date_kind(found)
     return Field(definition.id, definition.owner, kind, labels, definition=definition)

@@ -44,6 +44,13 @@ class DataSet:
                 add_sources(draft, [file])
         return cls(folder)
 
+    @classmethod
+    def of_graph(cls, graph: LocalGraph) -> "DataSet":
+        """Of data that is open already, and may be in no home yet."""
+        data = cls(Path())
+        data._graph = graph
+        return data
+
     @cached_property
     def _graph(self) -> LocalGraph:
         return LocalGraph(graph_folder(Home(self.home).current()))

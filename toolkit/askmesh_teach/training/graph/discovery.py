@@ -16,7 +16,7 @@ from askmesh_ranker.model.slots import Slot
 from askmesh_ranker.question import LinkedQuestion
 from askmesh_ranker.search import Searcher
 from askmesh_teach.evaluation.scoring import Gold
-from askmesh_teach.training.graph.ranker_training import RankerExercise, ranker_exercise
+from askmesh_teach.training.graph.ranker_exercises import RankerExercise, ranker_exercise
 
 _GUIDED_WIDTH = 4
 _GOOD_F1 = 0.9
@@ -28,6 +28,7 @@ class Discovery:
     exercise: RankerExercise
     best: Slot | None
     paths: dict[Path, float]  # Of the queries that explain it, each with its share of the credit.
+    exact: Slot | None = None  # The likeliest that gives just the answers, if one does.
 
 
 def exercise_from_answers(
@@ -66,7 +67,10 @@ def exercise_from_answers(
     paths: dict[Path, float] = {}
     for slot, credit in credits.items():
         paths[slot.path] = paths.get(slot.path, 0) + credit / sum(credits.values())
-    return Discovery(ranker_exercise(searcher.labels, question, slots, credits), top, paths)
+    ranks = {slot: place for place, (slot, _) in enumerate(search.ranked)}
+    exact = [slot for slot, f1 in scores.items() if f1 >= 1]
+    likeliest = min(exact, key=lambda slot: (ranks.get(slot, len(ranks)), slot.depth), default=None)
+    return Discovery(ranker_exercise(searcher.labels, question, slots, credits), top, paths, likeliest)
 
 
 class _Judge:

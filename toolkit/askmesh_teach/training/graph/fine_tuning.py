@@ -9,7 +9,7 @@ from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 from askmesh_teach.training.graph.discovery import Discovery
 from askmesh_teach.training.graph.learner import Learner
 from askmesh_teach.training.graph.linker_training import LinkerExercise, linker_exercise, train_linker
-from askmesh_teach.training.graph.ranker_training import RankerExercise
+from askmesh_teach.training.graph.ranker_exercises import RankerExercise
 from askmesh_teach.training.progress import tracked
 
 _QUESTIONS_PER_RELATION = 100
@@ -34,8 +34,8 @@ class FineTuning:
         self._learner.sync_weights()
         self._rehearsal = linking[:_REHEARSED_QUESTIONS], ranking[:_REHEARSED_QUESTIONS]
 
-    def learn(self, questions: Sequence[Question], rounds: int = 3) -> int:
-        """Return how many of the questions some query explained. Each round explains more."""
+    def learn(self, questions: Sequence[Question], rounds: int = 3) -> list[Discovery | None]:
+        """Return what explained each question. Each round explains more."""
         learner = self._learner
         scans = learner.scan([question.question for question in questions])
         found: list[Discovery | None] = [None] * len(questions)
@@ -62,7 +62,7 @@ class FineTuning:
             learner.teach_ranker(ranking * repeats + old_ranking, epochs=1 if many else 2, rate=8e-4)
             learner.keep_precedents(list(filter(None, found)))
             learner.sync_weights()
-        return sum(map(bool, found))
+        return found
 
     @cached_property
     def _rehearsal(self) -> tuple[list[LinkerExercise], list[RankerExercise]]:

@@ -11,7 +11,7 @@ from askmesh.backends.local.moves import nodes_in
 from askmesh.models.devices import wants_gpu
 from askmesh.models.encoder import shared_encoder
 from askmesh.models.labels import Labels
-from askmesh.models.weights import read_weights, write_weights
+from askmesh.models.weights import adapting, read_weights, write_weights
 from askmesh.questions import Question
 from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh_linker import predictor
@@ -27,7 +27,8 @@ from askmesh_teach.corpora.generated.generator import Example
 from askmesh_teach.evaluation.scoring import Verdict, judge
 from askmesh_teach.training.graph.discovery import Discovery, exercise_from_answers
 from askmesh_teach.training.graph.linker_training import LinkerExercise, linker_exercise, places_of
-from askmesh_teach.training.graph.ranker_training import RankerExercise, train_ranker
+from askmesh_teach.training.graph.ranker_exercises import RankerExercise
+from askmesh_teach.training.graph.ranker_training import train_ranker
 from askmesh_teach.training.graph.teacher_forcing import exercise_from_query
 from askmesh_teach.training.graph.tensors import weights_of, with_weights
 from askmesh_teach.training.progress import tracked
@@ -84,11 +85,11 @@ class Learner:
             answered = [(one.exercise.question, one.paths) for one in found if one.paths]
             self.precedents = self.precedents.with_more(self.graph, answered)
 
-    def save(self, folder: Path) -> None:
-        write_weights(weights_of(self.linker), folder / predictor.SHIPPED_WEIGHTS.name)
-        write_weights(weights_of(self.ranker), folder / scorer.shipped_weights(self.graph.profile).name)
+    def save(self, lessons: Path) -> None:
+        write_weights(weights_of(self.linker), adapting(predictor.SHIPPED_WEIGHTS, lessons))
+        write_weights(weights_of(self.ranker), adapting(scorer.shipped_weights(self.graph.profile), lessons))
         if self.precedents.votes:
-            self.precedents.save(folder / SHIPPED_PRECEDENTS.name)
+            self.precedents.save(adapting(SHIPPED_PRECEDENTS, lessons))
 
     def scan(self, texts: Sequence[str]) -> list[Scan]:
         return [self.finder.scan(text) for text in tracked(texts, "Reading questions")]

@@ -1,80 +1,27 @@
-"""Exercises and loss for the ranking network."""
+"""The loss of the ranking network, and its training."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from askmesh.backends.ids import Ids
-from askmesh.models.labels import Labels
 from askmesh.models.signatures import MASKED
 from askmesh.profiles import MOST_ROUNDS
 from askmesh.vectors import Vectors
-from askmesh_ranker.model.memory import CUE, LOW_POLE, OWN, Memory, build_memory
+from askmesh_ranker.model.memory import CUE, LOW_POLE, Memory
 from askmesh_ranker.model.network import RankingNetwork
 from askmesh_ranker.model.scorer import memory_inputs, question_inputs
-from askmesh_ranker.model.slots import Need, Slot, needs_of, no_reading
-from askmesh_ranker.question import LinkedQuestion
 from askmesh_teach.training.graph.fitting import fit
+from askmesh_teach.training.graph.ranker_exercises import CREDIT, IS_PREFIX, RankerExercise
 from askmesh_teach.training.graph.tensors import tensor, tensors
 
 _SLOTS_PER_EXERCISE = 56
 _HARD_SLOTS = 24
 _MOST_RIGHT_SLOTS = 12
-# Columns of RankerExercise.marks.
-_CREDIT, _IS_PREFIX, _DEPTH, _ANSWERABLE = range(4)
-
-
-@dataclass(frozen=True)
-class RankerExercise:
-    question: LinkedQuestion
-    memory: Memory
-    marks: Vectors  # For each slot.
-    needs: NDArray[np.float32]  # For each Need: 1, 0, or -1 where the right readings disagree.
-    hardness: Vectors  # How tempting each slot was when last scored; training updates it.
-
-
-def ranker_exercise(
-    labels: Labels, question: LinkedQuestion, slots: list[Slot], credits: dict[Slot, float]
-) -> RankerExercise:
-    """With no slot credited, the right reading is that there is none."""
-    slots = [no_reading(), *slots]
-    prefixes = set()
-    for slot in credits:
-        ancestor = slot.parent
-        while ancestor:
-            prefixes.add(ancestor)
-            ancestor = ancestor.parent
-    marks = np.array(
-        [(credits.get(s, 0), s in prefixes, s.depth, s.answerable) for s in slots], dtype=np.float32
-    )
-    marks[0, _CREDIT] = not credits
-    wanted = np.array([[need in needs_of(slot.query) for need in Need] for slot in credits]).reshape(
-        -1, len(Need)
-    )
-    needs = np.where(wanted.any(0) == wanted.all(0), wanted.any(0), -1).astype(np.float32)
-    memory = build_memory(labels, question, slots)
-    light = LinkedQuestion(
-        (), question.in_context.astype(np.float16), question.alone.astype(np.float16), question.features
-    )
-    halved = replace(
-        memory, likeness=memory.likeness.astype(np.float16), pointers=memory.pointers.astype(np.float16)
-    )
-    return RankerExercise(light, halved, marks, needs, _first_hardness(memory, marks))
-
-
-def _first_hardness(memory: Memory, marks: Vectors) -> Vectors:
-    """Before any scoring: slots are hard that share the right slots' parts or the question's words."""
-    appeal = memory.likeness[..., [OWN, CUE]].max(axis=(1, 2))[memory.parts[:, 1:]].max(axis=1)
-    right = memory.slots[marks[:, _CREDIT] > 0]
-    appeal[right[right >= 0]] = 1.2
-    filled = memory.slots >= 0
-    hardness: Vectors = (appeal[memory.slots] * filled).sum(axis=1) / filled.sum(axis=1)
-    return (4 * hardness - 10).astype(np.float32)
 
 
 def _draw(exercise: RankerExercise, random: np.random.Generator) -> tuple[Ids, Vectors]:
@@ -82,8 +29,8 @@ def _draw(exercise: RankerExercise, random: np.random.Generator) -> tuple[Ids, V
     marks = exercise.marks
     if len(marks) <= _SLOTS_PER_EXERCISE:
         return np.arange(len(marks)), np.zeros(len(marks), np.float32)
-    is_right = (marks[:, _CREDIT] > 0.2) | (marks[:, _IS_PREFIX] > 0)
-    priority = np.where(is_right, 100 + marks[:, _CREDIT] + marks[:, _IS_PREFIX], exercise.hardness)
+    is_right = (marks[:, CREDIT] > 0.2) | (marks[:, IS_PREFIX] > 0)
+    priority = np.where(is_right, 100 + marks[:, CREDIT] + marks[:, IS_PREFIX], exercise.hardness)
     priority[0] = np.inf
     order = np.argsort(-priority)
     sure = 1 + min(int(is_right.sum()), _MOST_RIGHT_SLOTS) + _HARD_SLOTS

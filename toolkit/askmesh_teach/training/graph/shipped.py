@@ -34,7 +34,8 @@ from askmesh_teach.corpora.practice import practice_phrasings
 from askmesh_teach.training.graph.discovery import Discovery
 from askmesh_teach.training.graph.learner import Learner
 from askmesh_teach.training.graph.linker_training import linker_exercise, train_linker
-from askmesh_teach.training.graph.ranker_training import RankerExercise, train_ranker
+from askmesh_teach.training.graph.ranker_exercises import RankerExercise
+from askmesh_teach.training.graph.ranker_training import train_ranker
 from askmesh_teach.training.graph.tensors import weights_of, with_weights
 
 Made = TypeVar("Made")

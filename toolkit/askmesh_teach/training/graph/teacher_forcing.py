@@ -7,7 +7,7 @@ from askmesh.profiles import MOST_ROUNDS
 from askmesh_ranker.model.slots import Need, Slot, needs_of
 from askmesh_ranker.question import LinkedQuestion
 from askmesh_ranker.search import Searcher
-from askmesh_teach.training.graph.ranker_training import RankerExercise, ranker_exercise
+from askmesh_teach.training.graph.ranker_exercises import RankerExercise, ranker_exercise
 
 _SPARE_NEED_CHANCE = 0.15
 _MOST_RIVALS_PER_ROUND = 150

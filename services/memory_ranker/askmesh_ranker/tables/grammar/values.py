@@ -208,6 +208,17 @@ class Values:
         return Typed(n.Period(n.TimeUnit(keyword), of.node), Kind.DATE)
 
 
+def _is_taken_whole(aggregate: n.Aggregate, field: Field | None) -> bool:
+    """A ratio of sums is an average too. A count is not, and no figure is its own greatest or median."""
+    body = field.definition.body if field and field.definition else None
+    if isinstance(body, n.Figure):
+        is_count = body.aggregate in (n.Aggregate.COUNT, n.Aggregate.DISTINCT_COUNT)
+        return aggregate is body.aggregate or (is_count and aggregate in (n.Aggregate.COUNT, n.Aggregate.SUM))
+    return aggregate in (n.Aggregate.SUM, n.Aggregate.MEAN)
+
+
 def _as_figure(aggregate: n.Aggregate, of: Typed, kind: Kind) -> Typed:
-    # A user's definition may be a figure already: "total revenue" then means just that.
+    # A user's definition may be a figure already: "total margin" then means just that.
+    if of.is_figure and not _is_taken_whole(aggregate, of.field):
+        raise DeadEndError("a defined figure has no figures of its own")
     return Typed(of.node if of.is_figure else n.Figure(aggregate, of.node), kind, is_figure=True)
