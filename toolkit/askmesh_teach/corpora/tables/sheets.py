@@ -14,7 +14,7 @@ from askmesh_teach.corpora.tables.from_answers import explain, read_sheets
 from askmesh_teach.evaluation.scoring import Gold
 
 # An import costs more than all of its questions, so only the tables with most questions are taken.
-_MOST_TABLES = 700
+_MOST_TABLES = 570
 
 
 def sheets_corpus(data: Path, work: Path, split: str) -> Corpus:
