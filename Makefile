@@ -44,7 +44,7 @@ check-install:
 	PYTHON=$(PYTHON) tests/packaging/install.sh
 
 # Each set of shipped weights is a prerequisite of this target.
-models: install graph-models text-models
+models: install graph-models table-models text-models
 	$(MAKE) merging
 
 # Traces the linker's and the ranker's networks into the ONNX graphs that serve them, and encodes common words.
@@ -57,6 +57,15 @@ networks: install
 graph-models: networks
 	$(BIN)/python scripts/import_training_graphs.py $(DATA) build/models
 	$(BIN)/python -m askmesh_teach.training.graph.shipped $(DATA) build/models
+
+# The network for tables, and its confidence: about two hours and 9 GB. Remove build/table-models to start anew.
+.PHONY: table-models table-accuracy
+table-models: networks
+	$(BIN)/python -m askmesh_teach.training.tables.shipped $(DATA) build/table-models
+
+# Questions that people wrote to tables, scored on the test splits: about six minutes.
+table-accuracy: install
+	$(BIN)/python benchmarks/table_accuracy.py $(DATA) build/tables spider/test sheets/test analyst cases/sales
 
 # Imports each public data set as a user would, and scores it: about 40 minutes on 2 cores.
 .PHONY: accuracy

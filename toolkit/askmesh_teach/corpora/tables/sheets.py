@@ -1,6 +1,8 @@
 """Examples from single tables whose questions come with answers alone."""
 
 import tarfile
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from askmesh.errors import BadInputError
@@ -17,23 +19,34 @@ from askmesh_teach.evaluation.scoring import Gold
 _MOST_TABLES = 570
 
 
-def sheets_corpus(data: Path, work: Path, split: str) -> Corpus:
-    """Imports are kept in `work`, so that a stopped run goes on."""
+def sheet_questions(
+    data: Path, work: Path, split: str, dropped: Counter[str] | None = None
+) -> Iterator[tuple[DataSet, list[Question]]]:
+    """Each table, imported. Imports are kept in `work`, so that a stopped run goes on."""
     with tarfile.open(data / "sheets" / "sheets.tar.xz") as archive:
         members = (each for each in archive if Path(each.name).is_relative_to(split))
         archive.extractall(work / "sheets", members, filter="data")
     files = sorted((work / "sheets" / split).glob("*/questions.jsonl"))
-    asked, corpus = {file.parent: read_questions(file) for file in files}, Corpus()
+    asked, dropped = (
+        {file.parent: read_questions(file) for file in files},
+        Counter() if dropped is None else dropped,
+    )
     for place, (folder, questions) in enumerate(sorted(asked.items(), key=lambda each: -len(each[1]))):
         if place >= _MOST_TABLES:
-            corpus.dropped["its table has too few questions"] += len(questions)
+            dropped["its table has too few questions"] += len(questions)
             continue
         try:
             tables = DataSet.of_database(folder / "table.csv", work / "sheets" / "homes", folder.name)
         except BadInputError:
-            corpus.dropped["its table cannot be imported"] += len(questions)
+            dropped["its table cannot be imported"] += len(questions)
         else:
-            add_answered(corpus, tables, questions)
+            yield tables, questions
+
+
+def sheets_corpus(data: Path, work: Path, split: str) -> Corpus:
+    corpus = Corpus()
+    for tables, questions in sheet_questions(data, work, split, corpus.dropped):
+        add_answered(corpus, tables, questions)
     return corpus
 
 

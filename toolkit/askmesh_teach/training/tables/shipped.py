@@ -20,6 +20,7 @@ from askmesh_ranker.tables.model.scorer import SHIPPED_WEIGHTS, compiled
 from askmesh_teach.corpora.tables.example import TableExample, read_examples, write_examples
 from askmesh_teach.corpora.tables.expansion import Corpus
 from askmesh_teach.corpora.tables.generated_corpus import generated_corpus
+from askmesh_teach.corpora.tables.sheets import sheet_questions, sheets_corpus
 from askmesh_teach.corpora.tables.spider import spider_corpus, spider_files, spider_questions
 from askmesh_teach.corpora.tables.written_corpus import written_corpus
 from askmesh_teach.training.graph.tensors import weights_of
@@ -47,6 +48,7 @@ class TablePretraining:
             "spider-dev": lambda: spider_corpus(data, work, "dev"),
             "written-train": lambda: written_corpus(work),
             "written-dev": lambda: written_corpus(work, is_held_out=True),
+            "sheets-train": lambda: sheets_corpus(data, work, "train"),
             "generated-train": lambda: generated_corpus(spider_files(data, work, "train"), work / "spider"),
         }
         if not (path := work / "examples" / f"{corpus}.jsonl").exists():
@@ -79,8 +81,9 @@ class TablePretraining:
 
     def held_out(self) -> Iterator[Case]:
         """Questions to schemas that no training corpus has."""
-        for tables, questions in spider_questions(self.data, self.work, "dev"):
-            yield from cases_of(tables.home, questions)
+        for questions_of in (spider_questions, sheet_questions):
+            for tables, questions in questions_of(self.data, self.work, "dev"):
+                yield from cases_of(tables.home, questions)
         for corpus in CHECKS:
             # Spider's answerable questions have come already, with their own rows.
             wanted = (each for each in self.examples(corpus) if corpus != "spider-dev" or not each.program)
