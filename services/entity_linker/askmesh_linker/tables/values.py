@@ -113,7 +113,7 @@ class ValueFinder:
             if first == last:
                 others = others if len(phrase) > 2 or question.is_marked(first, last) else []
             else:
-                initials = "".join(word[0] for word in words if word not in FUNCTION_WORDS)
+                initials = "".join(word[:1] for word in words if word not in FUNCTION_WORDS)
                 others += [("".join(words), spellings.INFLECTED)] * (not phrase[0].isdigit())
                 others += [(initials, spellings.INITIALS)] * initials.isalpha()
             for other, quality in others:
