@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from askmesh.english.words import name_key
-from askmesh.v1.common_pb2 import Mention, Refusal
+from askmesh.v1.common_pb2 import Mention, Refusal, Span
 from askmesh.v1.gateway_pb2 import AskResponse
 
 
@@ -12,7 +12,7 @@ def unknown_names(question: str, refusal: Refusal, linked: Sequence[Mention]) ->
     listed = {each.text for each in linked if each.kind == Mention.KIND_UNKNOWN_NAME}
     for name in refusal.words if refusal.reason == Refusal.REASON_UNKNOWN_NAME else ():
         if name not in listed and (start := question.find(name)) >= 0:
-            span = {"start": start, "end": start + len(name)}
+            span = Span(start=start, end=start + len(name))
             yield Mention(kind=Mention.KIND_UNKNOWN_NAME, text=name, span=span)
 
 

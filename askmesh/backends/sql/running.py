@@ -68,5 +68,5 @@ def _check_data(execute: Execute, statement: Statement) -> None:
 def _way_forward(execute: Execute, statement: Statement) -> str:
     if not statement.currency_totals:
         return "Ask for one currency, or group by currency."
-    totals = sorted(row for row in execute(statement.currency_totals) if None not in row)
+    totals = sorted(tuple(row) for row in execute(statement.currency_totals) if None not in row)
     return f"The totals are {', '.join(f'{name} {round(float(total), 8):.15g}' for name, total in totals)}."

@@ -96,4 +96,5 @@ def unexplained(found: Found, reading: Reading) -> Array:
         # A small word such as "those" or "why" can be to blame too.
         is_small = word.key in FUNCTION_WORDS and found.blame[place] < _CLEAR_SHARE
         explained[place] = 1 if is_said or is_small else explained[place]
-    return 1 - explained.clip(max=1)
+    left: Array = 1 - explained.clip(max=1)
+    return left

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from askmesh.backends.base import Backend
-from askmesh.v1.common_pb2 import Mention
+from askmesh.v1.common_pb2 import Mention, Span
 
 
 def unknown_topics(mentions: Sequence[Mention]) -> list[str]:
@@ -22,7 +22,7 @@ def with_topics(question: str, mentions: Sequence[Mention], backend: Backend) ->
         first = topic.candidates[0]
         name = things[first.id].name if first.id in things else first.name or first.id
         text += " and " if number else " for "
-        span = {"start": len(text), "end": len(text) + len(name)}
+        span = Span(start=len(text), end=len(text) + len(name))
         placed.append(Mention(kind=topic.kind, text=name, span=span, candidates=topic.candidates))
         text += name
     return text + "?", placed

@@ -260,7 +260,7 @@ class _Writer:
             case n.Arithmetic(operation, left, right):
                 keyword = K.DIVIDE if operation is n.Operation.DIVIDED_BY else K(operation)
                 return Spelt((keyword, *self._value(left, at).tokens, *self._value(right, at).tokens))
-            case n.Period(unit, of) | n.DatePart(unit, of) if unit in tuple(K):
+            case n.Period(unit, of) | n.DatePart(unit, of) if unit.value in tuple(K):
                 return Spelt((K(unit), *self._value(of, at).tokens))
             case n.Elapsed(unit, start, end) if f"{unit}s" in tuple(K):
                 return Spelt((K(f"{unit}s"), *self._value(start, at).tokens, *self._value(end, at).tokens))
@@ -291,8 +291,8 @@ class _Writer:
                 return []
             case n.Has(path, where):
                 return self._tests(where, at + path) or [[(K.HAS, *self._column(at + path).tokens)]]
-            case n.Not(n.Compare(_, n.Over()) as inner):
-                self._parts.segments.append(self._segment(K.WITHOUT, self._tests(inner, at)))
+            case n.Not(n.Compare(_, n.Over()) as compared):
+                self._parts.segments.append(self._segment(K.WITHOUT, self._tests(compared, at)))
                 return []
             case n.Not(n.Has(path, where)):
                 inner = self._tests(where, at + path) or [[(K.HAS, *self._column(at + path).tokens)]]

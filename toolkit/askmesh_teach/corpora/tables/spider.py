@@ -83,7 +83,7 @@ def _without_a_column(example: TableExample, tables: DataSet) -> TableExample | 
         if blamed and max(float(vector @ each) for each in rest) < _SYNONYMOUS:
             blamed += [each for each in program[max(place - 1, 0) : place] if isinstance(each, Said)]
             return TableExample(
-                home=example.home, question=example.question, blamed=blamed, hidden=(column.id,)
+                home=example.home, question=example.question, blamed=tuple(blamed), hidden=(column.id,)
             )
     return None
 

@@ -38,7 +38,7 @@ _PARTS = {
 def with_pretrained_layers(network: TableNetwork) -> TableNetwork:
     weights = {name: torch.tensor(array) for name, array in encoder_checkpoint()[1].items()}
     for number, layer in enumerate(network.encoder, FROZEN_LAYERS):
-        own = {}
+        own: dict[str, torch.Tensor] = {}
         for part in ("weight", "bias"):
             name = f"encoder.layer.{number}.{{}}.{part}".format
             own |= {f"{ours}.{part}": weights[name(theirs)] for ours, theirs in _PARTS.items()}
@@ -73,7 +73,7 @@ def _on(device: str, network: TableNetwork) -> TableNetwork:
     copy = deepcopy(network).to(device)
     for layer in copy.modules():
         if device == "cpu" and isinstance(layer, nn.Linear) and layer.weight.numel() > 10_000:
-            layer.forward = partial(_linear, layer)  # type: ignore[method-assign,assignment]
+            layer.forward = partial(_linear, layer)  # type: ignore[method-assign]
     return copy
 
 
@@ -136,7 +136,7 @@ class Fitting:
             optimiser.param_groups[0]["lr"], optimiser.param_groups[1]["lr"] = rate, rate * _ENCODER_SHARE
             loss = loss_of(network, batch_of(next(batches), self.device))[0] / _BATCH
             optimiser.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             nn.utils.clip_grad_norm_(network.parameters(), 5, foreach=True)
             optimiser.step()
             keep = min(0.995, step / (step + 8))

@@ -7,7 +7,7 @@ from enum import IntEnum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
-from askmesh.query.nodes import Path
+from askmesh.query.nodes import Path, Step
 from askmesh_ranker.tables.literals import Literal
 from askmesh_ranker.tables.schema import Field, Hop, Route, Schema
 
@@ -185,7 +185,7 @@ class Reader:
         if not self.root:
             self.root = table
             return ()
-        routes, path = self.context.routes(self.root, table), []
+        routes, path = self.context.routes(self.root, table), list[Step]()
         while len(routes) > 1:
             options = list(dict.fromkeys(route[0] if route else Keyword.ARRIVE for route in routes))
             hop = options[0]

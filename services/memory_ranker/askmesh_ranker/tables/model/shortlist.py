@@ -33,7 +33,7 @@ def shortlist(
     def worth(field: Field) -> float:
         # Questions often need a name, a date or an amount without spelling its heading.
         is_implied = field.is_name or Kind.NUMBER <= field.kind <= Kind.DATETIME
-        return own[field] + 0.3 * promise[field.table] + 0.3 * is_implied
+        return float(own[field] + 0.3 * promise[field.table] + 0.3 * is_implied)
 
     rest = sorted(
         (each for each in fields if each.table in tables and each not in kept), key=worth, reverse=True
