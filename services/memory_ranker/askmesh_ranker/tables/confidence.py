@@ -11,12 +11,12 @@ import numpy as np
 
 from askmesh.backends.base import Page
 from askmesh.models.encoder import shared_encoder
-from askmesh.query.nodes import Column, Has
+from askmesh.query.nodes import Column, Has, Step
 from askmesh_ranker.tables.accounting import left_out, unexplained
 from askmesh_ranker.tables.grammar.choices import Keyword, Role
 from askmesh_ranker.tables.literals import Literal
 from askmesh_ranker.tables.reply import answer_rows
-from askmesh_ranker.tables.schema import Field, Hop, Schema
+from askmesh_ranker.tables.schema import Field, Hop, Kind, Schema
 from askmesh_ranker.tables.search import Found, Reading
 
 SHIPPED_CONFIDENCE = Path(__file__).with_name("confidence.json")
@@ -32,6 +32,15 @@ def _is_plain_word(literal: Literal, schema: Schema) -> bool:
     """As "young" is, though someone may be called that."""
     is_name = any(schema.fields[key].is_name for key in literal.stored)
     return is_name and literal.text.islower() and shared_encoder().knows(literal.text)
+
+
+def _only_shares(step: Step, following: Step, schema: Schema) -> bool:
+    """Whether the steps join two rows that merely refer to the same thing. A table of links is no such row."""
+    if step.backward or not following.backward:
+        return False
+    columns = schema.columns[schema.fields[following.relation.id].table]
+    references = sum(each.kind is Kind.REFERENCE for each in columns)
+    return references < 2 or len(columns) > 2 * references
 
 
 def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: float) -> Signals:
@@ -82,7 +91,9 @@ def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: fl
         "columns": math.log(len(page.columns)),
         "tables": math.log(len({each.table for each in fields}) or 1),
         "detour": any(isinstance(each, Hop) for each in chosen),
-        "shared parent": any(b.backward and not a.backward for path in paths for a, b in pairwise(path)),
+        "shared parent": any(
+            _only_shares(a, b, question.context.schema) for path in paths for a, b in pairwise(path)
+        ),
         "longest path": max(map(len, paths), default=0),
         "tests": math.sqrt(sum(each.decision.role is Role.TEST for each in reading.choices)),
         "yes or no": Keyword.EXISTS in chosen,

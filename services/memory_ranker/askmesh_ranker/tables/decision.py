@@ -17,8 +17,8 @@ from askmesh_ranker.tables.confidence import Signals, confidence, signals
 from askmesh_ranker.tables.reply import answer_rows, try_reading
 from askmesh_ranker.tables.search import Found, Reading
 
-# Chosen on the development sets, where it makes about 85 of 100 replies right.
-LEAST_CONFIDENCE = 0.55
+# A reply is likelier to be right than wrong.
+LEAST_CONFIDENCE = 0.5
 _MOST_RUN = 3
 _NEGLIGIBLE = 0.01  # Beside the probability of a reading that has rows.
 _LIKELY = 0.5

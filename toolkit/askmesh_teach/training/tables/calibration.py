@@ -26,6 +26,7 @@ from askmesh_teach.evaluation.scoring import judge
 from askmesh_teach.training.tables.exercises import featuriser_of, literals_of, opened
 
 _DECAY = 3.0
+_LEAST_SPREAD = 0.15  # It keeps a rare signal from a weight that its few cases cannot bear out.
 
 
 class Case(NamedTuple):
@@ -82,7 +83,11 @@ def fit_confidence(labelled: Sequence[tuple[Signals, bool]]) -> Mapping[str, flo
     """A logistic regression, with each signal scaled so that one penalty suits them all."""
     names = list(labelled[0][0])
     values = np.array([[float(signals[name]) for name in names] for signals, _ in labelled])
-    rights, mean, spread = np.array([right for _, right in labelled]), values.mean(0), values.std(0) + 0.05
+    rights, mean, spread = (
+        np.array([right for _, right in labelled]),
+        values.mean(0),
+        values.std(0) + _LEAST_SPREAD,
+    )
     scaled = np.column_stack([(values - mean) / spread, np.ones(len(values))])
     penalty = np.array([_DECAY] * len(names) + [0])
 
@@ -93,6 +98,6 @@ def fit_confidence(labelled: Sequence[tuple[Signals, bool]]) -> Mapping[str, flo
 
     *fitted, bias = minimize(loss, np.zeros(len(penalty)), jac=True).x
     weights = np.array(fitted) / spread
-    return {"bias": round(bias - weights @ mean, 4)} | dict(
+    return {"bias": round(float(bias - weights @ mean), 4)} | dict(
         zip(names, weights.round(4).tolist(), strict=True)
     )

@@ -29,9 +29,9 @@ from askmesh_teach.training.tables.exercises import Exercise, exercises
 from askmesh_teach.training.tables.fitting import Fitting, with_pretrained_layers
 
 # Each corpus's share of the batches.
-SHARES = {"spider-train": 0.34, "written-train": 0.55, "generated-train": 0.04, "sheets-train": 0.07}
+SHARES = {"spider-train": 0.27, "written-train": 0.65, "generated-train": 0.02, "sheets-train": 0.06}
 CHECKS = ("spider-dev", "written-dev")
-STEPS = 9000
+STEPS = 9500
 
 
 @dataclass
