@@ -35,7 +35,7 @@ def _is_plain_word(literal: Literal, schema: Schema) -> bool:
 
 
 def _only_shares(step: Step, following: Step, schema: Schema) -> bool:
-    """Whether the steps join two rows that merely refer to the same thing. A table of links is no such row."""
+    """Whether the steps join two rows that merely refer to the same thing, and not by a table of links."""
     if step.backward or not following.backward:
         return False
     columns = schema.columns[schema.fields[following.relation.id].table]
@@ -83,6 +83,7 @@ def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: fl
         "unspelt field": 1 - float(spelt[places].min(initial=1)),
         "unexplained words": math.sqrt(float(loose.sum())),
         "word of another field": float((question.likeness.max(1) - (1 - loose)).max()),
+        "heading left out": float((question.spelling.max(1) * loose).max()),
         "loose value": 1 - min(qualities, default=1),
         "unknown value": bool(reading.built.unknown),
         "no rows": not rows,

@@ -71,6 +71,11 @@ class EncodedQuestion:
         """Word x field, from 0 to 1: how far the word spells the field's label, or means it."""
         return self.inputs.pairs[..., Likeness._fields.index("in_part")]
 
+    @property
+    def spelling(self) -> Array:
+        """Word x field: 1 if the word is one of the label's, in any form."""
+        return self.inputs.pairs[..., Likeness._fields.index("spelt")]
+
     @cached_property
     def options(self) -> list[Option]:
         """In the order of the network's scores."""
