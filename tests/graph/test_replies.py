@@ -15,7 +15,6 @@ from askmesh.query.english import in_english
 from askmesh.query.nodes import Select, Term, Things
 from askmesh.query.wire import from_message
 from askmesh.settings import load_settings
-from askmesh.status import CallError
 from askmesh.v1.common_pb2 import Column, Refusal
 from askmesh.v1.gateway_pb2 import AskRequest
 from askmesh_cli.hosting import open_gateway
@@ -161,8 +160,8 @@ def test_a_slow_reading_is_stopped_without_a_server_too(towns, monkeypatch):
 
     endless, execute = "SELECT sum(hash(range)) FROM range(1000000000000)", Database.execute
     monkeypatch.setattr(Database, "execute", lambda database, _: execute(database, endless))
-    with pytest.raises(CallError, match="did not end in time"):
-        asyncio.run(ask())
+    (failure,) = asyncio.run(ask()).unreachable
+    assert failure.source == "ranker" and "did not end in time" in failure.reason
 
 
 def test_a_rows_name_is_linked_with_the_id_of_each_row_that_has_it(towns):
