@@ -74,6 +74,10 @@ def test_a_value_of_another_sort_or_another_sign_is_left_to_the_search(fleet, qu
     assert "beam" in [timing.stage for timing in fleet.ask(question).timings]
 
 
+def test_a_given_topic_makes_it_another_question(fleet):
+    assert fleet.selected("burden", topics=["ships/Elm"]) != ["1001"]
+
+
 def test_only_marks_without_meaning_are_ignored():
     assert question_key("Ships, over 5 tons?!") == question_key("ships over 5 tons")
     assert (

@@ -123,7 +123,7 @@ class Explanations:
             examples = [each for each, taught in zip(examples, found, strict=True) if not taught]
 
     def _searched(self, example: Question, beam: Beam) -> Taught | None:
-        mentions = self.request(example.question, example.today, example.topics).mentions
+        mentions = self.request(example.question, example.today).mentions
         question = self.ranker.encode(example.question, mentions, read_today(example.today))
         found = search(question, self.ranker.runner, beam)
         for reading in found.readings:

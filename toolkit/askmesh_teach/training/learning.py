@@ -93,7 +93,8 @@ class Learning:
             if tunes_on:
                 self._add(explanations.on_tables(self.left(usable), widens=False))
                 outcome.checks += self._tune_for_tables(usable, tunes_on)
-            self._add(explanations.on_tables(self.left(usable)))
+            if not any(each.is_passed for each in outcome.checks):  # Else fine-tuning has searched them.
+                self._add(explanations.on_tables(self.left(usable)))
         if not catalog.has_only_tables:
             if tunes_on and len(of_graph := self._not_of_tables(usable)) > HANDFUL:
                 outcome.checks.append(self._tune_for_graph(of_graph, tunes_on))
@@ -139,7 +140,7 @@ class Learning:
         if check.is_passed:
             # The better network explains more, and the held-back examples are too precious to leave out.
             self._add(explanations.on_tables(self.left(new)))
-            weights = tuning.fit(weights, taught(), share=0.6)
+            weights = tuning.fit(weights, taught(), share=0.4)
             write_weights(weights, adapting(SHIPPED_WEIGHTS, self._lessons))
         explanations.use(weights if check.is_passed else old)
         return [check]

@@ -38,7 +38,8 @@ class TaughtAnswers:
 
     def reply(self, request: RankRequest) -> RankResponse | None:
         """None if the question is left to the search."""
-        if not self._index:
+        # A topic that the caller gave, and that the words do not spell, makes it another question.
+        if not self._index or any(each.span.end <= each.span.start for each in request.mentions):
             return None
         started = time.perf_counter()
         with suppress(DeadEndError, BadInputError):  # The search has its own reply or error for these.
