@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from askmesh.query.nodes import Exists, Query
 from askmesh.v1.common_pb2 import Refusal
 from askmesh_ranker.tables.accounting import left_out, unexplained
 from askmesh_ranker.tables.confidence import Signals, confidence, signals
+from askmesh_ranker.tables.literals import Literal
 from askmesh_ranker.tables.reply import answer_rows, try_reading
 from askmesh_ranker.tables.search import Found, Reading
 
@@ -109,7 +111,14 @@ def _blamed(found: Found, reading: Reading | None) -> list[str]:
 
 
 def _unused(found: Found, reading: Reading) -> list[str]:
-    needed = [literal for literal, chance in left_out(found, reading) if chance > _LIKELY]
+    loose = list(compress(found.question.words, unexplained(found, reading) > _USED))
+
+    def is_loose_date(literal: Literal) -> bool:
+        """A year or a date in digits narrows a question, unless it is part of a heading that is used."""
+        digits = (word for word in loose if word.key.isdigit())
+        return bool(literal.dates) and any(literal.overlaps(word.start, word.end) for word in digits)
+
+    needed = [each for each, chance in left_out(found, reading) if chance > _LIKELY or is_loose_date(each)]
     widest = [
         each.text
         for each in needed
