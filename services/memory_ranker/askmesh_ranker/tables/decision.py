@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from askmesh.backends.base import Backend, Page
-from askmesh.english.words import FUNCTION_WORDS
+from askmesh.english.words import FUNCTION_WORDS, name_key
 from askmesh.errors import BadInputError, MixedCurrenciesError
-from askmesh.query.nodes import Exists, Query
+from askmesh.query.nodes import Query
 from askmesh.v1.common_pb2 import Refusal
 from askmesh_ranker.tables.accounting import left_out, unexplained
 from askmesh_ranker.tables.confidence import Signals, confidence, signals
+from askmesh_ranker.tables.grammar.choices import Role
 from askmesh_ranker.tables.literals import Literal
 from askmesh_ranker.tables.reply import answer_rows, try_reading
 from askmesh_ranker.tables.search import Found, Reading
@@ -24,6 +25,7 @@ LEAST_CONFIDENCE = 0.5
 _MOST_RUN = 3
 _NEGLIGIBLE = 0.01  # Beside the probability of a reading that has rows.
 _LIKELY = 0.5
+_MOST_ECHOED = 0.5  # A network that mostly echoes has not understood, and its other guesses gain no more.
 _USED = 0.05  # A word that is less unexplained than this is in a literal, or spells a label.
 
 
@@ -50,8 +52,9 @@ def candidates_of(found: Found, backend: Backend, limit: int) -> list[Candidate]
     candidates = _run(found.readings, backend, limit)
     for each in candidates:
         rival = max((other.probability for other in candidates if other is not each), default=0)
-        each.signals = signals(found, each.reading, each.page, each.probability, rival)
         each.unused = _unused(found, each.reading)
+        each.signals = signals(found, each.reading, each.page, each.probability, rival)
+        each.signals["has unused words"] = bool(each.unused)
     return candidates
 
 
@@ -74,7 +77,7 @@ def _run(readings: list[Reading], backend: Backend, limit: int) -> list[Candidat
             each.log_probability
         )
     pooled: dict[object, Candidate] = {}
-    runs = 0
+    runs, echoed = 0, 0.0
     for query, probability in sorted(probabilities.items(), key=lambda pair: -pair[1]):
         best = max((each.probability for each in pooled.values() if each.page.rows), default=0)
         if runs == _MOST_RUN or probability < _NEGLIGIBLE * best:
@@ -88,11 +91,24 @@ def _run(readings: list[Reading], backend: Backend, limit: int) -> list[Candidat
         except BadInputError:
             continue  # The grammar allows a few trees that the catalog's check does not.
         runs += 1
-        # Readings that find nothing, or say only yes or no, agree by accident.
-        is_telling = answer_rows(page) and not isinstance(query, Exists) and page.rows[0].cells != ("0",)
+        if _only_echoes(first[query], page):
+            echoed += probability
+            continue
+        # Readings that find nothing agree by accident.
+        is_telling = answer_rows(page) and page.rows[0].cells != ("0",)
         same = frozenset(tuple(sorted(row.cells)) for row in page.rows) if is_telling else query
         pooled.setdefault(same, Candidate(first[query], resolved, page, 0)).probability += probability
+    for candidate in pooled.values():
+        candidate.probability /= 1 - min(echoed, _MOST_ECHOED)
     return list(pooled.values())
+
+
+def _only_echoes(reading: Reading, page: Page) -> bool:
+    """Whether it answers with nothing but the one name that it was given. Nobody asks for that."""
+    tests = [each.option for each in reading.choices if each.decision.role is Role.TEST]
+    if len(tests) != 1 or not isinstance(said := tests[0], Literal) or page.total != 1:
+        return False
+    return [name_key(cell) for cell in page.rows[0].cells] == [name_key(said.text)] and not said.number
 
 
 def _blamed(found: Found, reading: Reading | None) -> list[str]:

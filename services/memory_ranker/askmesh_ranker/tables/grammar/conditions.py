@@ -45,6 +45,9 @@ class Conditions:
         if first in (Keyword.TRUE, Keyword.FALSE):
             return self._flag(first is Keyword.TRUE)
         column = reader.choose(Role.TESTED, reader.fields(lambda each: each.relation))
+        if column.kind is Kind.NUMBER and column.relation and column.relation.is_total:
+            # Where every row has a number, having none can only mean having zero.
+            return self._is_set(column, first is Keyword.PRESENT)
         missing = n.Missing(self.values.column(column).node)
         return Test(missing if first is Keyword.MISSING else n.Not(missing))
 
@@ -64,7 +67,9 @@ class Conditions:
         return Test(comparisons.comparison(value, operator, literal), value.is_figure, settles)
 
     def _flag(self, is_true: bool) -> Test:
-        field = self._reader.choose(Role.FLAG, self._reader.fields(_is_flag))
+        return self._is_set(self._reader.choose(Role.FLAG, self._reader.fields(_is_flag)), is_true)
+
+    def _is_set(self, field: Field, is_true: bool) -> Test:
         value = self.values.column(field)
         if field.truth:
             return Test(
