@@ -147,17 +147,17 @@ def _best_by_span(hits: Iterable[Hit]) -> dict[_Span, list[Hit]]:
 
 
 def _best_by_column(hits: Sequence[Hit]) -> list[Hit]:
-    """A column that has the whole value offers nothing worse."""
+    """A column that has the whole value offers nothing worse. A part stands for all the values with it."""
     columns: dict[str, dict[str, Hit]] = {}
     loose = 0
     for hit in hits:
         kept = columns.setdefault(hit.value.relation, {})
         best = next(iter(kept.values()), hit)
         is_worse = best.is_whole and hit.quality < best.quality
-        if is_worse or hit.value.text in kept or len(kept) == _VALUES_PER_COLUMN:
+        if is_worse or hit.value.text in kept or (hit.is_whole and len(kept) >= _VALUES_PER_COLUMN):
             continue
         loose += hit.quality < spellings.RELATED
-        if loose <= _MOST_LOOSE_CANDIDATES or not kept:
+        if loose <= _MOST_LOOSE_CANDIDATES or not kept or not hit.is_whole:
             kept[hit.value.text] = hit
     return sorted((hit for kept in columns.values() for hit in kept.values()), key=lambda hit: -hit.quality)
 

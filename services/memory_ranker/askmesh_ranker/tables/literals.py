@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from askmesh.english.stems import stem
 from askmesh.english.words import FUNCTION_WORDS, split_words
 from askmesh.query.nodes import TimeUnit
 from askmesh.v1.common_pb2 import Mention, Range
@@ -15,7 +16,7 @@ from askmesh_ranker.tables.schema import Schema
 _CAPITALISED_RUN = re.compile(r"(?<=\s)[A-Z][\w'’-]*(?: [A-Z0-9][\w'’-]*)+")
 _SECONDS_A_DAY = 86_400
 _END_OF_DATES = 1e8  # A date comes as the number YYYYMMDD.
-# A partial name stands for every value that it fits about as well as the best.
+# A loose name stands for every value that it fits about as well as the best.
 _AS_GOOD = 0.98
 
 
@@ -24,6 +25,7 @@ class Meanings(NamedTuple):
 
     options: tuple[str, ...]
     quality: float
+    shared: tuple[str, ...] = ()  # If the literal is a part of each: its words, as the first has them.
 
 
 @dataclass(eq=False)
@@ -106,10 +108,21 @@ def _add(literal: Literal, mention: Mention, schema: Schema) -> None:
             literal.parts[TimeUnit(part.unit)] = int(part.range.low), int(part.range.high)
     for key, option, quality in _candidates(mention, schema):
         known = literal.stored.get(key)
+        shared = () if key in schema.tables else _as_part(literal.text, option)
         if known is None or known.quality < _AS_GOOD * quality:
-            literal.stored[key] = Meanings((option,), quality)
-        elif quality >= _AS_GOOD * known.quality and option not in known.options:
-            literal.stored[key] = Meanings((*known.options, option), known.quality)
+            literal.stored[key] = Meanings((option,), quality, shared)
+        # "Smith" is as much a part of a long name as of a short one, whatever the linker gives each.
+        elif (
+            quality >= _AS_GOOD * known.quality or (shared and known.shared)
+        ) and option not in known.options:
+            literal.stored[key] = known._replace(options=(*known.options, option))
+
+
+def _as_part(text: str, value: str) -> tuple[str, ...]:
+    """The text's words as the value has them, if it has them all and others too."""
+    held = {stem(word.key): value[word.start : word.end] for word in split_words(value)}
+    said = dict.fromkeys(stem(word.key) for word in split_words(text))
+    return tuple(held[each] for each in said) if said.keys() < held.keys() else ()
 
 
 def _is_finite(ends: Range) -> bool:

@@ -57,6 +57,12 @@ class Field:
     def statistics(self) -> Statistics | None:
         return self.relation.statistics if self.relation else None
 
+    @property
+    def marks_only_yes(self) -> bool:
+        """Whether it is a flag that never says no, so that an empty cell does."""
+        values = {value.lower() for value in self.statistics.values} if self.statistics else set()
+        return bool(values) and values <= {yes for yes, _ in _FLAGS}
+
 
 @dataclass(frozen=True, eq=False)
 class Hop:

@@ -71,6 +71,8 @@ class Conditions:
 
     def _is_set(self, field: Field, is_true: bool) -> Test:
         value = self.values.column(field)
+        if field.truth and not is_true and field.marks_only_yes:
+            return Test(n.Not(n.Compare(n.Comparator.EQUAL, value.node, field.truth)))
         if field.truth:
             return Test(
                 n.Compare(COMPARATORS[Keyword.IS if is_true else Keyword.ISNT], value.node, field.truth)

@@ -58,6 +58,12 @@ class Typed:
     unit: str = ""
     # For a figure of groups' figures: which, and what the groups are. `node` is then each group's figure.
     per: tuple[n.Aggregate, n.Value] | None = None
+    summed_up: Field | None = None  # The field that it is the sum, the mean or the like of.
+
+    @property
+    def measured(self) -> Field | None:
+        """The field whose scale it has."""
+        return self.field or self.summed_up
 
 
 class Wanted(NamedTuple):
@@ -167,7 +173,7 @@ class Values:
             return replace(each, per=(_AGGREGATES[keyword], group.row.node if group.row else group.node))
         of = self.starting(first, of_rows)
         kind = of.kind if keyword in _EXTREMES else Kind.NUMBER
-        return replace(_as_figure(_AGGREGATES[keyword], of, kind), unit=of.unit)
+        return replace(_as_figure(_AGGREGATES[keyword], of, kind), unit=of.unit, summed_up=of.field)
 
     def _of_figure(self, keyword: Keyword, inner: Wanted) -> Typed:
         is_share = keyword in (Keyword.SHARE, Keyword.SHARE_OF_ALL)
