@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 
 from askmesh.english.amounts import Amount, joins_range
@@ -60,7 +60,23 @@ def find_dates(
             ranges += _range(one, other, habits)
         elif _LISTED.fullmatch(text, one.end, other.start):
             _inherit(one, other)
+    found = [
+        _latest(when, today, habits) if text.endswith("since ", 0, when.start) else when for when in found
+    ]
     return [when for when in found if when.exists()] + ranges
+
+
+def _latest(when: When, today: date, habits: DateHabits) -> When:
+    """What has happened since March counts from the last March that has begun, and not from every one."""
+    if set(when.units) == {"weekday"}:
+        day = today - timedelta((today.isoweekday() - when.units["weekday"][0]) % 7)
+        return replace(when, units={unit: (getattr(day, unit),) * 2 for unit in ("year", "month", "day")})
+    if not _takes_year(when) or habits.year:
+        return when
+    dated = replace(when, units={"year": (today.year, today.year)} | when.units)
+    start, _ = dated.bounds() or (0, 0)
+    year = today.year - (start > 10_000 * today.year + 100 * today.month + today.day)
+    return replace(when, units={"year": (year, year)} | when.units)
 
 
 def _is_plain_word(question: str, text: str, when: When) -> bool:
@@ -154,7 +170,8 @@ def _range(one: When, other: When, habits: DateHabits) -> Iterator[When]:
         units = {unit: (one.units[unit][0], other.units[unit][1]) for unit in one.units}
         # Days of two months are no range of months with a range of days.
         if "day" not in units or one.units.get("month") == other.units.get("month"):
-            if all(low <= high for low, high in units.values()):
+            # One unit alone may wrap, as from November to February.
+            if len(units) == 1 or all(low <= high for low, high in units.values()):
                 yield When(one.start, other.end, units)
             return
         if habits.year:

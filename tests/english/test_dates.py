@@ -34,6 +34,7 @@ def some_days(count):
         ("jan 15", {"month": (1, 1), "day": (15, 15)}),
         ("March to May", {"month": (3, 5)}),
         ("Monday through Thursday", {"weekday": (1, 4)}),
+        ("November to February", {"month": (11, 2)}),
         ("first half of the year", {"month": (1, 6)}),
         ("9am hour", {"hour": (9, 9)}),
         ("last quarter of 2023", (20231000, 20231231)),
@@ -60,6 +61,14 @@ def test_a_phrase_is_one_date(words, meaning):
 def test_a_date_takes_what_it_lacks_from_its_neighbour():
     assert read("between 1 and 15 March 2024")["1 and 15 March 2024"] == (20240301, 20240315)
     assert read("March and April 2023") == {"March": (20230300, 20230331), "April 2023": (20230400, 20230431)}
+
+
+def test_since_counts_from_the_latest_such_date():
+    assert read("since March") == {"March": (20240300, 20240331)}
+    assert read("since May 20") == {"May 20": (20230520, 20230520)}
+    assert read("since Q4") == {"Q4": (20231000, 20231231)}
+    assert read("since Monday") == {"Monday": (20240513, 20240513)}
+    assert read("since March", year=2013) == {"March": {"month": (3, 3)}}
 
 
 def test_the_data_settles_what_the_question_leaves_open():
