@@ -10,6 +10,7 @@ from askmesh.query.tree import Node
 from askmesh_ranker.tables.grammar.choices import DeadEndError, Keyword
 from askmesh_ranker.tables.grammar.comparisons import all_of, any_of
 from askmesh_ranker.tables.grammar.conditions import Test
+from askmesh_ranker.tables.grammar.empty_groups import with_empty_groups
 from askmesh_ranker.tables.grammar.values import Typed
 from askmesh_ranker.tables.schema import Kind
 
@@ -65,6 +66,7 @@ class Clauses:
             places=self.places,
             rank=self.rank,
         )
+        select = with_empty_groups(select)
         if per := self.shown[0].per:
             each_group = replace(select, groups=(per[1],))
             return n.Select(each_group, (n.Figure(per[0], n.Output(0)),))
@@ -143,7 +145,8 @@ class Clauses:
 
     def _among(self, subject: n.Value, where: n.Condition | None, having: n.Condition | None) -> n.In:
         groups = (subject,) if having else ()
-        return n.In(subject, (n.Select(n.Members(n.Term(self.root)), (subject,), where, groups, having),))
+        select = n.Select(n.Members(n.Term(self.root)), (subject,), where, groups, having)
+        return n.In(subject, (with_empty_groups(select),))
 
     def _segment(self, segment: Segment) -> n.Condition:
         subject = n.Column() if segment.of_row else self._subject()
