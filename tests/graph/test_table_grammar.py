@@ -5,14 +5,17 @@ from contextlib import closing
 from datetime import date
 from random import Random
 
+import numpy as np
 import pytest
 
 from askmesh.backends.from_sql import from_sql
 from askmesh.errors import BadInputError
+from askmesh_ranker.tables.accounting import unconverted
 from askmesh_ranker.tables.grammar.choices import Context, DeadEndError, Keyword
 from askmesh_ranker.tables.grammar.queries import read_query
 from askmesh_ranker.tables.model.features import Featuriser
-from askmesh_ranker.tables.program import follow, parse_program, program_of, write_program
+from askmesh_ranker.tables.program import follow, follow_in, parse_program, program_of, write_program
+from askmesh_ranker.tables.search import Choice, Found, Reading
 from askmesh_teach.corpora.tables.data_set import DataSet
 from askmesh_teach.corpora.tables.explaining import Explainer
 
@@ -114,6 +117,24 @@ def test_a_text_that_its_column_lacks_is_reported(ferries):
     program = parse_program('crossings where "sleet" crossings.weather is', question)
     built, _ = follow(program, ferries.schema, ferries.literals(question, TODAY), TODAY)
     assert [each.text for each in built.unknown] == ["sleet"]
+
+
+@pytest.mark.parametrize(
+    ("question", "program", "units"),
+    [
+        ("longest duration in hours", "greatest crossings.duration_minutes", ["hours"]),
+        ("longest duration in hours", 'convert greatest crossings.duration_minutes "hours"', []),
+        ("longest duration in minutes", "greatest crossings.duration_minutes", []),
+        ("highest fare in pounds", "greatest crossings.fare", []),
+    ],
+)
+def test_a_unit_that_is_asked_for_and_not_given_is_reported(ferries, question, program, units):
+    encoded = Featuriser(ferries.schema).encode(question, ferries.literals(question, TODAY), TODAY)
+    built, made = follow_in(parse_program(program, question), encoded.context)
+    nothing = np.zeros(len(encoded.options))
+    reading = Reading(built, tuple(Choice(decision, option, 0, nothing) for decision, option in made), 0)
+    found = Found(encoded, [reading], nothing, nothing, nothing)
+    assert [each.text for each in unconverted(found, reading)] == units
 
 
 def test_any_choices_give_a_query_that_runs_or_is_refused_and_a_program_that_repeats_it(ferries):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askmesh.english.units import MEASURES, unit_of
 from askmesh.english.words import FUNCTION_WORDS
 from askmesh.models.signatures import Array
 from askmesh_ranker.tables.grammar.choices import Keyword, Option, Role
@@ -79,6 +80,23 @@ def left_out(found: Found, reading: Reading) -> list[tuple[Literal, float]]:
         (literal, float(found.priors[found.question.places[literal]]))
         for literal in found.question.context.literals
         if not any(literal.overlaps(each.start, each.end) for each in used)
+    ]
+
+
+def unconverted(found: Found, reading: Reading) -> list[Literal]:
+    """The units that are asked for, as by "in pounds", if the reading gives a column in another."""
+    given = {
+        unit_of(each.option.labels[0]) or ""
+        for each in reading.choices
+        if isinstance(each.option, Field) and each.decision.role in (Role.FIRST, Role.SHOWN, Role.OPERAND)
+    }
+    return [
+        literal
+        for literal, _ in left_out(found, reading)
+        if found.question.text.lower().endswith(" in ", 0, literal.start)
+        and not literal.number
+        and literal.unit not in given
+        and MEASURES.get(literal.unit) in {MEASURES[unit] for unit in given if unit}
     ]
 
 

@@ -13,7 +13,7 @@ from askmesh.english.words import FUNCTION_WORDS, name_key
 from askmesh.errors import BadInputError, MixedCurrenciesError
 from askmesh.query.nodes import Query
 from askmesh.v1.common_pb2 import Refusal
-from askmesh_ranker.tables.accounting import left_out, unexplained
+from askmesh_ranker.tables.accounting import left_out, unconverted, unexplained
 from askmesh_ranker.tables.confidence import Signals, confidence, signals
 from askmesh_ranker.tables.grammar.choices import Role
 from askmesh_ranker.tables.literals import Literal
@@ -135,6 +135,7 @@ def _unused(found: Found, reading: Reading) -> list[str]:
         return bool(literal.dates) and any(literal.overlaps(word.start, word.end) for word in digits)
 
     needed = [each for each, chance in left_out(found, reading) if chance > _LIKELY or is_loose_date(each)]
+    needed = list(dict.fromkeys([*needed, *unconverted(found, reading)]))
     widest = [
         each.text
         for each in needed
@@ -143,7 +144,8 @@ def _unused(found: Found, reading: Reading) -> list[str]:
         )
     ]
     blamed = _blamed(found, reading)
-    return [*blamed, *(text for text in widest if not any(text in each or each in text for each in blamed))]
+    others = [text for text in widest if not any(text in each or each in text for each in blamed)]
+    return list(dict.fromkeys([*blamed, *others]))
 
 
 def _refusal(found: Found, candidates: list[Candidate], least: float) -> Refusal | None:
