@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from askmesh.english.units import MEASURES, unit_of
-from askmesh.english.words import FUNCTION_WORDS
+from askmesh.english.words import FUNCTION_WORDS, name_key
 from askmesh.models.signatures import Array
+from askmesh_ranker.candidates.grammar import negations
 from askmesh_ranker.tables.grammar.choices import Keyword, Option, Role
 from askmesh_ranker.tables.literals import Literal
 from askmesh_ranker.tables.schema import Field, Hop, Kind
@@ -38,6 +39,10 @@ _IN_WORDS = {
 _PURPOSES = {Role.TESTED: "test {}", Role.FLAG: "test {}", Role.SORTED: "sort by {}", Role.GROUP: "per {}"}
 _PURPOSES |= {Role.FIRST: "show {}", Role.SHOWN: "show {}", Role.HOP: "through {}"}
 _CLEAR_SHARE = 0.3
+# A bound or a flag may say a negation by its opposite: "not over 5" is "at most 5".
+_NEGATIVE = frozenset(
+    map(Keyword, "isnt without false missing lacks except only unique above below atleast atmost".split())  # noqa: SIM905
+)
 
 
 class WordUse(NamedTuple):
@@ -97,6 +102,28 @@ def unconverted(found: Found, reading: Reading) -> list[Literal]:
         and not literal.number
         and literal.unit not in given
         and MEASURES.get(literal.unit) in {MEASURES[unit] for unit in given if unit}
+    ]
+
+
+def dropped_negations(found: Found, reading: Reading) -> list[str]:
+    """The words that negate, if the reading negates nothing. Without one, it answers the opposite question."""
+    question, chosen = found.question, {each.option for each in reading.choices}
+    if not _NEGATIVE.isdisjoint(chosen):
+        return []
+    keys = ["", *(word.key for word in question.words), ""]
+    labels = {word for each in chosen if isinstance(each, Field) for word in name_key(each.labels[0]).split()}
+    literals = [each for each in chosen if isinstance(each, Literal)]
+    words = (
+        question.words[place - 1]
+        for place in negations(keys)
+        # "Whether or not" negates nothing, and "no" also stands for "number".
+        if keys[place - 1] != "or"
+        and (keys[place] != "no" or not (keys[place + 1] in ("of", "") or keys[place + 1].isdigit()))
+    )
+    return [
+        question.text[word.start : word.end]
+        for word in words
+        if word.key not in labels and not any(each.overlaps(word.start, word.end) for each in literals)
     ]
 
 

@@ -13,7 +13,7 @@ from askmesh.english.words import FUNCTION_WORDS, name_key
 from askmesh.errors import BadInputError, MixedCurrenciesError
 from askmesh.query.nodes import Query
 from askmesh.v1.common_pb2 import Refusal
-from askmesh_ranker.tables.accounting import left_out, unconverted, unexplained
+from askmesh_ranker.tables.accounting import dropped_negations, left_out, unconverted, unexplained
 from askmesh_ranker.tables.confidence import Signals, confidence, signals
 from askmesh_ranker.tables.grammar.choices import Role
 from askmesh_ranker.tables.literals import Literal
@@ -145,7 +145,7 @@ def _unused(found: Found, reading: Reading) -> list[str]:
     ]
     blamed = _blamed(found, reading)
     others = [text for text in widest if not any(text in each or each in text for each in blamed)]
-    return list(dict.fromkeys([*blamed, *others]))
+    return list(dict.fromkeys([*blamed, *others, *dropped_negations(found, reading)]))
 
 
 def _refusal(found: Found, candidates: list[Candidate], least: float) -> Refusal | None:
