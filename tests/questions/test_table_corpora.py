@@ -86,13 +86,14 @@ def test_a_drawn_comparison_gives_the_rows_that_its_words_ask_for(data):
 
 
 def test_tests_come_in_the_order_of_their_literals(data):
-    question = "stormy crossings of {boats.hull=steel} boats with two passengers on {boats.hull=timber} days"
+    question = "stormy crossings of {boats.hull=steel} boats with two passengers in 2024"
     program = (
-        'crossings sort crossings.sailed up where true crossings.stormy where "two" crossings.passengers is'
+        'crossings sort crossings.sailed up where "2024" crossings.sailed is where true crossings.stormy '
+        'where "two" crossings.passengers is'
     )
     example = finished(drafted(Line(1, question, program), data, Chooser(0)), data)
     assert in_words(example) == (
-        "crossings where steel boats.hull is where two crossings.passengers is where timber boats.hull is "
+        "crossings where steel boats.hull is where two crossings.passengers is where 2024 crossings.sailed is "
         "where true crossings.stormy sort crossings.sailed up"
     )
 

@@ -106,7 +106,7 @@ def unconverted(found: Found, reading: Reading) -> list[Literal]:
 
 
 def dropped_negations(found: Found, reading: Reading) -> list[str]:
-    """The words that negate, if the reading negates nothing. Without one, it answers the opposite question."""
+    """The words that negate, if the reading negates nothing and so answers the opposite question."""
     question, chosen = found.question, {each.option for each in reading.choices}
     if not _NEGATIVE.isdisjoint(chosen):
         return []

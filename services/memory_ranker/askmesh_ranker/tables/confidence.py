@@ -20,6 +20,7 @@ from askmesh_ranker.tables.schema import Field, Hop, Kind, Schema
 from askmesh_ranker.tables.search import Found, Reading
 
 SHIPPED_CONFIDENCE = Path(__file__).with_name("confidence.json")
+_SHORT_TABLE = 60
 Signals = dict[str, float]
 
 
@@ -55,7 +56,11 @@ def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: fl
     qualities = [max(one.quality for one in each.stored.values()) for each in literals if each.stored]
     places = [question.places[each] - len(Keyword) for each in fields]
     spelt = question.likeness.max(0, initial=0)
-    rows = answer_rows(page)
+    rows, classes = answer_rows(page), question.context.schema.catalog.classes
+    is_one, largest = (
+        len(question.context.schema.tables) == 1,
+        max(classes[each.table].size for each in fields),
+    )
     paths = [node.path for node in reading.built.query.walk() if isinstance(node, Column | Has)]
     return {
         "pooled": _logit(pooled),
@@ -98,8 +103,10 @@ def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: fl
         "longest path": max(map(len, paths), default=0),
         "tests": math.sqrt(sum(each.decision.role is Role.TEST for each in reading.choices)),
         "yes or no": Keyword.EXISTS in chosen,
-        "one table": len(question.context.schema.tables) == 1,
-        "one table, pooled": _logit(pooled) * (len(question.context.schema.tables) == 1),
+        "one table": is_one,
+        # On a few rows, questions tend to be about their order and their text, which no query can say.
+        "one short table": is_one and largest <= _SHORT_TABLE,
+        "one table, pooled": _logit(pooled) * (is_one),
     }
 
 
