@@ -93,8 +93,8 @@ def test_tests_come_in_the_order_of_their_literals(data):
     )
     example = finished(drafted(Line(1, question, program), data, Chooser(0)), data)
     assert in_words(example) == (
-        "crossings where steel boats.hull is where two crossings.passengers is where 2024 crossings.sailed is "
-        "where true crossings.stormy sort crossings.sailed up"
+        "crossings where steel boats.hull is where two crossings.passengers is "
+        "where 2024 crossings.sailed is where true crossings.stormy sort crossings.sailed up"
     )
 
 
