@@ -1,5 +1,6 @@
 """Which words a reading uses, for what, and which it leaves out."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ _CLEAR_SHARE = 0.3
 _NEGATIVE = frozenset(
     map(Keyword, "isnt without false missing lacks except only unique above below atleast atmost".split())  # noqa: SIM905
 )
+_DOUBLE_NEGATION = re.compile(r"\b(not|never|\w+n['’]t) (?:out of|without|missing|lacking)\b", re.IGNORECASE)
 
 
 class WordUse(NamedTuple):
@@ -106,10 +108,12 @@ def unconverted(found: Found, reading: Reading) -> list[Literal]:
 
 
 def dropped_negations(found: Found, reading: Reading) -> list[str]:
-    """The words that negate, if the reading negates nothing and so answers the opposite question."""
+    """The negating words that the reading leaves out, so that it answers the opposite question."""
     question, chosen = found.question, {each.option for each in reading.choices}
     if not _NEGATIVE.isdisjoint(chosen):
-        return []
+        # Two negations cancel, so a reading that denies something has used only one of them.
+        twice = _DOUBLE_NEGATION.search(question.text)
+        return [twice[1]] if twice and not {Keyword.FALSE, Keyword.MISSING}.isdisjoint(chosen) else []
     keys = ["", *(word.key for word in question.words), ""]
     labels = {word for each in chosen if isinstance(each, Field) for word in name_key(each.labels[0]).split()}
     literals = [each for each in chosen if isinstance(each, Literal)]

@@ -65,7 +65,11 @@ def decide(
     for each, chance in zip(candidates, chances, strict=True):
         each.confidence = chance / max(sum(chances), 1)
     ranked = sorted(candidates, key=lambda each: -each.confidence)
-    return Decision(ranked, _refusal(found, ranked, least))
+    for each in ranked:
+        # A word is listed as unused only if it is likelier than not to matter.
+        each.confidence *= 1 - _LIKELY * bool(each.unused)
+    refusal = _refusal(found, ranked, least)
+    return Decision(sorted(ranked, key=lambda each: -each.confidence), refusal)
 
 
 def _run(readings: list[Reading], backend: Backend, limit: int) -> list[Candidate]:
