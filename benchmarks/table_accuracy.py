@@ -18,6 +18,7 @@ from typing import Any
 from google.protobuf.json_format import ParseDict
 
 from askmesh.backends.served import backend_of
+from askmesh.errors import BadInputError
 from askmesh.home import Home
 from askmesh.query.wire import from_message
 from askmesh.rows import row_text
@@ -49,6 +50,18 @@ def databases(data: Path, work: Path, name: str) -> Iterator[tuple[str, Path, Pa
         yield questions.parent.name, source, questions
 
 
+def replies_to(asked: list[Line], source: Path, home: Path) -> list[Line]:
+    """If the import stops to ask for an option, every question counts as refused."""
+    try:
+        if not Home(home).current().parts:
+            askmesh("import", source, "--home", home)
+    except BadInputError as error:
+        print(f"Not imported: {error}")
+        return [{"id": line["id"], "answers": []} for line in asked]
+    (file := home.with_name("asked.jsonl")).write_text("".join(json.dumps(line) + "\n" for line in asked))
+    return list(map(json.loads, askmesh("ask", "--json", "--questions", file, "--home", home).splitlines()))
+
+
 def without_refusal(reply: Line, home: Path) -> Line:
     """As if the best reading had been given."""
     if "refusal" not in reply or not reply.get("readings"):
@@ -67,17 +80,14 @@ def main(data: Path, work: Path, sets: list[str]) -> None:
         # For each wording: the questions, their replies, and those without refusals.
         runs: dict[str, tuple[list[Line], list[Line], list[Line]]] = {}
         for key, source, file in databases(data, work, name):
-            if not (home := work / "homes" / name / key).exists():
-                askmesh("import", source, "--home", home)
+            home = work / "homes" / name / key
             asked = [
                 line | {"id": f"{wording} {key} {line['id']}", "question": line[wording]}
                 for line in score["read"](file)
                 for wording in ("question", "reworded")
                 if line.get(wording)
             ]
-            (work / "asked.jsonl").write_text("".join(json.dumps(line) + "\n" for line in asked))
-            printed = askmesh("ask", "--json", "--questions", work / "asked.jsonl", "--home", home)
-            for line, reply in zip(asked, map(json.loads, printed.splitlines()), strict=True):
+            for line, reply in zip(asked, replies_to(asked, source, home), strict=True):
                 run = runs.setdefault(line["id"].split()[0], ([], [], []))
                 for kept, one in zip(run, (line, reply, without_refusal(reply, home)), strict=True):
                     kept.append(one)
