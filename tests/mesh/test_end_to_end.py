@@ -49,8 +49,9 @@ def test_the_demos_questions_are_all_answered_rightly(cli):
 
 
 def test_a_graph_answer_loads_nothing_for_text(cli):
-    result = cli("ask", "--demo", CAPITAL, env={"PYTHONVERBOSE": "1"})
-    assert result.stdout.startswith("Paris  ")
+    # Only an answer that is sure enough spares the text.
+    result = cli("ask", "--demo", "What is the currency of Spain?", env={"PYTHONVERBOSE": "1"})
+    assert result.stdout.startswith("Euro  ")
     assert "import 'askmesh_ranker'" in result.stderr and "import 'askmesh_web'" not in result.stderr
 
 
