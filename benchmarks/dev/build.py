@@ -13,6 +13,7 @@ import airline
 import football
 import hospital
 import university
+from bare import build_bare
 
 GRAPHS = [airline, university, football, hospital]
 
@@ -82,3 +83,4 @@ if __name__ == "__main__":
     out = parser.parse_args().out
     for graph in GRAPHS:
         build(graph, out)
+    build_bare(out)
