@@ -52,9 +52,10 @@ models: install graph-models table-models text-models
 networks: install
 	$(BIN)/python -m askmesh_teach.training.graph.tracing
 
-# The linker's and the ranker's weights: about half an hour on 2 cores. Remove build/models to start anew.
+# The linker's and the ranker's weights: about 45 minutes on one core. Remove build/models to start anew.
 .PHONY: graph-models
 graph-models: networks
+	$(BIN)/python benchmarks/dev/build.py build/models/dev
 	$(BIN)/python scripts/import_training_graphs.py $(DATA) build/models
 	$(BIN)/python -m askmesh_teach.training.graph.shipped $(DATA) build/models
 

@@ -53,8 +53,7 @@ class Profile:
     uses_precedents: bool
 
     # Deciding
-    temperature: float
-    unused_odds: float  # What each word that a reading leaves out costs it.
+    score_margin: float  # Readings that score so far below the best are not run.
     trusts_types: bool  # Whether an answer of another type than the one asked for is likely wrong.
     trusts_absence: bool  # Whether an unknown name is blamed as soon as "no answer" is the likeliest.
     absence_margin: float  # "No answer" wins if it is this many times as likely as the best answer.
@@ -89,15 +88,14 @@ COMPACT = Profile(
     least_name_probability=0.02,
     least_name_probability_on_mediators=0.02,
     uses_precedents=False,  # The network learns a compact schema whole.
-    temperature=1.5,
-    unused_odds=0.4,
+    score_margin=8,
     trusts_types=True,
     trusts_absence=True,
     absence_margin=1,
-    least_confidence=0.3,
+    least_confidence=0.4,
     self_teaches=True,
     labels_need_owners=False,
-    pretraining_questions=1500,
+    pretraining_questions=1100,
     guided_beam=Beam(width=8, least_promise=1e-4, least_need=0.003),
     least_f1=0.7,
     trusts_long_paths=True,
@@ -121,8 +119,7 @@ LARGE = Profile(
     least_name_probability=1e-4,  # A constraint must be borne out by facts, which is nearly filter enough.
     least_name_probability_on_mediators=0,
     uses_precedents=True,
-    temperature=2.8,
-    unused_odds=0.6,
+    score_margin=15,
     trusts_types=False,
     trusts_absence=False,
     absence_margin=10,

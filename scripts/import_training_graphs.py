@@ -16,10 +16,12 @@ from askmesh_teach.training.lessons import adapt
 def main(data: Path, work: Path) -> None:
     sources = {path.stem: path for path in write_practice_graphs(work / "practice", seed=0)}
     sources["family"] = data / "family" / "graph.tsv"
-    sources["geo"] = data / "geo" / "geography.sqlite"
     sources["freebase"] = data / "freebase" / "graph.tsv.gz"
-    for name, path in sources.items():
-        home = Home(work / "homes" / name)
+    homes = {work / "homes" / name: path for name, path in sources.items()}
+    # The networks never learn from the development graphs, so the confidence can be fitted on them.
+    homes |= {work / "dev-homes" / folder.name: folder / "data" for folder in (work / "dev").iterdir()}
+    for folder, path in homes.items():
+        home = Home(folder)
         if not home.current().parts:
             with home.draft() as draft:
                 add_sources(draft, [path])

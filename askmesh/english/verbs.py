@@ -53,7 +53,8 @@ _REGULAR = """
     settle share ship sign situate solve source span specialise specialize sponsor stage star start
     station stay stock stop store study submit subscribe succeed suffer supervise supply support
     surround tag target test trade train transfer translate transmit transport travel traverse treat
-    tutor update upload use verify visit view voice volunteer vote watch weigh work yield"""
+    tutor update upload use verify visit view voice volunteer vote watch weigh work yield
+    activate admire attack chase escort guard invite owe rescue sue trigger trust"""
 _DOUBLING = """
     admit commit submit permit refer transfer occur control equip emit transmit patrol prefer begin"""
 _IRREGULAR_AGENTS = """

@@ -30,7 +30,7 @@ def test_a_graph_of_one_line_answers_what_it_holds_and_no_more(imported, teach):
     assert (answer.text, fact.subject.id, fact.relation.id) == ("Ona Quill", "Brindle Works", "founder")
     assert fact.source.endswith("facts.tsv")
     reply = graph.ask("what is the revenue of Brindle Works?")
-    assert reply.refusal.reason == Refusal.REASON_NO_SUCH_FACT
+    assert (reply.refusal.reason, reply.refusal.words) == (Refusal.REASON_NOT_UNDERSTOOD, ["revenue"])
     assert not any(answer.selected for answer in reply.answers)
 
 
@@ -164,3 +164,21 @@ def test_rows_of_two_tables_with_one_key_are_two_answers(imported):
         ("7001", "invoice 7001"),
         ("7001", "order 7001"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("label", "line"), [("tutors", "{} {}"), ("tutor", "{1} {0}"), ("tutored_by", "{1} {0}")]
+)
+def test_a_link_between_people_is_read_in_the_direction_of_its_label(imported, label, line):
+    pairs = [line.format(*pair).split() for pair in (("Ona", "Bram"), ("Bram", "Ida"), ("Ida", "Kit"))]
+    graph = imported("".join(f"{one} Quill|{label}|{other} Quill\n" for one, other in pairs))
+    assert graph.selected("Who tutors Bram Quill?") == ["Ona Quill"]
+    assert graph.selected("Who does Bram Quill tutor?") == ["Ida Quill"]
+
+
+def test_the_callers_line_decides_between_a_reply_and_a_refusal(firms):
+    question = "Who founded Brindle Works?"
+    confidence = firms.ask(question).confidence
+    assert firms.selected(question, min_confidence=confidence - 0.001) == ["Ona Quill"]
+    assert firms.ask(question, min_confidence=1).refusal.reason == Refusal.REASON_LOW_CONFIDENCE
+    assert firms.selected("when was Quill born?", min_confidence=0) in (["1961"], ["1930"])

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import pairwise
+from itertools import pairwise, product
 
 from askmesh.backends.elements import Form
 from askmesh.backends.names import Name, Names
@@ -14,6 +14,7 @@ from askmesh.models.encoder import shared_encoder
 
 _LONGEST_NAME = 14
 _MOST_MATCHES = 32
+_WORDS_AROUND_SPLIT = 3
 
 
 class Spelling(IntEnum):
@@ -96,7 +97,13 @@ def _whole_names(index: Names, keys: list[str]) -> list[Match]:
                 for other in related_forms(phrase):
                     spans.setdefault(other, []).append((first, last, Spelling.INFLECTED))
     for first, (left, right) in enumerate(pairwise(keys)):
-        spans.setdefault(left + right, []).append((first, first + 1, Spelling.MISSPELT))
+        # A word of a name may have been typed as two: "Birch Iron Works".
+        reach = _WORDS_AROUND_SPLIT if index.containing(left + right) else 0
+        for start, end in product(
+            range(max(first - reach, 0), first + 1), range(first + 2, min(first + 2 + reach, len(keys)) + 1)
+        ):
+            phrase = " ".join([*keys[start:first], left + right, *keys[first + 2 : end]])
+            spans.setdefault(phrase, []).append((start, end - 1, Spelling.MISSPELT))
     matches = []
     for name in index.exact(list(spans)):
         length = name.key.count(" ") + 1

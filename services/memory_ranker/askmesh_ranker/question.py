@@ -17,7 +17,7 @@ from askmesh.models.encoder import shared_encoder
 from askmesh.models.signatures import Arrays
 from askmesh.v1.common_pb2 import Mention
 from askmesh.vectors import WIDTH, Vectors, unit
-from askmesh_ranker.candidates.grammar import comparators, is_asked_for, most_negations, negations, qualifiers
+from askmesh_ranker.candidates.grammar import comparators, is_asked_for, most_negations, negations
 
 WORD_FEATURES = 8
 _NAME, _UNKNOWN, _NUMBER, _DATE, _CLASS, _CAPITAL, _FUNCTION, _CLOSED = range(WORD_FEATURES)
@@ -64,7 +64,6 @@ class LinkedQuestion:
     classes: list[int] = field(default_factory=list)
     unknown: list[Anchor] = field(default_factory=list)
     asked_class: int | None = None
-    class_at: dict[int, int] = field(default_factory=dict)  # By the place of its first word.
 
     @cached_property
     def keys(self) -> list[str]:
@@ -81,8 +80,10 @@ class LinkedQuestion:
         weights: Vectors = (1 - named) * (1 - 0.6 * self.features[:, _FUNCTION])
         return weights
 
-    def word_before(self, anchor: Anchor) -> str:
-        return self.keys[anchor.first - 1] if anchor.first > 0 else ""
+    @cached_property
+    def capitalised(self) -> list[int]:
+        places: list[int] = np.flatnonzero(self.features[:, _CAPITAL] > self.features[:, _FUNCTION]).tolist()
+        return places
 
     @cached_property
     def negations(self) -> list[int]:
@@ -113,13 +114,6 @@ class LinkedQuestion:
     def named(self) -> int:
         """A bit for each word that is surely part of a name."""
         return reduce(or_, (name.words for name in self.sure_names), 0)
-
-    @property
-    def qualifiers(self) -> list[str]:
-        """Ordinary words that narrow the one class that the question names."""
-        class_words = np.flatnonzero(self.features[:, _CLASS]).tolist()
-        places = qualifiers(self.keys, class_words) if class_words else []
-        return [self.keys[place] for place in places if not self.features[place, [_FUNCTION, _NUMBER]].any()]
 
 
 def read_question(
@@ -180,7 +174,6 @@ def _add_mention(
     if mention.kind == Mention.KIND_CLASS:
         classes = [class_ids[candidate.id] for candidate in mention.candidates if candidate.id in class_ids]
         question.classes += classes
-        question.class_at.update(zip(places[:1], classes, strict=False))
         features[places, _CLASS] = 1
         if places and question.classes and is_asked_for(question.keys, places[0], places[-1]):
             question.asked_class = (

@@ -62,7 +62,8 @@ def write_reply(graph: Graph, decision: Decision, limit: int, explainer: Explain
             probability=interpretation.probability,
             total=interpretation.result.size,
             truncated=listed < interpretation.result.size or number in left_out,
-            unused=interpretation.unused,
+            unused=interpretation.unused.conditions
+            + (interpretation.unused.others if decision.refusal else []),
             open_domain=graph.profile.is_open_domain,
         )
         reading.MergeFrom(explained[number].reading)

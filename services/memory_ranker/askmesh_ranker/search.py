@@ -39,6 +39,7 @@ class Search:
     def __init__(
         self,
         question: LinkedQuestion,
+        labels: Labels,
         space: Space,
         encoding: Arrays,
         bonuses: dict[Path, float],
@@ -46,19 +47,22 @@ class Search:
         guide: Guide | None,
     ) -> None:
         self.question = question
+        self.labels = labels
         self.space = space
         self.encoding = encoding
         self.rounds: list[list[Slot]] = []
         # Whole readings with their scores, the best first. The empty query stands for none.
         self.ranked: list[tuple[Slot, float]] = []
         self.fresh = [no_reading(), *space.first_slots()]
-        self._bonuses = bonuses
+        # For each slot that has been ranked: what each word costs it, for being left unexplained.
+        self.left_over: dict[Slot, Vectors] = {}
+        self.bonuses = bonuses
         self._beam = beam
         self._guide = guide
         # The log probability that the search was right to grow a slot and its ancestors.
         self._trust: dict[Slot | None, float] = {}
 
-    def advance(self, whole: Array, begun: Array) -> None:
+    def advance(self, whole: Array, begun: Array, left_over: Array) -> None:
         """Take the scores of the fresh slots, and grow the most promising into the next."""
         fresh, beam = self.fresh, self._beam
         if self.rounds:
@@ -66,12 +70,14 @@ class Search:
             whole, begun = whole + inherited, begun + inherited
         else:
             self.ranked.append((fresh[0], float(whole[0])))
-            fresh, whole, begun = fresh[1:], whole[1:], begun[1:]
-        if self._bonuses:
-            whole = whole + np.array([self._bonuses.get(slot.path, 0) for slot in fresh])
+            fresh, whole, begun, left_over = fresh[1:], whole[1:], begun[1:], left_over[1:]
+        if self.bonuses:
+            whole = whole + np.array([self.bonuses.get(slot.path, 0) for slot in fresh])
         self.rounds.append(fresh)
-        best = ((fresh[place], float(whole[place])) for place in np.argsort(-whole).tolist())
-        self.ranked += islice((pair for pair in best if pair[0].answerable), _KEPT_READINGS)
+        best = (place for place in np.argsort(-whole).tolist() if fresh[place].answerable)
+        for place in islice(best, _KEPT_READINGS):
+            self.ranked.append((fresh[place], float(whole[place])))
+            self.left_over[fresh[place]] = left_over[place]
         self.ranked = sorted(self.ranked, key=lambda pair: -pair[1])[:_KEPT_READINGS]
 
         promise = begun - np.logaddexp.reduce(begun, initial=0)
@@ -133,17 +139,16 @@ class Searcher:
                 if beam.steps
                 else None
             )
-            searches.append(
-                Search(question, self.space(question, needs, shortlist), encoding, bonuses, beam, guide)
-            )
+            space = self.space(question, needs, shortlist)
+            searches.append(Search(question, self.labels, space, encoding, bonuses, beam, guide))
         signature, going = FIRST_ROUND, searches
         while going:
             memories = [build_memory(self.labels, search.question, search.fresh) for search in going]
             scores = self.scorer.score(signature, [search.encoding for search in going], memories)
-            for search, (whole, begun, *understood) in zip(going, scores, strict=True):
+            for search, (whole, begun, left_over, *understood) in zip(going, scores, strict=True):
                 if understood:
                     meaning, search.attention = understood
                     search.encoding = (meaning, *search.encoding)
-                search.advance(whole, begun)
+                search.advance(whole, begun, left_over)
             signature, going = LATER_ROUND, [search for search in going if search.fresh]
         return searches

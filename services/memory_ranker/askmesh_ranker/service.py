@@ -44,7 +44,7 @@ def rank_all(
     shared = {"encode": encoded - started, "beam": time.perf_counter() - encoded}
     for request in requests:
         if any(request is one for one in worded):
-            yield _reply(next(searches), answer_limit(request.max_answers), explainer, shared)
+            yield _reply(next(searches), request, explainer, shared)
         else:
             yield RankResponse(
                 refusal=Refusal(reason=Refusal.REASON_NO_SUCH_FACT, message="The question has no words.")
@@ -52,10 +52,11 @@ def rank_all(
 
 
 def _reply(
-    search: Search, limit: int, explainer: Explainer | None, seconds: dict[str, float]
+    search: Search, request: RankRequest, explainer: Explainer | None, seconds: dict[str, float]
 ) -> RankResponse:
     started = time.perf_counter()
-    reply = write_reply(search.space.graph, decide(search), limit, explainer)
+    decision = decide(search, request.min_confidence if request.HasField("min_confidence") else None)
+    reply = write_reply(search.space.graph, decision, answer_limit(request.max_answers), explainer)
     for word, weight in zip(search.question.words, search.attention.tolist(), strict=True):
         reply.attention.add(span={"start": word.start, "end": word.end}, weight=weight)
     for stage, taken in (seconds | {"execute": time.perf_counter() - started}).items():

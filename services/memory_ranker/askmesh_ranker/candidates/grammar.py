@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from askmesh.backends.local.moves import Comparator
-from askmesh.english.verbs import is_participle
 from askmesh.english.words import FUNCTION_WORDS
 
 _NEGATING = re.compile(
@@ -41,11 +40,6 @@ _COMPLEMENTS = {
     Comparator.WITHIN: Comparator.WITHIN,
 }
 _OPENING = re.compile(r"(?:which|what|how many|list(?: all)?(?: the)?)((?: \w+)?)")
-_COPULAS = {"is", "are", "was", "were"}
-# Words beside a class's name that narrow nothing.
-_IDLE = re.compile(
-    r"total|different|distinct|unique|individual|separate|exists?|listed|recorded|stored|known|every|included"
-)
 
 
 def negations(keys: Sequence[str]) -> list[int]:
@@ -55,6 +49,16 @@ def negations(keys: Sequence[str]) -> list[int]:
         for place, key in enumerate(keys)
         if _NEGATING.fullmatch(key)
         and not re.match(rf"(?:{_MORE}|{_LESS}|out of)\b", " ".join(keys[place + 1 : place + 3]))
+    ]
+
+
+def double_negations(keys: Sequence[str]) -> list[int]:
+    """The places of the words that negate a negation, and so affirm: "not without", "not out of"."""
+    return [
+        place
+        for place, key in enumerate(keys)
+        if _NEGATING.fullmatch(key)
+        and re.match(r"(?:without|out of)\b", " ".join(keys[place + 1 : place + 3]))
     ]
 
 
@@ -71,26 +75,10 @@ def may_deny(keys: Sequence[str], place: int) -> bool:
     return any(_NEGATING.fullmatch(key) or _MAYBE_NEGATING.fullmatch(key) for key in keys[:place])
 
 
-def is_out_of(keys: Sequence[str], label: str) -> bool | None:
-    """For the label "units in stock": True on "out of stock", False on "not out of stock", else None."""
-    state = re.search(r"\bin (\w+)$", label)
-    said = state and re.search(rf"(not |nt )?\bout of {state[1]}\b", " ".join(keys))
-    return not said[1] if said else None
-
-
-def groupings(keys: Sequence[str]) -> list[int]:
-    """The places of the words that may ask for a figure for each of something: "orders per customer"."""
-    places = [place for place, key in enumerate(keys[:-1]) if key in ("per", "each")]
-    match keys:
-        case [*_, "for", "every", _]:
-            places.append(len(keys) - 2)
-        case [*_, before, "by", _] if not is_participle(before):
-            places.append(len(keys) - 2)
-    return places
-
-
-def asks_how_many(keys: Sequence[str]) -> bool:
-    return keys[:2] == ["how", "many"]
+def is_agent(keys: Sequence[str], verb: int, name: int, is_possessive: bool) -> bool:
+    """Whether the name acts: it does in "X hired" and "hired by X", but not in "hired X" or "X's boss"."""
+    is_passive = list(keys[verb + 1 : verb + 2]) == ["by"]
+    return (name < verb and not is_possessive) != is_passive
 
 
 def comparators(keys: Sequence[str], first: int, last: int) -> tuple[Comparator, ...]:
@@ -108,14 +96,3 @@ def is_asked_for(keys: Sequence[str], first: int, last: int) -> bool:
     opening = _OPENING.fullmatch(" ".join(keys[:first]))
     ends_phrase = keys[last].endswith("s") or last + 1 == len(keys) or keys[last + 1] in FUNCTION_WORDS
     return opening is not None and ends_phrase and FUNCTION_WORDS.isdisjoint(opening[1].split())
-
-
-def qualifiers(keys: Sequence[str], class_words: Sequence[int]) -> list[int]:
-    """The places where a word would narrow a class: "red chairs", "patients smoke", "chairs are red"."""
-    first, last = min(class_words), max(class_words)
-    places = [
-        first - 1,
-        last + 1,
-        *(place + 1 for place in range(last, len(keys)) if keys[place] in _COPULAS),
-    ]
-    return [place for place in places if 0 < place < len(keys) and not _IDLE.fullmatch(keys[place])]

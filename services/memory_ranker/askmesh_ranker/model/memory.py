@@ -70,13 +70,14 @@ def build_memory(labels: Labels, question: LinkedQuestion, slots: list[Slot]) ->
             mention_costs[place] = min(-math.log(anchor.probability), 6)
     features = np.array([(slot.size, slot.share, slot.hops, slot.depth) for slot in slots], dtype=np.float32)
     features[:, :2] = np.log(features[:, :2]).clip(-8, 8)
-    likeness = _likeness(labels, question, rows)
+    likeness = word_likeness(labels, question, rows)
     return Memory(
         rows, labels.phrases, likeness, parts, pointers, mention_costs, np.array(table, np.int16), features
     )
 
 
-def _likeness(labels: Labels, question: LinkedQuestion, rows: Ids) -> Vectors:
+def word_likeness(labels: Labels, question: LinkedQuestion, rows: Ids) -> Vectors:
+    """How like each of these labels each word is, in each of LIKENESS_FEATURES ways."""
     label_words, count = labels.words[rows].T, len(question.words)
     words = distinct(label_words)
     by_word = np.empty((len(labels.vocabulary), count), np.float32)

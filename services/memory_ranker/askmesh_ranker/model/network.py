@@ -127,7 +127,10 @@ class RankingNetwork(nn.Module):
         return self._round(question, _Encoding(*inputs[:5]), *inputs[5:])
 
     def _round(self, question: Tensor | None, encoding: _Encoding, *memory: Tensor) -> tuple[Tensor, ...]:
-        """Score each slot as the question's whole meaning, and as the beginning of it."""
+        """Score each slot as the question's whole meaning, and as the beginning of it.
+
+        Also gives what each word costs each slot, for being left unexplained.
+        """
         labels, likeness, described, pointers, mention_costs, table, slot_features = memory
         roles, relations, types = described.unbind(-1)
         batch = torch.arange(roles.shape[0], device=roles.device)[:, None]
@@ -156,7 +159,7 @@ class RankingNetwork(nn.Module):
         relation, node_type = (likeness.flatten(0, 1)[rows] for rows in label_rows)
         pairs = self._pairs(encoding, parts, roles, relation, node_type, pointers)
         pairs = (pairs + role_in_pair[:, :, None]).relu()
-        terms, summaries = self._align(encoding, parts, pairs, mention_costs, slots)
+        terms, summaries, left_over = self._align(encoding, parts, pairs, mention_costs, slots)
 
         terms = torch.cat([match[..., None], terms], -1)
         evidence = [
@@ -166,7 +169,7 @@ class RankingNetwork(nn.Module):
             terms / 5,
         ]
         scores = terms @ self.mix + self.verdict(torch.cat(evidence, -1))
-        return *scores.masked_fill(padding[..., None], MASKED).unbind(-1), *understood
+        return *scores.masked_fill(padding[..., None], MASKED).unbind(-1), left_over, *understood
 
     def _aspects(self, parts: Tensor, roles: Tensor, slots: _Slots) -> list[Tensor]:
         """Each slot's answer type, its path with each step marked by its place, and its context."""
@@ -203,8 +206,8 @@ class RankingNetwork(nn.Module):
         pairs: Tensor,
         mention_costs: Tensor,
         slots: _Slots,
-    ) -> tuple[Tensor, Tensor]:
-        """For each slot: five terms of its score, and summaries of its parts and of the words left over."""
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """For each slot: five terms of its score, a summary of its parts and words, and each word's cost."""
         placement, explains = (self.pair_out(pairs) * 2 + ~encoding.mask[:, None, :, None] * MASKED).unbind(
             -1
         )
@@ -232,4 +235,5 @@ class RankingNetwork(nn.Module):
         order = (follows.flatten()[successions] * slots.filled[..., 1:]).sum(-1)
         linked = supported[..., 0] - doubt[..., 0]
         terms = torch.stack([-left_over.sum(-1), coverage, order, linked, supported[..., 1]], -1)
-        return terms, torch.cat([supported[..., 2:], left_over @ self.left_over(encoding.words) / 3], -1)
+        summaries = torch.cat([supported[..., 2:], left_over @ self.left_over(encoding.words) / 3], -1)
+        return terms, summaries, left_over

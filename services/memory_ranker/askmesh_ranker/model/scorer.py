@@ -20,7 +20,7 @@ _ENCODING = {"words": "w", "word_mask": "w", "costs": "w", "queries": "w", "tran
 # "doubts" is the ONNX graphs' name for `Memory.mention_costs`.
 _MEMORY = {"labels": "l", "likeness": "lw", "parts": "p", "pointers": "pw", "doubts": "p"}
 _MEMORY |= {"slots": "sk", "slot_features": "s"}
-_SCORES = {"whole": "s", "begun": "s"}
+_SCORES = {"whole": "s", "begun": "s", "left_over": "sw"}
 LABELS = Signature("encode_labels", {"phrases": "l"}, {"labels": "l"})
 READ = Signature(
     "read", {"in_context": "w", "alone": "w", "features": "w", "mask": "w"}, {"needs": "", **_ENCODING}

@@ -17,7 +17,7 @@ def chain(walker: Walker, hops: int, kinds: Container[Kind] = ANYTHING) -> Found
     node, first = walker.any_source()
     found = walker.start(node, first)
     can_share = hops > 2 or (hops == 2 and Kind.ENTITY in kinds)
-    if can_share and chooser.chance(0.1 if hops == 2 else 0.2):
+    if can_share and chooser.chance(0.2 if hops == 2 else 0.4):
         found, hops = sharing(walker, found, node, walker.hop(node, NAMED, first).path), hops - 2
     else:
         hop = walker.hop(node, kinds if hops == 1 else ENTITIES, first)
@@ -44,7 +44,7 @@ def onward(walker: Walker, found: Found, kinds: Container[Kind] = ANYTHING) -> F
     )
     is_listing = len(found.nodes) > 5 and (is_private or walker.book.kind(hop.path[-1]) in MEASURES)
     is_detail = len(hop.path) > 1 and walker.book.kind(hop.path[-1]) is not Kind.ENTITY
-    if (is_listing or is_detail) and chooser.chance(0.75):
+    if (is_listing or is_detail) and chooser.chance(0.75 if is_detail or is_private else 0.4):
         raise DeadEnd
     return _take(walker, found, node, hop)
 

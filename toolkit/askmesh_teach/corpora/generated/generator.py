@@ -8,7 +8,7 @@ from functools import partial
 from askmesh.backends.elements import Kind
 from askmesh.backends.graph import Graph
 from askmesh.backends.local.moves import Compare, Extreme, Follow, Linked, Query, Start
-from askmesh_teach.corpora.generated import chains, conditions, extremes, totals, unanswerable, yesno
+from askmesh_teach.corpora.generated import chains, conditions, extremes, groups, totals, unanswerable, yesno
 from askmesh_teach.corpora.generated.choosing import Chooser, DeadEnd
 from askmesh_teach.corpora.generated.description import placeholder
 from askmesh_teach.corpora.generated.naming import Namer
@@ -19,9 +19,10 @@ from askmesh_teach.corpora.generated.spelling import Mention, typed
 from askmesh_teach.corpora.generated.walking import ENTITIES, Walker
 from askmesh_teach.corpora.generated.wording import Wording
 
-__all__ = ["KINDS", "Example", "generate", "samples"]
+__all__ = ["KINDS", "TRAPS", "Example", "generate", "samples"]
 
 Writer = Callable[[Walker], tuple[str, Query | None]]
+Kinds = dict[str, tuple[float, Writer]]  # Each with its weight.
 
 ATTEMPTS = 25
 _UNKNOWN_NAMES = {"absent name": Namer.absent, "off topic": Namer.absent, "near miss": Namer.near_miss}
@@ -81,10 +82,10 @@ def _any_named(walker: Walker) -> tuple[str, None]:
     return text, None
 
 
-KINDS: dict[str, tuple[float, Writer]] = {
-    "1 hop": (23, partial(_path, 1)),
-    "2 hops": (16, partial(_path, 2)),
-    "3 hops": (7, partial(_path, 3)),
+KINDS: Kinds = {
+    "1 hop": (25, partial(_path, 1)),
+    "2 hops": (20, partial(_path, 2)),
+    "3 hops": (14, partial(_path, 3)),
     "count": (9, totals.count),
     "superlative": (11, extremes.superlative),
     "filter": (17, _filter),
@@ -95,25 +96,37 @@ KINDS: dict[str, tuple[float, Writer]] = {
     "absent name": (2.5, _any_named),
     "near miss": (2.5, _any_named),
     "missing property": (6, unanswerable.missing_property),
+    "missing condition": (2.5, unanswerable.missing_condition),
     "missing figure": (2, unanswerable.missing_figure),
     "off topic": (1, unanswerable.off_topic),
+}
+# Questions in which one small word decides whether there is an answer.
+TRAPS: Kinds = {
+    "figure for each": (4, groups.figure_for_each),
+    "mean per member": (1.5, groups.mean_per_member),
+    "missing condition": (3, unanswerable.missing_condition),
 }
 
 
 def generate(
-    graph: Graph, phrasebook: Phrasebook, count: int, seed: int, extra: Mapping[int, Wording] | None = None
+    graph: Graph,
+    phrasebook: Phrasebook,
+    count: int,
+    seed: int,
+    extra: Mapping[int, Wording] | None = None,
+    kinds: Kinds = KINDS,
 ) -> list[Example]:
     """Write `count` questions, or fewer if the graph names nothing. `extra` adds phrasings, by relation."""
     if not graph.has_facts:
         return []
     chooser = Chooser(seed)
     walker = Walker(PathWords(phrasebook, extra or {}), chooser, chooser)
-    weights = {kind: weight for kind, (weight, _) in KINDS.items()}
+    weights = {kind: weight for kind, (weight, _) in kinds.items()}
     failures: Counter[str] = Counter()
     examples: list[Example] = []
     while len(examples) < count and weights:
         kind = chooser.weighted(weights)
-        if example := _write(walker, kind):
+        if example := _write(walker, kind, kinds[kind][1]):
             examples.append(example)
             failures[kind] = 0
         else:
@@ -131,11 +144,11 @@ def _intricacy(walker: Walker, query: Query) -> int:
     return hops + sum(isinstance(move, Linked | Compare | Extreme) for move in query)
 
 
-def _write(walker: Walker, kind: str) -> Example | None:
+def _write(walker: Walker, kind: str, writer: Writer) -> Example | None:
     for _ in range(ATTEMPTS):
         walker.named.clear()
         try:
-            text, query = KINDS[kind][1](walker)
+            text, query = writer(walker)
             if query and not walker.chooser.chance(0.4 ** max(0, _intricacy(walker, query) - 3)):
                 continue
             text, mentions = typed(walker, text, _UNKNOWN_NAMES.get(kind))

@@ -1,6 +1,7 @@
 """How to say each relation and type of one graph. Everything is worked out on first use."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache
 
 from askmesh.backends.elements import NO_TYPE, Kind
@@ -12,15 +13,17 @@ from askmesh.english.words import identifier_words
 from askmesh_teach.corpora.generated import lexicon
 from askmesh_teach.corpora.generated.lexicon import Concept
 from askmesh_teach.corpora.generated.morphology import read_label, tidy
-from askmesh_teach.corpora.generated.wording import Wording, pole_words
+from askmesh_teach.corpora.generated.wording import Wording, pole_words, role_words
 from askmesh_teach.corpora.generated.wordlists import content_words, word_class
 
 MOST_CUES = 24
 
 
 class Phrasebook:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, true_nouns: Mapping[int, str] | None = None) -> None:
+        """`true_nouns` says what the members of unlabelled types are, which must otherwise be guessed."""
         self.graph = graph
+        self._true_nouns = true_nouns or {}
         self.survey = graph.survey
         self.kind = cache(self._kind)
         self.own_wording = cache(self._own_wording)
@@ -36,8 +39,13 @@ class Phrasebook:
         return [word for word in self.wording(2 * relation).words() if word not in own][:MOST_CUES]
 
     def pole_cues(self, relation: int) -> tuple[list[str], list[str]]:
-        """Words for the high end of a number or date (or for a true flag), and for the low end."""
+        """Words for the high end of a number or date (or for a true flag), and for the low end.
+
+        A link's two ends are its subject and its object. Their words tell "who pays X" from "whom X pays".
+        """
         wording = self.wording(2 * relation)
+        if self.kind(2 * relation) is Kind.ENTITY and not self.graph.profile.is_open_domain:
+            return role_words(wording.flipped()), role_words(wording)
         if self.kind(2 * relation) is Kind.BOOLEAN:
             return content_words(" ".join(wording.high)), content_words(" ".join(wording.low))
         return pole_words(wording.high), pole_words(wording.low)
@@ -142,7 +150,9 @@ class Phrasebook:
         if label == "length" and not word_class("time units").isdisjoint(own.units):
             whole = ("duration",)
         if concept := lexicon.match(whole, kind, subject, target):
-            return concept, True
+            # The verb "mentors" is spelt as the noun is, but whoever mentors is the other's mentor.
+            is_doer = own.verbs == (label,) and singular(label) in concept.wording.nouns[:1]
+            return concept.flipped() if is_doer and kind is Kind.ENTITY and not own.nouns else concept, True
         if concept := lexicon.match(own.inverse_nouns + own.inverse_verbs, kind, target, subject):
             return concept.flipped(), True
         parts = [word for word in label.split()[:1] if word in word_class("directions")]
@@ -212,7 +222,8 @@ class Phrasebook:
     def _type_nouns(self, node_type: int) -> tuple[str, ...]:
         if node_type == NO_TYPE:
             return ()
-        own = [self._type_label(node_type), *self.graph.types[node_type].synonyms]
+        label = self._true_nouns.get(node_type) or self._type_label(node_type)
+        own = [label, *self.graph.types[node_type].synonyms]
         nouns = [singular(noun) for noun in own if noun]
         nouns = nouns or [noun for noun, _ in self._usual_nouns(node_type).most_common(1)]
         if nouns and (known := lexicon.noun_class(nouns[0])):

@@ -49,7 +49,7 @@ def typed(
     walker: Walker, text: str, replace_name: Callable[[Namer, int, str], str] | None
 ) -> tuple[str, tuple[Mention, ...]]:
     """Write each placeholder's name, but one by `replace_name`, if given, as a name that the graph lacks."""
-    style, is_lower = walker.style, walker.style.chance(0.25)
+    style, is_lower = walker.style, walker.style.chance(0.35)
     first, *rest = _PLACEHOLDER.split(_punctuated(text, is_lower, style))
     if replace_name and not rest and walker.named:
         raise DeadEnd

@@ -5,7 +5,7 @@ from askmesh.backends.survey import LARGE_SCHEMA
 from askmesh.english.nouns import singular
 from askmesh_teach.corpora.generated import chains, comparisons, extremes, lexicon, totals
 from askmesh_teach.corpora.generated.choosing import DeadEnd
-from askmesh_teach.corpora.generated.description import Description, Link, Phrase, placeholder
+from askmesh_teach.corpora.generated.description import Clause, Description, Link, Phrase, placeholder
 from askmesh_teach.corpora.generated.quantities import date_bound, number_bound
 from askmesh_teach.corpora.generated.verbs import verb
 from askmesh_teach.corpora.generated.walking import ENTITIES, MEASURES, Found, Walker
@@ -28,6 +28,20 @@ def missing_property(walker: Walker) -> tuple[str, None]:
     )
     wording, kind, noun = _foreign(walker, chooser.node(found.nodes), tuple(Kind))
     return _ask(walker, walker.grammar.phrase(found.things), wording, kind, noun), None
+
+
+def missing_condition(walker: Walker) -> tuple[str, None]:
+    """Things narrowed by a quality that the graph does not record, such as "cancelled" flights."""
+    chooser = walker.chooser
+    found = chains.several(walker, narrowed=0)
+    wording = _foreign(walker, chooser.node(found.nodes), (Kind.BOOLEAN,))[0]
+    if wording.high and chooser.chance(0.5):
+        things = found.described(adjectives=chooser.favour(wording.high), needs_noun=True).things
+    else:
+        clause = Clause(verb(chooser.favour(wording.verbs)))
+        things = found.described(clauses=(*found.things.clauses, clause)).things
+    ask = walker.grammar.count_question if chooser.chance(0.5) else walker.grammar.question
+    return ask(things), None
 
 
 def missing_figure(walker: Walker) -> tuple[str, None]:

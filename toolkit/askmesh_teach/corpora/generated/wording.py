@@ -55,6 +55,13 @@ def read_wording(text: str) -> Wording:
     return Wording(*(items(fields.get(tag, "")) for tag in TAGS))
 
 
+def role_words(wording: Wording) -> list[str]:
+    """The words that cast B as the one who acts or holds a role: B "hired" A, or A's "boss" is B."""
+    active = [phrase for phrase in wording.inverse_verbs if not phrase.endswith(" by")]
+    passive = [phrase for phrase in wording.verbs if phrase.endswith(" by")]
+    return Wording(wording.nouns, verbs=tuple(passive), inverse_verbs=tuple(active)).words()
+
+
 def pole_words(adjectives: Phrases) -> list[str]:
     forms = (form for adjective in adjectives for form in (*reversed(graded(adjective)), adjective))
     return list(dict.fromkeys(form.rpartition(" ")[2] for form in forms))

@@ -1,6 +1,7 @@
 """Writes the practice graphs as files of the kinds that users bring."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pyoxigraph as rdf
 from askmesh.backends.graph import Graph
 from askmesh.english.nouns import plural
 from askmesh_teach.corpora.generated.choosing import Chooser
+from askmesh_teach.corpora.generated.phrasebook import Phrasebook
 from askmesh_teach.corpora.generated.wording import Wording
 from askmesh_teach.corpora.practice.population import Thing, populate
 from askmesh_teach.corpora.practice.schemas import MEDIATOR, NUMBERED, Schema, schemas
@@ -37,8 +39,30 @@ def practice_phrasings(path: Path, graph: Graph) -> dict[int, Wording]:
     written = {
         each.label: each.phrasings for owner in classes for each in owner.properties if any(each.phrasings)
     }
-    labels = (relation.id.rpartition("/")[2].rpartition(".")[2] for relation in graph.relations)
-    return {number: written[label] for number, label in enumerate(labels) if label in written}
+    return {number: written[label] for number, label in enumerate(_labels(graph)) if label in written}
+
+
+def practice_phrasebook(path: Path, graph: Graph) -> Phrasebook:
+    """Calls things what the schema does. People know what their things are, though triples do not say."""
+    classes, labels = schemas()[path.stem].classes, _labels(graph)
+    nouns = {}
+    for number, node_type in enumerate(graph.types):
+        if node_type.label or set(graph.broader_types(number)) - {number}:
+            continue
+        votes = Counter(
+            each.range.rstrip("?*") if step & 1 else owner.name
+            for step in graph.survey.type_steps(number)
+            for owner in classes.values()
+            for each in owner.properties
+            if each.label == labels[step >> 1]
+        )
+        if known := [name for name, _ in votes.most_common() if name in classes]:
+            nouns[number] = known[0].replace("_", " ")
+    return Phrasebook(graph, nouns)
+
+
+def _labels(graph: Graph) -> list[str]:
+    return [relation.id.rpartition("/")[2].rpartition(".")[2] for relation in graph.relations]
 
 
 def _name(thing: Thing) -> str:

@@ -35,7 +35,7 @@ def exercise_from_answers(
     searcher: Searcher, question: LinkedQuestion, labelled: Question
 ) -> Discovery | None:
     """None if no query comes close to the answers."""
-    judge = _Judge(searcher.graph, labelled)
+    judge = Judge(searcher.graph, labelled)
     if not judge.gold.answerable:
         slots = [slot for fresh in searcher.search(question).rounds for slot in fresh]
         return Discovery(ranker_exercise(searcher.labels, question, slots, {}), None, {})
@@ -73,7 +73,9 @@ def exercise_from_answers(
     return Discovery(ranker_exercise(searcher.labels, question, slots, credits), top, paths, likeliest)
 
 
-class _Judge:
+class Judge:
+    """Scores slots against one question's known answers."""
+
     def __init__(self, graph: Graph, labelled: Question) -> None:
         self._graph = graph
         self._solved = False

@@ -105,7 +105,7 @@ def trace_ranker(folder: Path) -> None:
     inputs += [_blank(labels, words, memory.LIKENESS_FEATURES), _blank(parts, 3, dtype=int)]
     inputs += [_blank(parts, words), _blank(parts)]
     inputs += [_blank(slots, slot_parts, dtype=int), _blank(slots, memory.SLOT_FEATURES)]
-    understood = _trace(network, scorer.FIRST_ROUND, inputs, folder)[2]
+    understood = _trace(network, scorer.FIRST_ROUND, inputs, folder)[3]
     _trace(network, scorer.LATER_ROUND, [understood, *inputs], folder)
 
 
