@@ -12,7 +12,7 @@ from askmesh.english.words import split_words
 from askmesh.errors import StorageError
 from askmesh.models.encoder import ENCODE, shared_encoder
 from askmesh.models.labels import Labels
-from askmesh.models.weights import read_weights, write_weights
+from askmesh.models.weights import adapting, read_weights, write_weights
 from askmesh.v1.memory_ranker_pb2 import RankRequest
 from askmesh.vectors import unit
 from askmesh_linker.predictor import PREDICT, SHIPPED_WEIGHTS, predictor_inputs
@@ -165,7 +165,7 @@ def test_the_compiled_linker_agrees_with_torch(learner, question):
 
 def test_weights_of_another_shape_are_refused_with_both_shapes(tmp_path):
     weights = read_weights(SHIPPED_WEIGHTS) | {"word.bias": np.zeros(3)}
-    write_weights(weights, tmp_path / SHIPPED_WEIGHTS.name)
+    write_weights(weights, adapting(SHIPPED_WEIGHTS, tmp_path))
     with pytest.raises(StorageError, match=r"word.bias has the shape \(3,\), and the network's is \(64,\)"):
         read_weights(SHIPPED_WEIGHTS, tmp_path)
 
