@@ -120,6 +120,13 @@ class _Builder:
         self._class, self._values = reached, ()
 
     def keep(self, move: moves.Members | moves.Linked | moves.Compare) -> None:
+        if isinstance(move, moves.Members) and self._path and not self._path[-1].backward:
+            members = self._graph.members(move.type)
+            # The rows that a table lacks are only the texts that refer to them.
+            is_reference = self._paths.kind(self._path) is ValueKind.THING
+            if is_reference and len(members) and self._paths.as_texts((int(members[0]),)):
+                self._path, self._class = (*self._path[:-1], replace(self._path[-1], as_value=True)), ""
+                move = moves.Linked((), tuple(members.tolist()))
         self._settle()
         self._select = replace(
             self._select, where=_both(self._select.where, self._condition(self._class, move))
