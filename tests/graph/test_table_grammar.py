@@ -10,7 +10,7 @@ import pytest
 
 from askmesh.backends.from_sql import from_sql
 from askmesh.errors import BadInputError
-from askmesh_ranker.tables.accounting import unconverted
+from askmesh_ranker.tables.accounting import left_out, unconverted
 from askmesh_ranker.tables.grammar.choices import Context, DeadEndError, Keyword
 from askmesh_ranker.tables.grammar.queries import read_query
 from askmesh_ranker.tables.model.features import Featuriser
@@ -134,7 +134,7 @@ def test_a_unit_that_is_asked_for_and_not_given_is_reported(ferries, question, p
     nothing = np.zeros(len(encoded.options))
     reading = Reading(built, tuple(Choice(decision, option, 0, nothing) for decision, option in made), 0)
     found = Found(encoded, [reading], nothing, nothing, nothing)
-    assert [each.text for each in unconverted(found, reading)] == units
+    assert [each.text for each in unconverted(found, reading, left_out(found, reading))] == units
 
 
 def test_any_choices_give_a_query_that_runs_or_is_refused_and_a_program_that_repeats_it(ferries):

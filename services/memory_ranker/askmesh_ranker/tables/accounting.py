@@ -52,6 +52,17 @@ class WordUse(NamedTuple):
     part: str
 
 
+class Leftovers(NamedTuple):
+    """What one reading leaves of the question, as `left_out` and `unexplained` give it."""
+
+    literals: list[tuple[Literal, float]]
+    words: Array
+
+
+def leftovers(found: Found, reading: Reading) -> Leftovers:
+    return Leftovers(left_out(found, reading), unexplained(found, reading))
+
+
 def word_uses(found: Found, reading: Reading) -> list[WordUse]:
     """For each word, its share in all the choices, and the parts of the query that it clearly led to."""
     words = found.question.words
@@ -90,7 +101,7 @@ def left_out(found: Found, reading: Reading) -> list[tuple[Literal, float]]:
     ]
 
 
-def unconverted(found: Found, reading: Reading) -> list[Literal]:
+def unconverted(found: Found, reading: Reading, left: list[tuple[Literal, float]]) -> list[Literal]:
     """The units that are asked for, as by "in pounds", if the reading gives a column in another."""
     given = {
         unit_of(each.option.labels[0]) or ""
@@ -99,7 +110,7 @@ def unconverted(found: Found, reading: Reading) -> list[Literal]:
     }
     return [
         literal
-        for literal, _ in left_out(found, reading)
+        for literal, _ in left
         if found.question.text.lower().endswith(" in ", 0, literal.start)
         and not literal.number
         and literal.unit not in given

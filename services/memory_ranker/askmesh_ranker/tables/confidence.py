@@ -12,7 +12,7 @@ import numpy as np
 from askmesh.backends.base import Page
 from askmesh.models.encoder import shared_encoder
 from askmesh.query.nodes import Column, Has, Step
-from askmesh_ranker.tables.accounting import left_out, unexplained
+from askmesh_ranker.tables.accounting import Leftovers
 from askmesh_ranker.tables.grammar.choices import Keyword, Role
 from askmesh_ranker.tables.literals import Literal
 from askmesh_ranker.tables.reply import answer_rows
@@ -44,23 +44,23 @@ def _only_shares(step: Step, following: Step, schema: Schema) -> bool:
     return references < 2 or len(columns) > 2 * references
 
 
-def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: float) -> Signals:
+def signals(
+    found: Found, reading: Reading, left: Leftovers, page: Page, pooled: float, rival: float
+) -> Signals:
     """`pooled` is the probability of all the readings with these rows, and `rival` of the best other rows."""
     question, chosen = found.question, {each.option for each in reading.choices}
     prior = dict(zip(question.options, found.priors.tolist(), strict=True))
     fields = [each for each in chosen if isinstance(each, Field)]
     literals = [each for each in chosen if isinstance(each, Literal)]
-    unused, loose = left_out(found, reading), unexplained(found, reading)
+    unused, loose = left
     sure = [each for each, _ in unused if each.dates or each.parts or each.is_quoted or each.amount > 1]
     held = [max(one.quality for one in each.stored.values()) for each, _ in unused if each.stored]
     qualities = [max(one.quality for one in each.stored.values()) for each in literals if each.stored]
     places = [question.places[each] - len(Keyword) for each in fields]
     spelt = question.likeness.max(0, initial=0)
     rows, classes = answer_rows(page), question.context.schema.catalog.classes
-    is_one, largest = (
-        len(question.context.schema.tables) == 1,
-        max(classes[each.table].size for each in fields),
-    )
+    is_one = len(question.context.schema.tables) == 1
+    largest = max(classes[each.table].size for each in fields)
     paths = [node.path for node in reading.built.query.walk() if isinstance(node, Column | Has)]
     return {
         "pooled": _logit(pooled),
@@ -106,7 +106,7 @@ def signals(found: Found, reading: Reading, page: Page, pooled: float, rival: fl
         "one table": is_one,
         # On a few rows, questions tend to be about their order and their text, which no query can say.
         "one short table": is_one and largest <= _SHORT_TABLE,
-        "one table, pooled": _logit(pooled) * (is_one),
+        "one table, pooled": _logit(pooled) * is_one,
     }
 
 

@@ -13,7 +13,7 @@ from askmesh.english.words import FUNCTION_WORDS, name_key
 from askmesh.errors import BadInputError, MixedCurrenciesError
 from askmesh.query.nodes import Query
 from askmesh.v1.common_pb2 import Refusal
-from askmesh_ranker.tables.accounting import dropped_negations, left_out, unconverted, unexplained
+from askmesh_ranker.tables.accounting import Leftovers, dropped_negations, leftovers, unconverted
 from askmesh_ranker.tables.confidence import Signals, confidence, signals
 from askmesh_ranker.tables.grammar.choices import Role
 from askmesh_ranker.tables.literals import Literal
@@ -52,8 +52,9 @@ def candidates_of(found: Found, backend: Backend, limit: int) -> list[Candidate]
     candidates = _run(found.readings, backend, limit)
     for each in candidates:
         rival = max((other.probability for other in candidates if other is not each), default=0)
-        each.unused = _unused(found, each.reading)
-        each.signals = signals(found, each.reading, each.page, each.probability, rival)
+        left = leftovers(found, each.reading)
+        each.unused = _unused(found, each.reading, left)
+        each.signals = signals(found, each.reading, left, each.page, each.probability, rival)
         each.signals["has unused words"] = bool(each.unused)
     return candidates
 
@@ -115,9 +116,9 @@ def _only_echoes(reading: Reading, page: Page) -> bool:
     return [name_key(cell) for cell in page.rows[0].cells] == [name_key(said.text)] and not said.number
 
 
-def _blamed(found: Found, reading: Reading | None) -> list[str]:
+def _blamed(found: Found, left: Leftovers | None) -> list[str]:
     """The stretches of the question for which the data most likely has nothing, and the reading no use."""
-    blame = found.blame * (unexplained(found, reading) > _USED) if reading else found.blame
+    blame = found.blame * (left.words > _USED) if left else found.blame
     if blame.sum() < _LIKELY:
         return []
     words, spans = found.question.words, list[list[int]]()
@@ -130,16 +131,16 @@ def _blamed(found: Found, reading: Reading | None) -> list[str]:
     return [found.question.text[start:end] for start, end in spans]
 
 
-def _unused(found: Found, reading: Reading) -> list[str]:
-    loose = list(compress(found.question.words, unexplained(found, reading) > _USED))
+def _unused(found: Found, reading: Reading, left: Leftovers) -> list[str]:
+    loose = list(compress(found.question.words, left.words > _USED))
 
     def is_loose_date(literal: Literal) -> bool:
         """A year or a date in digits narrows a question, unless it is part of a heading that is used."""
         digits = (word for word in loose if word.key.isdigit())
         return bool(literal.dates) and any(literal.overlaps(word.start, word.end) for word in digits)
 
-    needed = [each for each, chance in left_out(found, reading) if chance > _LIKELY or is_loose_date(each)]
-    needed = list(dict.fromkeys([*needed, *unconverted(found, reading)]))
+    needed = [each for each, chance in left.literals if chance > _LIKELY or is_loose_date(each)]
+    needed = list(dict.fromkeys([*needed, *unconverted(found, reading, left.literals)]))
     widest = [
         each.text
         for each in needed
@@ -147,7 +148,7 @@ def _unused(found: Found, reading: Reading) -> list[str]:
             other.start <= each.start and each.end <= other.end for other in needed if other is not each
         )
     ]
-    blamed = _blamed(found, reading)
+    blamed = _blamed(found, left)
     others = [text for text in widest if not any(text in each or each in text for each in blamed)]
     return list(dict.fromkeys([*blamed, *others, *dropped_negations(found, reading)]))
 
@@ -166,7 +167,9 @@ def _refusal(found: Found, candidates: list[Candidate], least: float) -> Refusal
         and each.is_bare
         and any(one in each.text for one in unused)
     ]
-    if unknown := [max(names, key=len)] if names else [] if unused else unknown:
+    if names:
+        return unknown_names([max(names, key=len)])
+    if unknown and not unused:
         return unknown_names(unknown)
     if unused or best is None:
         message = (
