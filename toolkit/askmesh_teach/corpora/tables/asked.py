@@ -53,13 +53,13 @@ class Asked:
         return follow_in(program, self._context)[0].query
 
 
-def runner(backend: Backend) -> Runner:
+def runner(backend: Backend, limit: int | None = None) -> Runner:
     """Many proposals have the same tree, so its rows are kept."""
 
     @lru_cache(maxsize=256)
     def run(query: Query) -> Cells | None:
         try:
-            return [row.cells for row in backend.run(query).rows]
+            return [row.cells for row in backend.run(query, limit=limit).rows]
         except BadInputError:
             return None
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import date
-from functools import cache
 
-from askmesh.errors import BadInputError
 from askmesh.query.nodes import Query
 from askmesh_ranker.tables.grammar.choices import DeadEndError
 from askmesh_ranker.tables.literals import Literal
 from askmesh_ranker.tables.program import Program, follow
+from askmesh_teach.corpora.tables.asked import Cells, runner
 from askmesh_teach.corpora.tables.data_set import DataSet
 from askmesh_teach.corpora.tables.from_tree import programs_for
 from askmesh_teach.evaluation.long_answers import table_precision_and_f1
@@ -20,13 +19,7 @@ _MOST_ROWS = 1000
 class Explainer:
     def __init__(self, data: DataSet) -> None:
         self._data = data
-        self._rows = cache(self._rows_of)
-
-    def _rows_of(self, query: Query) -> list[tuple[str, ...]] | None:
-        try:
-            return [row.cells for row in self._data.backend.run(query, limit=_MOST_ROWS).rows]
-        except BadInputError:
-            return None
+        self._rows = runner(data.backend, _MOST_ROWS)
 
     def program(self, tree: Query, literals: Sequence[Literal], today: date) -> Program:
         """Raises DeadEndError, with the cause, if none gives the tree's rows."""
@@ -43,7 +36,7 @@ class Explainer:
         raise DeadEndError(cause)
 
 
-def _are_same(rows: list[tuple[str, ...]], wanted: list[tuple[str, ...]]) -> bool:
+def _are_same(rows: Cells, wanted: Cells) -> bool:
     if rows and wanted and len(rows[0]) > len(wanted[0]):  # The groups that the SQL hides are shown.
         rows = [row[-len(wanted[0]) :] for row in rows]
     if not any(map(any, wanted)):

@@ -11,13 +11,13 @@ from random import Random
 
 from askmesh.backends.from_sql import SqlNotConvertedError, from_sql
 from askmesh.english.stems import root
-from askmesh.english.words import FUNCTION_WORDS, split_words
+from askmesh.english.words import split_words
 from askmesh.models.encoder import shared_encoder
 from askmesh.questions import Question, read_questions
 from askmesh.vectors import Vectors
 from askmesh_ranker.tables.grammar.choices import DeadEndError
 from askmesh_ranker.tables.program import Named, Said, parse_program, write_program
-from askmesh_ranker.tables.schema import Field
+from askmesh_teach.corpora.tables.asked import roots_of
 from askmesh_teach.corpora.tables.data_set import DataSet
 from askmesh_teach.corpora.tables.example import TableExample
 from askmesh_teach.corpora.tables.expansion import Corpus
@@ -64,10 +64,6 @@ def spider_corpus(data: Path, work: Path, split: str) -> Corpus:
     return Corpus(examples, dropped=dropped)
 
 
-def _roots(field: Field) -> set[str]:
-    return {root(word.key) for word in split_words(field.labels[0]) if word.key not in FUNCTION_WORDS}
-
-
 def _without_a_column(example: TableExample, tables: DataSet) -> TableExample | None:
     """The same question, to a schema that lacks a column which it spells."""
     program, fields = parse_program(example.program), tables.schema.fields
@@ -77,7 +73,7 @@ def _without_a_column(example: TableExample, tables: DataSet) -> TableExample | 
         if not column or not column.relation or column.is_name or column.is_key or column.relation.target:
             continue
         others = [each for each in fields.values() if each is not column]
-        own = _roots(column).difference(*map(_roots, others))
+        own = roots_of(column.labels[0]).difference(*(roots_of(each.labels[0]) for each in others))
         blamed = [(word.start, word.end) for word in words if root(word.key) in own]
         vector, *rest = (_vector(each.labels[0]) for each in (column, *others))
         if blamed and max(float(vector @ each) for each in rest) < _SYNONYMOUS:
