@@ -1,6 +1,5 @@
 """Changing what is imported: again, with corrections, and when it goes wrong."""
 
-import resource
 import subprocess
 import sys
 import time
@@ -124,17 +123,15 @@ def test_a_killed_import_leaves_the_graph_as_it_was(load, reopen, tmp_path):
 
 
 @pytest.mark.parametrize("room", [2_000, 20_000])
-def test_a_full_disk_leaves_the_graph_as_it_was(load, reopen, cli, tmp_path, room):
+def test_a_full_disk_leaves_the_graph_as_it_was(load, reopen, tmp_path, room):
     home = load(FOUNDER).home
     (more := tmp_path / "more.tsv").write_text("".join(f"A{n}\tnext\tA{n + 1}\n" for n in range(400)))
     before = sorted(home.path.rglob("*"))
-    result = cli(
-        "import",
-        more,
-        "--home",
-        home.path,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-    )
+    # The child limits itself, since a preexec_fn would fork this process beside gRPC's threads.
+    limited = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
+    program = f"{limited}; from askmesh_cli.main import main; main()"
+    command = [sys.executable, "-c", program, "import", more, "--home", home.path]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert result.returncode == 1
     assert result.stderr.count("\n") == 1 and "disk space" in result.stderr
     assert sorted(home.path.rglob("*")) == before
